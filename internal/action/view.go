@@ -1,0 +1,187 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/words"
+)
+
+// How much of a page a model is shown, in bytes.
+const (
+	smallView = 1500
+	largeView = 24000
+)
+
+// View is a page as a model sees it: a line for each block or row, with its controls written as [role: label].
+type View struct {
+	Page    *dom.Page
+	Partial bool // lines are left out
+
+	lines    []*line
+	controls []*control // those shown
+	mask     func(string) string
+}
+
+// View describes the current tab. Of a page that is too long it keeps what has most to do with the focus.
+func (p *Page) View(ctx context.Context, focus string) (*View, error) {
+	ctx, cancel := p.Bound(ctx)
+	defer cancel()
+	page, err := p.Session.Snapshot(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	budget := largeView
+	if p.Model.Small() {
+		budget = smallView
+	}
+	return newView(page, focus, budget, p.Secrets.Mask), nil
+}
+
+func newView(page *dom.Page, focus string, budget int, mask func(string) string) *View {
+	asked := words.Set(focus)
+	writer := &lineWriter{mask: mask, longest: budget / 6, links: asked["link"] || asked["links"] || asked["href"] || asked["urls"]}
+	v := &View{Page: page, lines: writer.linesOf(page), mask: mask}
+	v.trim(words.Telling(focus), budget)
+	for _, l := range v.lines {
+		if l.shown {
+			v.controls = append(v.controls, l.controls...)
+		}
+	}
+	return v
+}
+
+// trim decides which lines are shown.
+func (v *View) trim(focus map[string]bool, budget int) {
+	// A word that stands in many lines says little of any.
+	spread := map[string]int{}
+	for _, l := range v.lines {
+		for word := range words.Set(l.String()) {
+			spread[word]++
+		}
+	}
+	rows := map[*dom.Node]int{}
+	for _, l := range v.lines {
+		for word := range words.Set(l.String()) {
+			if focus[word] {
+				l.worth += 6 / float64(spread[word])
+			}
+		}
+		l.worth += l.ownWorth()
+		if l.list != nil {
+			const examples = 3 // rows are enough to show how a list is built
+			if rows[l.list]++; rows[l.list] > examples {
+				l.worth--
+			}
+		}
+	}
+	// A value is of no use without the label above it, nor a row without its table's header.
+	for i, l := range v.lines {
+		if i > 0 && l.list == nil && v.lines[i-1].list == nil && !l.peripheral {
+			l.bonus = v.lines[i-1].worth / 4
+		}
+		if l.header != nil {
+			l.header.bonus = max(l.header.bonus, l.worth-l.header.worth)
+		}
+	}
+	ranked := slices.Clone(v.lines)
+	slices.SortStableFunc(ranked, func(a, b *line) int { return cmp.Compare(b.worth+b.bonus, a.worth+a.bonus) })
+	for _, l := range ranked {
+		if budget -= len(l.String()) + 1; budget < 0 {
+			v.Partial = true
+			return
+		}
+		l.shown = true
+	}
+}
+
+var pageTags = strings.NewReplacer("<page>", "(page)", "</page>", "(/page)")
+
+// String is the text for the model. The fields' contents come last, so that the beginning stays the same while a
+// form is filled in, and a provider can reuse its work on it.
+func (v *View) String() string {
+	out := []string{"URL: " + v.mask(v.Page.URL), "Title: " + v.mask(v.Page.Title)}
+	for _, l := range v.lines {
+		if l.shown {
+			out = append(out, l.String())
+		} else if out[len(out)-1] != "…" {
+			out = append(out, "…")
+		}
+	}
+	for _, c := range v.controls {
+		switch state := c.node.Control; {
+		case state.Checked:
+			out = append(out, fmt.Sprintf("(%s is checked)", c.label))
+		case state.Value != "":
+			out = append(out, fmt.Sprintf("(%s holds: %s)", c.label, words.Shorten(v.mask(words.Clean(state.Value)), 200)))
+		}
+	}
+	return "<page>\n" + pageTags.Replace(strings.Join(out, "\n")) + "\n</page>\n"
+}
+
+// Labels returns the labels of the enabled controls that are shown and have one of the roles, or with no roles any.
+func (v *View) Labels(roles ...string) []string {
+	var labels []string
+	for _, c := range v.controls {
+		if !c.node.Control.Disabled && (len(roles) == 0 || slices.Contains(roles, c.node.Control.Role)) {
+			labels = append(labels, c.label)
+		}
+	}
+	return labels
+}
+
+// Element returns the control with this label, else the one element with this text, else nil.
+func (v *View) Element(label string) *dom.Node {
+	var texts []*dom.Node
+	for _, exact := range []bool{true, false} {
+		for _, l := range v.lines {
+			for _, c := range l.controls {
+				if c.label == label || !exact && (words.Fold(c.label) == words.Fold(label) || strings.Trim(c.String(), "[]") == strings.Trim(label, "[]")) {
+					return c.node
+				}
+			}
+		}
+	}
+	for _, text := range v.Page.Root.Texts() {
+		if words.Fold(text.Parent.Text()) == words.Fold(label) && !slices.Contains(texts, text.Parent) {
+			texts = append(texts, text.Parent)
+		}
+	}
+	if len(texts) != 1 {
+		return nil
+	}
+	return texts[0]
+}
+
+// Texts returns the distinct values that the shown lines hold, as the model sees them.
+func (v *View) Texts() []string {
+	texts := []string{v.mask(v.Page.URL), v.mask(v.Page.Title)}
+	for _, l := range v.lines {
+		for _, text := range l.values {
+			if l.shown && !slices.Contains(texts, text) {
+				texts = append(texts, text)
+			}
+		}
+	}
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+// Whole returns the page's own text for one that the view has shortened or masked.
+func (v *View) Whole(text string) string {
+	start, cut := strings.CutSuffix(strings.TrimSuffix(text, "..."), "…")
+	cut = cut || strings.HasSuffix(text, "...")
+	candidates := []string{v.Page.URL, v.Page.Title}
+	for _, l := range v.lines {
+		candidates = append(candidates, l.wholes...)
+	}
+	for _, whole := range candidates {
+		if masked := v.mask(whole); masked == text || cut && start != "" && strings.HasPrefix(masked, start) {
+			return whole
+		}
+	}
+	return text
+}

@@ -1,0 +1,141 @@
+// Package browser drives Chromium: it reads pages, sends trusted input that only the intended element can receive,
+// knows when a page has finished reacting, and holds every request that could change a site until it is let through.
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	"github.com/rote/rote/internal/proc"
+)
+
+// Browser is one Chromium. It is safe for concurrent use; each of its sessions is for one goroutine.
+type Browser struct {
+	Version string
+
+	conn    *conn
+	process *proc.Process // nil for a browser that someone else started
+	scratch string
+
+	// mu guards all state that events change, in the sessions and tabs too.
+	mu       sync.Mutex
+	sessions map[string]*Session    // by browser context
+	targets  map[string]*attachment // by DevTools session
+}
+
+// attachment is a DevTools session: a tab's own, or that of a frame from another site.
+type attachment struct {
+	tab    *tab
+	frames map[int]*frame // by execution context
+}
+
+// Alive reports whether the browser still answers.
+func (b *Browser) Alive() bool {
+	select {
+	case <-b.conn.done:
+		return false
+	default:
+		return true
+	}
+}
+
+// Close ends a browser that Launch started, and disconnects from any other.
+func (b *Browser) Close() {
+	if b.process != nil {
+		b.process.Stop()
+	}
+	_ = b.conn.transport.Close()
+	<-b.conn.done
+}
+
+func autoAttach(kind string) params {
+	return params{"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": []params{{"type": kind}}}
+}
+
+// event has the fields of every event that Rote reads.
+type event struct {
+	SessionID  string
+	TargetInfo struct{ TargetID, Type, BrowserContextID string }
+
+	FrameID, ParentFrameID, Reason, Disposition string
+	Frame                                       struct{ ID, ParentID, URL, URLFragment, UnreachableURL string }
+	URL, Type, Message, DefaultPrompt           string
+
+	Context struct {
+		ID      int
+		Name    string
+		AuxData struct {
+			FrameID   string
+			IsDefault bool
+		}
+	}
+	ExecutionContextID int
+	Name, Payload      string
+
+	RequestID, ResourceType string
+	Request                 struct{ URL, Method, PostData string }
+	Response                struct{ Status int }
+
+	GUID, SuggestedFilename, State string
+	ReceivedBytes                  float64
+}
+
+func (b *Browser) handle(session, method string, data []byte) {
+	apply, known := handlers[method]
+	if !known && method != "Target.attachedToTarget" && method != "Target.detachedFromTarget" &&
+		method != "Browser.downloadWillBegin" && method != "Browser.downloadProgress" {
+		return
+	}
+	var e event
+	_ = json.Unmarshal(data, &e) // A field of another type in an event that does not use it stays empty.
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch method {
+	case "Target.attachedToTarget":
+		b.attach(session, &e)
+	case "Target.detachedFromTarget":
+		b.detach(e.SessionID)
+	case "Browser.downloadWillBegin", "Browser.downloadProgress":
+		for _, s := range b.sessions {
+			s.noteDownload(&e)
+		}
+	default:
+		if from := b.targets[session]; from != nil {
+			apply(from.tab, session, &e)
+			from.tab.session.notify()
+		}
+	}
+}
+
+func (b *Browser) attach(parent string, e *event) {
+	var t *tab
+	if from := b.targets[parent]; from != nil {
+		t = from.tab
+	} else if s := b.sessions[e.TargetInfo.BrowserContextID]; s != nil {
+		t = s.addTab(e.TargetInfo.TargetID, e.SessionID)
+	} else {
+		// A tab of someone else who shares this browser.
+		go func() {
+			_ = b.conn.send(e.SessionID, "Runtime.runIfWaitingForDebugger", nil).wait(context.Background(), nil)
+			_ = b.conn.send("", "Target.detachFromTarget", params{"sessionId": e.SessionID}).wait(context.Background(), nil)
+		}()
+		return
+	}
+	b.targets[e.SessionID] = &attachment{tab: t, frames: map[int]*frame{}}
+	go t.prepare(e.SessionID)
+}
+
+func (b *Browser) detach(session string) {
+	from := b.targets[session]
+	if from == nil {
+		return
+	}
+	from.tab.dropContexts(session)
+	delete(b.targets, session)
+	b.conn.abandon(session, "the tab or frame has closed")
+	if session == from.tab.cdp {
+		from.tab.session.dropTab(from.tab)
+	}
+	from.tab.session.notify()
+}

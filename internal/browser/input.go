@@ -1,0 +1,245 @@
+package browser
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rote/rote/internal/match"
+)
+
+// The methods by which an element is operated.
+const (
+	Click       = "click"
+	DoubleClick = "doubleClick"
+	RightClick  = "rightClick"
+	Hover       = "hover"
+	Check       = "check"
+	Uncheck     = "uncheck"
+	Fill        = "fill"   // replaces a field's text by the argument
+	Press       = "press"  // the argument is a key, such as Enter or Control+a
+	Select      = "select" // the argument is an option's label
+	Upload      = "upload" // the argument is a file's path
+)
+
+// Methods lists them all.
+var Methods = []string{Click, DoubleClick, RightClick, Hover, Check, Uncheck, Fill, Press, Select, Upload}
+
+// TakesArgument reports whether a method needs one.
+func TakesArgument(method string) bool {
+	return method == Fill || method == Press || method == Select || method == Upload
+}
+
+// Obstacle says why an element could not be operated just now. The page received nothing, so trying again is safe.
+type Obstacle struct {
+	What  string `json:"obstacle"`
+	Stale bool   `json:"stale"`
+}
+
+func (o *Obstacle) Error() string { return "the element is " + o.What }
+
+// outcome is what the functions of input.js return.
+type outcome struct {
+	Obstacle
+	X, Y float64
+}
+
+// attempt runs a function of input.js that either succeeds or names an obstacle.
+func (p place) attempt(ctx context.Context, function string, argument params) (outcome, error) {
+	var result outcome
+	err := p.call(function, argument).into(ctx, &result)
+	switch {
+	case movedOn(err):
+		return result, ErrStale
+	case err == nil && result.What != "":
+		return result, &result.Obstacle
+	}
+	return result, err
+}
+
+// Do operates an element and waits for the effect. It fails with an *Obstacle if the page received nothing, and
+// with an *Unsettled if it may have.
+func (s *Session) Do(ctx context.Context, element match.Candidate, method, argument string, wait Wait) (Effect, error) {
+	p, err := s.place(element.Frame)
+	if movedOn(err) {
+		return Effect{}, ErrStale
+	} else if err != nil {
+		return Effect{}, err
+	}
+	in := input{place: p, element: element}
+	if method == Check || method == Uncheck {
+		if checked, err := in.checked(ctx); err != nil || checked == (method == Check) {
+			return Effect{}, err
+		}
+	}
+	wait.Typing = method == Fill || method == Select || method == Hover
+	effect, err := s.run(ctx, element.Frame, wait, func() error { return in.do(ctx, method, argument) })
+	if err == nil {
+		err = s.arrived(effect)
+	}
+	if err == nil && (method == Check || method == Uncheck) {
+		// An element that has gone, as a finished item does from a list of open ones, took the click.
+		if checked, gone := in.checked(ctx); gone == nil && checked != (method == Check) {
+			err = &Unsettled{fmt.Errorf("the click did not %s the box", method)}
+		}
+	}
+	return effect, err
+}
+
+// input is one operation of one element.
+type input struct {
+	place
+	element match.Candidate
+}
+
+func (in input) do(ctx context.Context, method, argument string) error {
+	switch method {
+	case Click, Check, Uncheck:
+		return in.click(ctx, "left", "click", 1)
+	case DoubleClick:
+		return in.click(ctx, "left", "dblclick", 2)
+	case RightClick:
+		return in.click(ctx, "right", "contextmenu", 1)
+	case Upload:
+		return in.upload(ctx, argument)
+	}
+	direct := slices.Contains([]string{"date", "time", "datetime-local", "month", "week", "color", "range"}, in.element.Marks["type"])
+	at, err := in.aim(ctx, params{"editable": method == Fill && !direct})
+	if err != nil {
+		return err
+	}
+	switch {
+	case method == Hover:
+		return in.mouse("mouseMoved", at, params{}).wait(ctx, nil)
+	case method == Select:
+		_, err = in.attempt(ctx, "choose", params{"ref": in.element.Ref, "text": argument})
+	case method == Fill && direct:
+		_, err = in.attempt(ctx, "fillDirectly", params{"ref": in.element.Ref, "text": argument})
+	case method == Fill:
+		err = in.fill(ctx, argument)
+	case method == Press:
+		err = in.press(ctx, argument)
+	default:
+		err = fmt.Errorf("%q is not a method", method)
+	}
+	return err
+}
+
+// aim checks the element and returns its point in the tab's window.
+func (in input) aim(ctx context.Context, request params) (outcome, error) {
+	request["ref"], request["print"] = in.element.Ref, in.element.Print
+	at, err := in.attempt(ctx, "aim", request)
+	for p := in.place; err == nil && p.parent != ""; {
+		var ref int
+		if p, ref, err = p.owner(ctx); movedOn(err) {
+			err = ErrStale
+		} else if err == nil {
+			at, err = p.attempt(ctx, "throughFrame", params{"ref": ref, "x": at.X, "y": at.Y})
+		}
+	}
+	return at, err
+}
+
+func (in input) mouse(kind string, at outcome, with params) *call {
+	with["type"], with["x"], with["y"] = kind, at.X, at.Y
+	return in.send("Input.dispatchMouseEvent", with)
+}
+
+func (in input) send(method string, with params) *call {
+	return in.tab.session.browser.conn.send(in.tab.cdp, method, with)
+}
+
+func (in input) click(ctx context.Context, button, until string, times int) error {
+	token := rand.Text()
+	at, err := in.aim(ctx, params{"until": until, "token": token})
+	if err != nil {
+		return err
+	}
+	// Awaiting the move would cost a frame. The guard in the page checks where the press lands.
+	sent := []*call{in.mouse("mouseMoved", at, params{})}
+	for count := 1; count <= times; count++ {
+		sent = append(sent,
+			in.mouse("mousePressed", at, params{"button": button, "clickCount": count}),
+			in.mouse("mouseReleased", at, params{"button": button, "clickCount": count}))
+	}
+	return in.confirm(ctx, token, sent)
+}
+
+// confirm waits for the page's guard to say that the input reached the element.
+func (in input) confirm(ctx context.Context, token string, sent []*call) error {
+	s := in.tab.session
+	if err := waitAll(ctx, sent...); err != nil && !movedOn(err) {
+		return &Unsettled{err}
+	}
+	var verdict string
+	arrived := func() bool {
+		verdict = s.arrivals[token]
+		return verdict != ""
+	}
+	// The guard's report and the browser's acknowledgement travel apart, so the report may be a moment behind.
+	if err := s.awaitUntil(ctx, time.Now().Add(50*time.Millisecond), arrived); err != nil {
+		return &Unsettled{err}
+	}
+	if verdict != "ok" {
+		var begun bool
+		err := in.call("disarm", nil).into(ctx, &begun)
+		s.locked(func() { arrived() })
+		switch {
+		case verdict == "" && err == nil && !begun, verdict == "refused":
+			err = &Obstacle{What: "not where it was when the input came", Stale: true}
+		case verdict == "half":
+			err = &Unsettled{errors.New("the element moved in the middle of the click")}
+		case verdict == "ok" || err == nil: // It took the start of the input and left, as a menu item may.
+			err = nil
+		default:
+			err = &Unsettled{errors.New("the page changed, and it is unknown whether the input reached the element")}
+		}
+		s.locked(func() { delete(s.arrivals, token) })
+		return err
+	}
+	s.locked(func() { delete(s.arrivals, token) })
+	return nil
+}
+
+type fieldState struct {
+	Checked bool
+	Value   string
+}
+
+func (in input) state(ctx context.Context) (fieldState, error) {
+	var state *fieldState
+	err := in.call("stateOf", in.element.Ref).into(ctx, &state)
+	if err == nil && state != nil {
+		return *state, nil
+	}
+	if err == nil || movedOn(err) {
+		err = ErrStale
+	}
+	return fieldState{}, err
+}
+
+func (in input) checked(ctx context.Context) (bool, error) {
+	state, err := in.state(ctx)
+	return state.Checked, err
+}
+
+func (in input) upload(ctx context.Context, path string) error {
+	conn := in.tab.session.browser.conn
+	var found struct{ Result struct{ ObjectID string } }
+	err := conn.send(in.cdp, "Runtime.callFunctionOn", params{
+		"functionDeclaration": "(ref) => rote.elementOf(ref)", "executionContextId": in.world,
+		"arguments": []params{{"value": in.element.Ref}},
+	}).wait(ctx, &found)
+	switch {
+	case movedOn(err) || err == nil && found.Result.ObjectID == "":
+		return ErrStale
+	case err != nil:
+		return err
+	case in.element.Role != "file":
+		return errors.New("the element is not a file input")
+	}
+	return conn.send(in.cdp, "DOM.setFileInputFiles", params{"files": []string{path}, "objectId": found.Result.ObjectID}).wait(ctx, nil)
+}

@@ -1,0 +1,321 @@
+// Gathers what gives an element its meaning: its row, its list, and the dialog and headings around it.
+/* global parentOf, isRendered, elementsIn, textsIn, contains, clean, hash, CONTROLS, nameOf, roleOf, stableClasses */
+/* exported Surroundings, regionOf */
+
+/** @typedef {{kind: string, key?: string, text: string}} Fact */
+
+const ITEMS = "tr, li, article, [role=row], [role=listitem], [role=article]";
+const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
+const PAGE_PARTS = "html, body, main, form, nav, [role=main], " + DIALOGS;
+const MAX_ROW_TEXTS = 40;
+const MAX_CARD_TEXTS = 12;
+
+/** Describes elements of one page at one moment. It remembers what their descriptions have in common. */
+class Surroundings {
+  /** @type {Map<Element, Map<string, {items: Element[], digest: string}>>} */
+  #lists = new Map();
+  /** @type {Element[] | undefined} */
+  #headings;
+
+  /**
+   * The repeated items that hold the element, innermost first. The first may be the element itself.
+   * @param {Element} element
+   */
+  itemsAround(element) {
+    const items = [];
+    for (let at = /** @type {Element | null} */ (element); at && !at.matches("body, main"); at = parentOf(at)) {
+      if (at.matches(DIALOGS)) break;
+      if (at.matches(ITEMS) || (!at.matches("td, th, [role=cell], [role=gridcell]") && hasTwin(at, element))) items.push(at);
+    }
+    return items;
+  }
+
+  /**
+   * The element's row or card: the nearest item that says something beside its controls. An element that stands
+   * alone gets the small block around it, which would be its card if it had neighbours.
+   * @param {Element} element
+   */
+  rowOf(element) {
+    const row = this.itemsAround(element).find((item) => item !== element && saysMore(item, element));
+    if (row) return row;
+    const name = nameOf(element);
+    let block = null;
+    for (let at = parentOf(element); at && !at.matches(PAGE_PARTS); at = parentOf(at)) {
+      if (at.querySelector("h1") || textsIn(at, MAX_CARD_TEXTS + 1).length > MAX_CARD_TEXTS) break;
+      const twins = [...at.querySelectorAll(element.tagName)].filter((other) => other !== element && isRendered(other));
+      if (name && twins.some((other) => nameOf(other) === name)) break;
+      block = at;
+    }
+    return block;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Element | null} [row]
+   */
+  rowFactsOf(element, row = this.rowOf(element)) {
+    return row ? cellsOf(row, element) : besideOf(element);
+  }
+
+  /**
+   * @param {Element} element
+   * @returns {Fact[]}
+   */
+  factsOf(element) {
+    const row = this.rowOf(element);
+    const facts = this.rowFactsOf(element, row);
+    const outer = row && this.itemsAround(element).find((item) => item !== row && contains(item, row));
+    if (row && outer) {
+      const own = textsIn(outer, 3, (part) => part.parentElement === row.parentElement && part.tagName === row.tagName);
+      facts.push(...own.map((text) => ({ kind: "group", text: text.data })));
+    }
+    const cell = element.closest("td");
+    if (cell) facts.push({ kind: "column", text: headerOf(cell) });
+    for (let at = parentOf(element); at; at = parentOf(at)) {
+      if (at.matches(DIALOGS)) facts.push(...dialogFacts(at));
+      else if (at.matches("fieldset")) facts.push({ kind: "legend", text: at.querySelector(":scope > legend")?.textContent ?? "" });
+      else if (at.matches("[role=group], [role=radiogroup]")) facts.push({ kind: "legend", text: labelOf(at) });
+    }
+    facts.push(...this.#headingFacts(element, row));
+    for (const fact of facts) fact.text = clean(fact.text).slice(0, 300);
+    return facts.filter((fact) => fact.text);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Element | null} row
+   * @returns {Fact[]}
+   */
+  #headingFacts(element, row) {
+    this.#headings ??= elementsIn(document, HEADINGS + ", caption").filter(isRendered);
+    /** @type {Fact[]} */
+    const facts = [];
+    const items = this.itemsAround(element);
+    const region = regionOf(element);
+    const outermost = outsideShadows(element);
+    let level = 8;
+    for (const heading of this.#headings.toReversed()) {
+      const place = heading.getRootNode() === element.getRootNode() ? element : outermost;
+      if (!(heading.compareDocumentPosition(place) & Node.DOCUMENT_POSITION_FOLLOWING)) continue;
+      if (contains(heading, element) || (row?.contains(heading) && items.includes(row)) || regionOf(heading) !== region) continue;
+      // A heading in another item of the element's list heads that item alone.
+      if (items.some((item) => !item.contains(heading) && inSibling(item, heading))) continue;
+      const own = heading.matches("caption") ? 7 : Number(heading.getAttribute("aria-level") ?? heading.tagName[1]) || 2;
+      if (own >= level || (own === 7 && !heading.parentElement?.contains(element))) continue;
+      level = own;
+      facts.push({ kind: "section", text: heading.textContent ?? "" });
+    }
+    const main = this.#headings.find((heading) => heading.matches("h1") && !contains(heading, element));
+    if (main) facts.push({ kind: "heading", text: main.textContent ?? "" });
+    return facts;
+  }
+
+  /**
+   * The item whose place in its list is the element's place.
+   * @param {Element} element
+   */
+  itemOf(element) {
+    const items = this.itemsAround(element);
+    return items.find((item) => item !== element && saysMore(item, element))
+      ?? items.find((item) => item.matches(ITEMS)) ?? items[0] ?? null;
+  }
+
+  /**
+   * The tags from the list's container to the element. Plain wrappers are left out, since redesigns add them.
+   * @param {Element} element
+   */
+  shapeOf(element) {
+    const item = this.itemOf(element);
+    if (!item) return "";
+    const tags = pathTo(item, element).filter((part) => part === element || !part.matches("div, span")).map((part) => part.localName);
+    return [item.parentElement?.localName, item.localName, ...tags].join(">");
+  }
+
+  /** @param {Element} element */
+  listOf(element) {
+    const item = this.itemOf(element);
+    const container = item?.parentElement;
+    if (!item || !container) return null;
+    const path = pathTo(item, element);
+    const key = [item, ...path].map((part) => part.localName).join(">");
+    const known = this.#lists.get(container) ?? new Map();
+    this.#lists.set(container, known);
+    if (!known.has(key)) {
+      const items = [...container.children].filter((other) =>
+        other.tagName === item.tagName && isRendered(other) && (!path.length || other.querySelector(element.localName)));
+      known.set(key, { items, digest: hash(items.map((other) => clean(other.textContent)).join("\n")) });
+    }
+    const { items, digest } = /** @type {{items: Element[], digest: string}} */ (known.get(key));
+    const owner = container.matches("tbody") ? container.parentElement ?? container : container;
+    const peers = items.slice(0, 5).filter((other) => other !== item).map((other) => counterpart(other, path));
+    return {
+      shape: this.shapeOf(element),
+      marks: [owner.id && "#" + owner.id, labelOf(owner), ...stableClasses(owner).map((name) => "." + name)].filter(Boolean),
+      index: items.indexOf(item),
+      count: items.length,
+      rows: item !== element && saysMore(item, element),
+      peers: peers.filter((peer) => peer !== null).map(nameOf),
+      digest,
+    };
+  }
+}
+
+/**
+ * Whether a neighbour of the item is built like it, and has something where the item has the element.
+ * @param {Element} item
+ * @param {Element} element
+ */
+function hasTwin(item, element) {
+  const classes = stableClasses(item);
+  const near = [item.previousElementSibling, item.nextElementSibling];
+  return [...near, near[0]?.previousElementSibling, near[1]?.nextElementSibling].some((other) => {
+    if (!other || other.tagName !== item.tagName || !isRendered(other)) return false;
+    const theirs = stableClasses(other);
+    const related = classes.length + theirs.length === 0 || classes.some((name) => theirs.includes(name));
+    if (!related || item === element) return related;
+    const peer = counterpart(other, pathTo(item, element));
+    return peer !== null && roleOf(peer) === roleOf(element);
+  });
+}
+
+/**
+ * @param {Element} item
+ * @param {Element} inner
+ */
+function inSibling(item, inner) {
+  let at = /** @type {Element | null} */ (inner);
+  while (at && at.parentElement !== item.parentElement) at = at.parentElement;
+  return at?.tagName === item.tagName;
+}
+
+/**
+ * The elements from just below the item down to the element.
+ * @param {Element} item
+ * @param {Element} element
+ */
+function pathTo(item, element) {
+  const path = [];
+  for (let at = /** @type {Element | null} */ (element); at && at !== item; at = parentOf(at)) path.unshift(at);
+  return path;
+}
+
+/**
+ * The element that stands in another item where the path's end stands in its own.
+ * @param {Element} item
+ * @param {Element[]} path
+ */
+function counterpart(item, path) {
+  let at = item;
+  for (const step of path) {
+    const alike = (/** @type {Element} */ other) => other.tagName === step.tagName;
+    const options = [...(at.shadowRoot ?? at).children].filter(alike);
+    if (!options.length) return null;
+    at = options[[...step.parentNode?.children ?? []].filter(alike).indexOf(step)] ?? options[options.length - 1];
+  }
+  return at;
+}
+
+/**
+ * Whether the item has text that could say which item it is: not the element's own, and not that of a button.
+ * @param {Element} item
+ * @param {Element} element
+ */
+function saysMore(item, element) {
+  if (item.matches("tr, [role=row]")) return true;
+  const skip = (/** @type {Element} */ part) => part === element || part.matches("button, [role=button], ul, ol");
+  const name = nameOf(element);
+  return textsIn(item, 3, skip).some((text) => clean(text.data) !== name);
+}
+
+/**
+ * The texts of a row, each with the key of its column.
+ * @param {Element} row
+ * @param {Element} element
+ * @returns {Fact[]}
+ */
+function cellsOf(row, element) {
+  /** @type {Map<Element, string[]>} */
+  const owners = new Map();
+  for (const text of textsIn(row, MAX_ROW_TEXTS, (part) => part === element || part.matches("button, [role=button]"))) {
+    let owner = parentOf(text) ?? row;
+    // Emphasis inside a name does not split it.
+    while (owner !== row && owner.matches("b, i, em, strong, mark, u") && owner.parentElement
+      && [...owner.parentElement.childNodes].some((node) => node instanceof Text && node.data.trim())) owner = owner.parentElement;
+    owners.set(owner, [...owners.get(owner) ?? [], text.data]);
+  }
+  /** @type {Record<string, number>} */
+  const seen = {};
+  const facts = [...owners].map(([owner, texts]) => {
+    const cell = owner.closest("td, th, [role=cell], [role=gridcell]");
+    const place = cell && cell.parentElement === row
+      ? headerOf(cell) || `column ${[...row.children].indexOf(cell) + 1}` : owner.localName.replace(/^h\d$/, "heading");
+    seen[place] = (seen[place] ?? 0) + 1;
+    return { kind: "row", key: seen[place] > 1 ? `${place} ${seen[place]}` : place, text: texts.join(" ") };
+  });
+  const name = nameOf(element);
+  return facts.filter((fact) => clean(fact.text) !== name);
+}
+
+/**
+ * In a page with no rows, the text just before the element stands for one.
+ * @param {Element} element
+ * @returns {Fact[]}
+ */
+function besideOf(element) {
+  for (let node = element.previousSibling; node; node = node.previousSibling) {
+    if (node instanceof Element && node.matches("br, hr, " + HEADINGS)) break;
+    if (node instanceof Element && (node.matches(CONTROLS) || !isRendered(node))) continue;
+    if (node instanceof Comment || !clean(node.textContent)) continue;
+    return [{ kind: "row", key: "before", text: node.textContent ?? "" }];
+  }
+  return [];
+}
+
+/** @param {Element} cell */
+function headerOf(cell) {
+  if (!(cell instanceof HTMLTableCellElement)) return "";
+  const table = cell.closest("table");
+  const top = table?.tHead?.rows[table.tHead.rows.length - 1] ?? table?.rows[0];
+  const header = top?.cells[cell.cellIndex];
+  const heads = top && top !== cell.parentElement && (table?.tHead || !top.querySelector("td"));
+  return heads ? clean(header?.textContent) : "";
+}
+
+/** @param {Element} element */
+function labelOf(element) {
+  return element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") ? nameOf(element) : "";
+}
+
+/**
+ * A dialog's title and the question that follows it.
+ * @param {Element} dialog
+ * @returns {Fact[]}
+ */
+function dialogFacts(dialog) {
+  const texts = textsIn(dialog, 2, (part) => part.matches("a, button, label, input, ul, ol, table, [role=button]"));
+  const said = texts.map((text) => clean(parentOf(text)?.matches("p, " + HEADINGS) ? parentOf(text)?.textContent : text.data));
+  const all = [...new Set([labelOf(dialog), ...said].filter(Boolean))];
+  return (all.length ? all : ["untitled"]).map((text) => ({ kind: "dialog", text }));
+}
+
+/** @param {Element} element */
+function outsideShadows(element) {
+  let at = element;
+  for (let root = at.getRootNode(); root instanceof ShadowRoot; root = at.getRootNode()) at = root.host;
+  return at;
+}
+
+/** @param {Element} element */
+function regionOf(element) {
+  let region = "";
+  for (let at = parentOf(element); at; at = parentOf(at)) {
+    if (at.matches("main, [role=main], " + DIALOGS)) return "";
+    if (at.matches("article, section") && (region === "header" || region === "footer")) region = "";
+    if (at.matches("nav, [role=navigation]")) region = "nav";
+    if (at.matches("header, [role=banner]")) region = "header";
+    if (at.matches("footer, [role=contentinfo]")) region = "footer";
+    if (at.matches("aside, [role=complementary]")) region = "aside";
+  }
+  return region;
+}

@@ -1,0 +1,243 @@
+// Makes sure that input reaches the element it is meant for, and says whether it did.
+/* global parentOf, contains, clean, refOf, elementOf, nameOf, faceOf, isDisabled, isChecked, printOf */
+/* exported aim, disarm, throughFrame, focusOn, focused, fillDirectly, choose, stateOf, scrollPage */
+
+/** @typedef {{obstacle: string, stale?: boolean}} Obstacle */
+
+/** @type {Obstacle} */
+const CHANGED = { obstacle: "changed just before the action", stale: true };
+const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const KEYBOARD = ["keydown", "keypress", "beforeinput", "keyup"];
+
+/**
+ * The input that is on its way. It is confirmed when an event of the type `until` reaches the element.
+ * @type {{element: Element, print: string, until: string, token: string, begun: boolean, refused: boolean} | null}
+ */
+let armed = null;
+
+/** @param {Event} event */
+function guard(event) {
+  if (!armed || !event.isTrusted || POINTER.includes(event.type) !== POINTER.includes(armed.until)) return;
+  const { element, token } = armed;
+  const path = event.composedPath();
+  const labels = [.../** @type {HTMLInputElement} */ (element).labels ?? []];
+  const onTarget = path.includes(element) || labels.some((label) => path.includes(label));
+  // A menu item may act on mousedown and be gone by mouseup. It has had its input, and what lies below must get none.
+  const spent = armed.begun && !onTarget && !faceOf(element);
+  if (armed.refused || !onTarget || (!armed.begun && armed.print && printOf(element) !== armed.print)) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    if (!armed.refused) roteArrived(`${token} ${spent ? "ok" : armed.begun ? "half" : "refused"}`);
+    armed.refused = true;
+    return;
+  }
+  armed.begun = true;
+  if (event.type === armed.until) {
+    armed = null;
+    roteArrived(`${token} ok`);
+  }
+}
+
+for (const type of [...POINTER, ...KEYBOARD]) addEventListener(type, guard, { capture: true });
+
+/** Ends the guard, and says whether the input had begun to arrive. */
+function disarm() {
+  const begun = armed?.begun ?? false;
+  armed = null;
+  return begun;
+}
+
+/**
+ * @param {number} x
+ * @param {number} y
+ */
+function topmostAt(x, y) {
+  let top = document.elementFromPoint(x, y);
+  while (top?.shadowRoot) {
+    const inner = top.shadowRoot.elementFromPoint(x, y);
+    if (!inner || inner === top) break;
+    top = inner;
+  }
+  return top;
+}
+
+/** @param {Element | null} cover */
+function covered(cover) {
+  const name = cover && clean(nameOf(cover.closest("dialog, [role=dialog]") ?? cover)).slice(0, 60);
+  return { obstacle: cover ? `covered by <${cover.localName}>${name ? ` "${name}"` : ""}` : "outside the window" };
+}
+
+/**
+ * Scrolls to the element and finds a point at which it is on top.
+ * @param {Element} element
+ * @param {Element} face
+ * @returns {{x: number, y: number} | Obstacle}
+ */
+function pointOn(element, face) {
+  /** @type {Element | null} */
+  let cover = null;
+  for (const block of /** @type {const} */ (["nearest", "center", "end", "start"])) {
+    face.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    const boxes = [face, ...face.children].flatMap((part) => [...part.getClientRects()]).slice(0, 4);
+    for (const box of boxes) {
+      const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
+      const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
+      if (left > right || top > bottom) continue;
+      // A label with no size of its own may still draw a box, just right of where it starts.
+      const xs = right > left ? [0.5, 0.1, 0.9].map((share) => left + (right - left) * share) : [left + 8, left - 12];
+      for (const x of xs) {
+        const y = (top + bottom) / 2;
+        const hit = topmostAt(x, y);
+        const inner = hit?.closest("a[href], button, input, select, textarea");
+        const stolen = inner && inner !== element && inner !== face && contains(face, inner);
+        if ((contains(face, hit) || hit === element) && !stolen) return { x, y };
+        cover ??= hit;
+      }
+    }
+  }
+  return covered(cover);
+}
+
+/** @param {Element} element */
+function isMoving(element) {
+  return document.getAnimations().some((animation) => {
+    const effect = animation.effect;
+    if (!(effect instanceof KeyframeEffect) || !effect.target || animation.playState !== "running") return false;
+    const moves = effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => /^(transform|translate|scale|top|left|right|bottom|margin|height|width)/.test(key)));
+    return moves && effect.getComputedTiming().endTime !== Infinity && contains(effect.target, element);
+  });
+}
+
+/**
+ * Checks that the element is still the one chosen and can take input, and returns the point to send it to.
+ * With `until`, it guards the element until an event of that type has reached it.
+ * @param {{ref: number, print: string, until: string, token: string, editable: boolean}} request
+ * @returns {{x: number, y: number} | Obstacle}
+ */
+function aim({ ref, print, until, token, editable }) {
+  armed = null;
+  const element = elementOf(ref);
+  const face = element && faceOf(element);
+  if (!element || !face || printOf(element) !== print) return CHANGED;
+  if (isDisabled(element)) return { obstacle: "disabled" };
+  if (editable && !element.matches(":read-write")) return { obstacle: "not editable" };
+  if (isMoving(face)) return { obstacle: "still moving" };
+  const point = pointOn(element, face);
+  if (until && "x" in point) armed = { element, print, until, token, begun: false, refused: false };
+  return point;
+}
+
+/**
+ * Turns a point in a frame into a point in this document, and checks that the frame is on top there.
+ * @param {{ref: number, x: number, y: number}} request
+ */
+function throughFrame({ ref, x, y }) {
+  const frame = elementOf(ref);
+  if (!frame) return CHANGED;
+  const style = getComputedStyle(frame);
+  const locate = () => {
+    const box = frame.getBoundingClientRect();
+    return {
+      x: box.left + frame.clientLeft + parseFloat(style.paddingLeft) + x,
+      y: box.top + frame.clientTop + parseFloat(style.paddingTop) + y,
+    };
+  };
+  let point = locate();
+  if (topmostAt(point.x, point.y) !== frame) {
+    frame.scrollIntoView({ block: "center", behavior: "instant" });
+    point = locate();
+  }
+  const hit = topmostAt(point.x, point.y);
+  return hit === frame ? point : covered(hit);
+}
+
+function activeElement() {
+  let active = document.activeElement;
+  while (active?.shadowRoot?.activeElement) active = active.shadowRoot.activeElement;
+  return active;
+}
+
+/**
+ * Gives the element the keyboard, and guards it as aim does.
+ * @param {{ref: number, until: string, token: string, selectAll: boolean}} request
+ */
+function focusOn({ ref, until, token, selectAll }) {
+  const element = elementOf(ref);
+  if (!(element instanceof HTMLElement)) return CHANGED;
+  element.focus({ preventScroll: true });
+  if (!contains(element, activeElement())) return { obstacle: "not able to take the keyboard" };
+  if (selectAll && (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) element.select();
+  else if (selectAll) getSelection()?.selectAllChildren(element);
+  armed = { element, print: "", until, token, begun: false, refused: false };
+  return {};
+}
+
+/** The reference of the element that has the keyboard, or 0. */
+function focused() {
+  const active = activeElement();
+  return active && active !== document.body && !active.matches("iframe") && document.hasFocus() ? refOf(active) : 0;
+}
+
+/** @param {Element} element */
+function announce(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * Sets an input that takes no typed text: a date, a colour, a range.
+ * @param {{ref: number, text: string}} request
+ */
+function fillDirectly({ ref, text }) {
+  const input = elementOf(ref);
+  if (!(input instanceof HTMLInputElement)) return CHANGED;
+  const before = input.value;
+  input.value = text;
+  if (input.value.toLowerCase() !== text.toLowerCase()) {
+    input.value = before;
+    return { obstacle: `a ${input.type} field, which does not take "${text}"` };
+  }
+  announce(input);
+  return {};
+}
+
+/**
+ * Chooses the option of a <select> that has this label, or else this value.
+ * @param {{ref: number, text: string}} request
+ */
+function choose({ ref, text }) {
+  const select = elementOf(ref);
+  if (!(select instanceof HTMLSelectElement)) return { obstacle: "not a dropdown" };
+  const options = [...select.options].filter((option) => !option.matches(":disabled"));
+  const found = [
+    options.filter((option) => clean(option.label) === clean(text)),
+    options.filter((option) => clean(option.label).toLowerCase() === clean(text).toLowerCase()),
+    options.filter((option) => option.value === text),
+  ].find((some) => some.length > 0);
+  if (!found) return { obstacle: `without the option "${text}"` };
+  if (found.some((option) => option.value !== found[0].value)) return { obstacle: `offering "${text}" ${found.length} times` };
+  select.focus({ preventScroll: true });
+  found[0].selected = true;
+  announce(select);
+  return {};
+}
+
+/** @param {number} ref */
+function stateOf(ref) {
+  const element = elementOf(ref);
+  if (!element) return null;
+  const value = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : element.textContent;
+  return { checked: isChecked(element), value };
+}
+
+/**
+ * Scrolls by most of a window's height: the page, or the largest pane if the page itself does not scroll.
+ * @param {number} direction 1 for down, -1 for up
+ */
+function scrollPage(direction) {
+  let pane = topmostAt(innerWidth / 2, innerHeight / 2);
+  while (pane && !(pane.scrollHeight > pane.clientHeight && /auto|scroll/.test(getComputedStyle(pane).overflowY))) pane = parentOf(pane);
+  if (pane === document.body) pane = null;
+  (pane ?? document.scrollingElement)?.scrollBy({ top: direction * 0.9 * (pane?.clientHeight ?? innerHeight), behavior: "instant" });
+  return new Promise((resolve) => requestAnimationFrame(() => resolve({})));
+}

@@ -1,0 +1,135 @@
+// Walks the page as it is rendered: through open shadow roots and slots, and not into what is hidden.
+// The files of the isolated world share one scope; world.go joins them.
+/* exported kidsOf, parentOf, isRendered, isVisible, elementsIn, textsIn, clean, hash, refOf, elementOf, contains */
+
+const UNRENDERED = new Set(["SCRIPT", "STYLE", "TEMPLATE", "NOSCRIPT", "HEAD", "style", "script", "defs", "title"]);
+
+/** @param {string | null | undefined} text */
+function clean(text) {
+  return (text ?? "").replace(/\s+/g, " ").trim();
+}
+
+/**
+ * A 53-bit hash. It names texts that are compared but not kept.
+ * @param {string} text
+ */
+function hash(text) {
+  let low = 0x811c9dc5;
+  let high = 0x1b873593;
+  for (let i = 0; i < text.length; i++) {
+    low = Math.imul(low ^ text.charCodeAt(i), 0x01000193);
+    high = Math.imul(high + text.charCodeAt(i), 0x5bd1e995) ^ (high >>> 15);
+  }
+  return ((high >>> 11) * 2 ** 32 + (low >>> 0)).toString(36);
+}
+
+/**
+ * @param {Node} node
+ * @returns {Iterable<Node>}
+ */
+function kidsOf(node) {
+  if (node instanceof HTMLSlotElement && node.assignedNodes().length > 0) return node.assignedNodes();
+  if (node instanceof Element && node.shadowRoot) return node.shadowRoot.childNodes;
+  return node.childNodes;
+}
+
+/**
+ * @param {Element | Text} node
+ * @returns {Element | null}
+ */
+function parentOf(node) {
+  const parent = node.assignedSlot ?? node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  return parent instanceof Element ? parent : null;
+}
+
+/**
+ * @param {Element} outer
+ * @param {Element | null} inner
+ */
+function contains(outer, inner) {
+  while (inner && inner !== outer) inner = parentOf(inner);
+  return inner === outer;
+}
+
+/**
+ * Whether the element, or something in it, takes part in the layout.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function isRendered(element) {
+  if (UNRENDERED.has(element.tagName)) return false;
+  if (element.checkVisibility()) return true;
+  const parent = parentOf(element);
+  return getComputedStyle(element).display === "contents" && parent !== null && isRendered(parent);
+}
+
+/** @param {Element} element */
+function isVisible(element) {
+  if (!element.checkVisibility({ visibilityProperty: true })) return false;
+  const box = element.getBoundingClientRect();
+  if (box.width > 0 && box.height > 0) return box.right + scrollX > 0 || document.dir === "rtl";
+  // An inline wrapper of floats has no size of its own.
+  return getComputedStyle(element).overflow === "visible" && [...element.children].some(isVisible);
+}
+
+/**
+ * The elements below a root that match a selector, in open shadow roots too.
+ * @param {Document | ShadowRoot | Element} root
+ * @param {string} selector
+ * @returns {Element[]}
+ */
+function elementsIn(root, selector) {
+  let found = [...root.querySelectorAll(selector)];
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  for (let node = /** @type {Node | null} */ (root); node; node = walker.nextNode()) {
+    const shadow = /** @type {Element} */ (node).shadowRoot;
+    if (shadow) found = found.concat(elementsIn(shadow, selector));
+  }
+  return found;
+}
+
+/**
+ * The rendered text nodes below an element that are not blank.
+ * @param {Element} root
+ * @param {number} limit
+ * @param {(element: Element) => boolean} [skip] says which elements to leave out
+ * @param {Text[]} [found]
+ */
+function textsIn(root, limit, skip, found = []) {
+  for (const kid of kidsOf(root)) {
+    if (found.length >= limit) break;
+    if (kid instanceof Text) {
+      if (kid.data.trim()) found.push(kid);
+    } else if (kid instanceof Element && !skip?.(kid) && isRendered(kid) && !kid.matches("select, textarea")) {
+      textsIn(kid, limit, skip, found);
+    }
+  }
+  return found;
+}
+
+/** @type {WeakMap<Element, number>} */
+const refs = new WeakMap();
+/** @type {Map<number, WeakRef<Element>>} */
+const referenced = new Map();
+const forget = new FinalizationRegistry((/** @type {number} */ ref) => referenced.delete(ref));
+// A random start keeps a reference into the last document from naming an element of this one.
+let lastRef = Math.floor(Math.random() * 2 ** 20) * 2 ** 24;
+
+/** @param {Element} element */
+function refOf(element) {
+  let ref = refs.get(element);
+  if (ref === undefined) {
+    ref = ++lastRef;
+    refs.set(element, ref);
+    referenced.set(ref, new WeakRef(element));
+    forget.register(element, ref);
+  }
+  return ref;
+}
+
+/** @param {number} ref */
+function elementOf(ref) {
+  const element = referenced.get(ref)?.deref();
+  return element?.isConnected ? element : null;
+}

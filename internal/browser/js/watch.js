@@ -1,0 +1,154 @@
+// Runs in the page's own world, and follows the timers that a step sets off, so that the step can end exactly when
+// the page has finished reacting. A timer is known across runs by its code and its delay.
+(() => {
+  const LONGEST = 5000; // ms; a longer timer is not a reaction to the step
+  const PROMPT = 1000; // ms; a shorter timer may be a debounce, so it is awaited even if it once did nothing
+  const BLAME = 100; // ms; a change this soon after a timer is the timer's doing
+  const native = { setTimeout: setTimeout.bind(window), now: performance.now.bind(performance), MessageChannel };
+
+  /** @typedef {{id: string, slow: boolean}} Timer */
+  /** @type {Map<string, Timer>} */
+  const pending = new Map();
+  /** @type {Map<string, {at: number, slow: boolean, needed: boolean}>} */
+  const fired = new Map();
+  /** @type {WeakSet<Node>} */
+  let added = new WeakSet();
+  let inBackground = false;
+  let changed = false;
+  let wake = () => {};
+
+  /** @param {MutationRecord[]} records */
+  function note(records) {
+    for (const record of records) {
+      changed = true;
+      const isNew = (/** @type {Node | null} */ node) => {
+        while (node && !added.has(node)) node = node.parentNode;
+        return node !== null;
+      };
+      // Fading or removing what the step itself put up, such as a toast, is nothing to wait for.
+      const tidies = record.addedNodes.length === 0 && record.type !== "characterData"
+        && (record.type === "attributes" ? isNew(record.target) && isFading(record.target) : [...record.removedNodes].every(isNew));
+      if (document.readyState !== "loading") record.addedNodes.forEach((node) => added.add(node));
+      if (!tidies) blame();
+    }
+  }
+
+  /** @param {Node} node */
+  function isFading(node) {
+    return node instanceof Element && !node.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  }
+
+  function blame() {
+    for (const timer of fired.values()) timer.needed ||= native.now() - timer.at < BLAME;
+  }
+
+  const observer = new MutationObserver(note);
+  const observe = () => observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  observe();
+  addEventListener("beforeunload", blame);
+
+  /**
+   * @param {Function} callback
+   * @param {number} delay
+   */
+  function idOf(callback, delay) {
+    const code = Function.prototype.toString.call(callback).slice(0, 2000);
+    let sum = 0;
+    for (let i = 0; i < code.length; i++) sum = (Math.imul(sum, 31) + code.charCodeAt(i)) | 0;
+    return `${(sum >>> 0).toString(36)}@${delay}`;
+  }
+
+  /**
+   * Wraps a function that sets timers, and those that clear them.
+   * @param {string} setter
+   * @param {string[]} clearers
+   */
+  function follow(setter, clearers) {
+    const scope = /** @type {Record<string, any>} */ (/** @type {unknown} */ (window));
+    const isFrame = setter === "requestAnimationFrame";
+    const keyOf = (/** @type {unknown} */ handle) => (isFrame ? "frame " : "timer ") + handle;
+    scope[setter] = new Proxy(scope[setter], {
+      apply(set, _, [callback, ...rest]) {
+        if (typeof callback !== "function") return Reflect.apply(set, window, [callback, ...rest]);
+        const delay = isFrame ? 0 : Math.round(Number(rest[0]) || 0);
+        const followed = !inBackground && delay <= LONGEST;
+        const timer = followed ? { id: idOf(callback, delay), slow: isFrame || delay > PROMPT } : null;
+        if (timer) blame();
+        const handle = Reflect.apply(set, window, [(/** @type {unknown[]} */ ...args) => {
+          const ours = timer !== null && pending.has(keyOf(handle));
+          if (setter !== "setInterval") pending.delete(keyOf(handle));
+          note(observer.takeRecords());
+          if (ours) fired.set(timer.id, { at: native.now(), slow: timer.slow, needed: fired.get(timer.id)?.needed ?? false });
+          inBackground = !ours;
+          try {
+            return Reflect.apply(callback, window, args);
+          } finally {
+            if (inBackground) observer.takeRecords(); // A clock's tick is no effect of the step.
+            inBackground = false;
+            if (ours) wake();
+          }
+        }, ...rest]);
+        if (timer) pending.set(keyOf(handle), timer);
+        return handle;
+      },
+    });
+    for (const clearer of clearers) {
+      scope[clearer] = new Proxy(scope[clearer], {
+        apply(clear, _, args) {
+          if (pending.delete(keyOf(args[0]))) wake();
+          return Reflect.apply(clear, window, args);
+        },
+      });
+    }
+  }
+  follow("setTimeout", ["clearTimeout", "clearInterval"]);
+  follow("setInterval", []);
+  follow("requestAnimationFrame", ["cancelAnimationFrame"]);
+  window.fetch = new Proxy(fetch, { apply: (send, _, args) => (blame(), Reflect.apply(send, window, args)) });
+  XMLHttpRequest.prototype.send = new Proxy(XMLHttpRequest.prototype.send, {
+    apply: (send, request, args) => (blame(), Reflect.apply(send, request, args)),
+  });
+
+  /** Lets the tasks that are already queued run, such as a framework's rendering. */
+  function yieldToPage() {
+    return new Promise((resolve) => {
+      const channel = new native.MessageChannel();
+      channel.port1.onmessage = resolve;
+      channel.port2.postMessage(0);
+    });
+  }
+
+  Object.defineProperty(window, Symbol.for("rote.watch"), {
+    value: {
+      /** Starts a step. Timers from before it are the page's own business. */
+      begin() {
+        pending.clear();
+        fired.clear();
+        observer.disconnect();
+        observe();
+        added = new WeakSet();
+        changed = false;
+      },
+
+      /**
+       * Waits a little for the step's timers, and reports on them.
+       * @param {{ignore: string[] | null, wait: number}} request
+       */
+      async poll({ ignore, wait }) {
+        const awaited = () => [...pending.values()].map((timer) => timer.id).filter((id) => !ignore?.includes(id));
+        const until = native.now() + wait;
+        await yieldToPage();
+        while (awaited().length > 0 && native.now() < until) {
+          await new Promise((resolve) => {
+            wake = () => resolve(0);
+            native.setTimeout(resolve, until - native.now());
+          });
+        }
+        await yieldToPage();
+        await yieldToPage();
+        const spare = [...fired].filter(([, timer]) => timer.slow && !timer.needed).map(([id]) => id);
+        return { pending: awaited(), spare, changed };
+      },
+    },
+  });
+})();

@@ -1,0 +1,163 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/remote"
+
+	"github.com/rote/rote/internal/proc"
+)
+
+// Options say which browser to use.
+type Options struct {
+	Program string // a program or a CDP URL; "" looks on PATH
+	Headed  bool   // show a window
+}
+
+const launchTimeout = 60 * time.Second
+
+// The headless shell starts in a third of the time and memory, so it goes first.
+var (
+	shells  = []string{"chromium-headless-shell", "chrome-headless-shell"}
+	windows = []string{
+		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
+		"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+	}
+)
+
+var flags = []string{
+	"--remote-debugging-pipe", "--site-per-process", "--no-first-run", "--no-default-browser-check", "--no-startup-window",
+	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
+	"--disable-extensions", "--disable-default-apps", "--disable-breakpad", "--disable-dev-shm-usage", "--mute-audio",
+	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
+	"--disable-popup-blocking", "--disable-back-forward-cache", "--disable-ipc-flooding-protection",
+	"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding",
+	"--password-store=basic", "--use-mock-keychain", "--allow-pre-commit-input",
+}
+
+// IsRemote reports whether the options name a running browser.
+func (o Options) IsRemote() bool {
+	return strings.Contains(o.Program, "://")
+}
+
+// Unsandboxed reports whether Chromium's own sandbox is off, as it must be for root.
+func (o Options) Unsandboxed() bool {
+	return !o.IsRemote() && os.Geteuid() == 0
+}
+
+// Find returns the path of the program that Launch would start.
+func (o Options) Find() (string, error) {
+	if o.Program != "" {
+		path, err := exec.LookPath(o.Program)
+		if err != nil {
+			return "", fmt.Errorf("ROTE_BROWSER: %w", err)
+		}
+		return path, nil
+	}
+	names := windows
+	if !o.Headed {
+		names = slices.Concat(shells, windows)
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", errors.New("no Chromium or Chrome on PATH: install one, or set ROTE_BROWSER to a program or a CDP URL")
+}
+
+// Launch starts the browser, or connects to it. The caller must Close it.
+func Launch(ctx context.Context, options Options) (*Browser, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, launchTimeout, errors.New("the browser did not answer"))
+	defer cancel()
+	b := &Browser{sessions: map[string]*Session{}, targets: map[string]*attachment{}}
+	var output proc.Tail
+	var transport chromedp.Transport
+	var err error
+	if options.IsRemote() {
+		transport, err = dial(ctx, options.Program)
+	} else {
+		transport, err = b.start(options, &output)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("start the browser: %w", err)
+	}
+	b.conn = newConn(transport, b.handle)
+	go b.conn.read()
+	var version struct{ Product string }
+	err = b.conn.send("", "Browser.getVersion", nil).wait(ctx, &version)
+	if err == nil {
+		err = b.conn.send("", "Target.setAutoAttach", autoAttach("page")).wait(ctx, nil)
+	}
+	if err != nil {
+		b.Close()
+		return nil, fmt.Errorf("start the browser: %w\n%s", err, strings.TrimSpace(output.String()))
+	}
+	b.Version = version.Product
+	return b, nil
+}
+
+func (b *Browser) start(options Options, output *proc.Tail) (chromedp.Transport, error) {
+	program, err := options.Find()
+	if err != nil {
+		return nil, err
+	}
+	if b.scratch, err = os.MkdirTemp("", "rote-browser-"); err != nil {
+		return nil, err
+	}
+	theirIn, ourOut, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirIn.Close()
+	ourIn, theirOut, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, ourOut.Close())
+	}
+	defer theirOut.Close()
+
+	cmd := exec.Command(program, append([]string{"--user-data-dir=" + b.scratch}, flags...)...)
+	if !options.Headed {
+		cmd.Args = append(cmd.Args, "--headless", "--disable-gpu", "--hide-scrollbars")
+	}
+	if options.Unsandboxed() {
+		cmd.Args = append(cmd.Args, "--no-sandbox")
+	}
+	cmd.ExtraFiles, cmd.Stderr = []*os.File{theirIn, theirOut}, output
+	transport := chromedp.NewPipeConn(ourIn, ourOut)
+	if b.process, err = proc.Start(cmd, b.scratch); err != nil {
+		return nil, errors.Join(err, transport.Close(), os.RemoveAll(b.scratch))
+	}
+	return transport, nil
+}
+
+// dial connects to a WebSocket address, or to the one that an HTTP address advertises.
+func dial(ctx context.Context, address string) (chromedp.Transport, error) {
+	if strings.HasPrefix(address, "http") {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(address, "/")+"/json/version", nil)
+		if err != nil {
+			return nil, err
+		}
+		reply, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return nil, err
+		}
+		defer reply.Body.Close()
+		var version struct{ WebSocketDebuggerURL string }
+		if err := json.NewDecoder(reply.Body).Decode(&version); err != nil {
+			return nil, fmt.Errorf("%s is not a CDP address: %w", address, err)
+		}
+		address = version.WebSocketDebuggerURL
+	}
+	return remote.DialContext(ctx, address)
+}

@@ -1,0 +1,209 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+)
+
+// The size of a session's window, in CSS pixels.
+const (
+	windowWidth  = 1280
+	windowHeight = 800
+)
+
+// Session is a private window: its own cookies, storage and tabs. One tab is the current one.
+type Session struct {
+	browser *Browser
+	id      string
+	folder  string // for downloads; "" in a remote browser
+	gate    Gate
+
+	// Guarded by browser.mu.
+	tabs      []*tab
+	current   *tab
+	changed   chan struct{} // closed and replaced whenever an event changes something
+	step      *step
+	arrivals  map[string]string // what the page said of each guarded input, by token
+	downloads []*Download
+	dialogs   []string
+	endless   []string      // timers and requests that were seen never to end
+	released  chan struct{} // closed when the last held WebSocket message has gone
+}
+
+// NewSession opens a private window. It calls gate before each request that could change a site.
+// The caller must Close it.
+func (b *Browser) NewSession(ctx context.Context, gate Gate) (*Session, error) {
+	var created struct{ BrowserContextID string }
+	if err := b.conn.send("", "Target.createBrowserContext", params{"disposeOnDetach": true}).wait(ctx, &created); err != nil {
+		return nil, fmt.Errorf("open a browser session: %w", err)
+	}
+	s := &Session{
+		browser: b, id: created.BrowserContextID, gate: gate,
+		changed: make(chan struct{}), step: newStep(), arrivals: map[string]string{},
+	}
+	b.mu.Lock()
+	b.sessions[s.id] = s
+	b.mu.Unlock()
+	if err := s.open(ctx); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("open a browser session: %w", err)
+	}
+	return s, nil
+}
+
+func (s *Session) open(ctx context.Context) (err error) {
+	downloads := params{"browserContextId": s.id, "behavior": "deny", "eventsEnabled": true}
+	if s.browser.scratch != "" {
+		if s.folder, err = os.MkdirTemp(s.browser.scratch, "downloads-"); err != nil {
+			return err
+		}
+		downloads["behavior"], downloads["downloadPath"] = "allowAndName", s.folder
+	}
+	conn := s.browser.conn
+	if err := waitAll(ctx,
+		conn.send("", "Browser.setDownloadBehavior", downloads),
+		conn.send("", "Target.createTarget", params{"url": "about:blank", "browserContextId": s.id}),
+	); err != nil {
+		return err
+	}
+	return s.await(ctx, func() bool { return s.current != nil && s.current.ready })
+}
+
+// Close discards the window with its cookies and downloads.
+func (s *Session) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	// Nothing more can be done for a browser that does not answer.
+	_ = s.browser.conn.send("", "Target.disposeBrowserContext", params{"browserContextId": s.id}).wait(ctx, nil)
+	s.locked(func() { delete(s.browser.sessions, s.id) })
+	if s.folder != "" {
+		_ = os.RemoveAll(s.folder) // The browser's scratch folder goes with the browser in any case.
+	}
+}
+
+func (s *Session) locked(do func()) {
+	s.browser.mu.Lock()
+	defer s.browser.mu.Unlock()
+	do()
+}
+
+func (s *Session) notify() {
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+// await returns once done, which is called under the lock, is true.
+func (s *Session) await(ctx context.Context, done func() bool) error {
+	for {
+		var changed chan struct{}
+		s.locked(func() {
+			if !done() {
+				changed = s.changed
+			}
+		})
+		if changed == nil {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-s.browser.conn.done:
+			return ErrGone
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// awaitUntil is await that also returns, with no error, at a deadline.
+func (s *Session) awaitUntil(ctx context.Context, deadline time.Time, done func() bool) error {
+	timeUp := errors.New("time is up")
+	ctx, cancel := context.WithDeadlineCause(ctx, deadline, timeUp)
+	defer cancel()
+	if err := s.await(ctx, done); !errors.Is(err, timeUp) {
+		return err
+	}
+	return nil
+}
+
+// addTab makes a new tab the current one, as a person's browser does.
+func (s *Session) addTab(id, cdp string) *tab {
+	t := &tab{session: s, id: id, cdp: cdp, frames: map[string]*frame{id: {id: id, cdp: cdp}}}
+	if len(s.tabs) > 0 {
+		t.fresh = true
+		s.step.opening, s.step.effect.Tab = time.Time{}, true
+	}
+	s.tabs, s.current = append(s.tabs, t), t
+	s.step.activity++
+	return t
+}
+
+func (s *Session) dropTab(t *tab) {
+	s.tabs = slices.DeleteFunc(s.tabs, func(other *tab) bool { return other == t })
+	if s.current == t {
+		s.current = nil
+		if len(s.tabs) > 0 {
+			s.current = s.tabs[len(s.tabs)-1]
+		}
+	}
+	s.step.activity++
+}
+
+// tab returns the current tab.
+func (s *Session) tab() (t *tab, err error) {
+	s.locked(func() {
+		switch t = s.current; {
+		case t == nil:
+			err = errors.New("the page closed its last tab")
+		case t.crashed:
+			err = errors.New("the tab crashed")
+		}
+	})
+	return t, err
+}
+
+// Tabs returns the address of each tab, oldest first, and the index of the current one.
+func (s *Session) Tabs() (urls []string, current int) {
+	s.locked(func() {
+		for _, t := range s.tabs {
+			urls = append(urls, t.url)
+		}
+		current = slices.Index(s.tabs, s.current)
+	})
+	return urls, current
+}
+
+// URL returns the current tab's address.
+func (s *Session) URL() string {
+	urls, current := s.Tabs()
+	if current < 0 {
+		return ""
+	}
+	return urls[current]
+}
+
+// SwitchTab makes the tab at an index of Tabs the current one.
+func (s *Session) SwitchTab(ctx context.Context, index int) (err error) {
+	var t *tab
+	s.locked(func() {
+		if index < 0 || index >= len(s.tabs) {
+			err = fmt.Errorf("there is no tab %d: %d are open", index+1, len(s.tabs))
+			return
+		}
+		t = s.tabs[index]
+		s.current = t
+	})
+	if err != nil {
+		return err
+	}
+	return s.browser.conn.send(t.cdp, "Page.bringToFront", nil).wait(ctx, nil)
+}
+
+// Dialogs returns the messages of the JavaScript dialogs that were accepted since the last call.
+func (s *Session) Dialogs() (messages []string) {
+	s.locked(func() { messages, s.dialogs = s.dialogs, nil })
+	return messages
+}

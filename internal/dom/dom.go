@@ -1,0 +1,164 @@
+// Package dom holds a page as it was rendered at one moment. It does no I/O.
+package dom
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/words"
+)
+
+// Page is a rendered page, with its frames and shadow roots in place.
+type Page struct {
+	URL   string            `json:"url"`
+	Title string            `json:"title"`
+	Meta  map[string]string `json:"meta"` // the content of <meta> elements, by name
+	Data  []string          `json:"data"` // JSON-LD blocks, and the body of a JSON document
+	Root  *Node             `json:"root"`
+}
+
+// Handle names a live element.
+type Handle struct {
+	Frame string `json:"frame,omitempty"`
+	Ref   int    `json:"r,omitempty"`
+}
+
+// Node is an element, or with no Tag a text. The short keys keep a large page's snapshot small.
+type Node struct {
+	Handle
+	Tag     string            `json:"t,omitempty"`
+	Data    string            `json:"x,omitempty"` // a text's characters
+	Attrs   map[string]string `json:"a,omitempty"`
+	Block   bool              `json:"b,omitempty"` // starts a line
+	Control *Control          `json:"c,omitempty"`
+	Kids    []*Node           `json:"k,omitempty"`
+	Parent  *Node             `json:"-"`
+
+	text    string
+	hasText bool
+}
+
+// Control describes an element that a person can operate.
+type Control struct {
+	Role     string   `json:"role"`
+	Name     string   `json:"name"`
+	Hint     string   `json:"hint,omitempty"` // what an element with no name seems to be
+	Value    string   `json:"value,omitempty"`
+	Options  []string `json:"options,omitempty"`
+	Checked  bool     `json:"checked,omitempty"`
+	Disabled bool     `json:"disabled,omitempty"`
+}
+
+// Link sets the Parent of every node below n.
+func (n *Node) Link() *Node {
+	for _, kid := range n.Kids {
+		kid.Parent = n
+		kid.Link()
+	}
+	return n
+}
+
+// All yields n and every node below it, in document order.
+func (n *Node) All() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) { n.walk(yield) }
+}
+
+func (n *Node) walk(yield func(*Node) bool) bool {
+	if !yield(n) {
+		return false
+	}
+	for _, kid := range n.Kids {
+		if !kid.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Up yields n and then its ancestors.
+func (n *Node) Up() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for at := n; at != nil && yield(at); {
+			at = at.Parent
+		}
+	}
+}
+
+// Inside reports whether n is outer or below it.
+func (n *Node) Inside(outer *Node) bool {
+	for at := range n.Up() {
+		if at == outer {
+			return true
+		}
+	}
+	return false
+}
+
+// Closest returns n or its nearest ancestor with one of the tags, or nil.
+func (n *Node) Closest(tags ...string) *Node {
+	for at := range n.Up() {
+		if slices.Contains(tags, at.Tag) {
+			return at
+		}
+	}
+	return nil
+}
+
+// Elements returns the children that are not texts.
+func (n *Node) Elements() []*Node {
+	return slices.DeleteFunc(slices.Clone(n.Kids), func(kid *Node) bool { return kid.Tag == "" })
+}
+
+// Text returns what a reader sees in the node, on one line.
+func (n *Node) Text() string {
+	if !n.hasText {
+		var out strings.Builder
+		n.write(&out)
+		n.text, n.hasText = words.Clean(out.String()), true
+	}
+	return n.text
+}
+
+func (n *Node) write(out *strings.Builder) {
+	if n.Block {
+		out.WriteByte(' ')
+		defer out.WriteByte(' ')
+	}
+	out.WriteString(n.Data)
+	for _, kid := range n.Kids {
+		kid.write(out)
+	}
+}
+
+// Texts returns the text nodes at or below n that are not blank.
+func (n *Node) Texts() []*Node {
+	var texts []*Node
+	for node := range n.All() {
+		if node.Tag == "" && node.Text() != "" {
+			texts = append(texts, node)
+		}
+	}
+	return texts
+}
+
+// Classes returns the element's class names.
+func (n *Node) Classes() []string {
+	return strings.Fields(n.Attrs["class"])
+}
+
+// Peripheral reports whether the node is in a page's navigation, side bar, header or footer.
+func (n *Node) Peripheral() bool {
+	edge := false
+	for at := range n.Up() {
+		switch role := at.Attrs["role"]; {
+		case at.Tag == "nav" || at.Tag == "aside" || role == "navigation" || role == "complementary":
+			return true
+		case at.Tag == "header" || at.Tag == "footer" || role == "banner" || role == "contentinfo":
+			edge = true
+		case at.Tag == "main" || at.Tag == "article" || at.Tag == "section" || role == "main":
+			return false // A header in one of these heads the content, not the site.
+		}
+	}
+	return edge
+}

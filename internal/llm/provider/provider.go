@@ -1,0 +1,146 @@
+// Package provider connects to the models that ROTE_MODEL can name. It alone imports their large clients.
+package provider
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/rote/rote/internal/llm"
+)
+
+// retries bounds how often a client tries again after a rate limit or an outage.
+const retries = 4
+
+// Limits on a reply, in tokens. A hosted model's includes its reasoning.
+const (
+	hostedReply = 16000
+	smallReply  = 400
+	longReply   = 3000
+)
+
+// Config says which model to use.
+type Config struct {
+	Name     string              // as ROTE_MODEL; "" chooses by the keys that are set
+	Getenv   func(string) string // for keys, addresses and the settings of local
+	Folder   string              // where local keeps its download
+	Progress io.Writer           // for the download's progress bar
+}
+
+// The model that each provider's key alone selects.
+var defaults = []struct{ key, model string }{
+	{"ANTHROPIC_API_KEY", "anthropic/claude-sonnet-5-5"},
+	{"OPENAI_API_KEY", "openai/gpt-6.1-terra"},
+	{"GEMINI_API_KEY", "google/gemini-flash-latest"},
+	{"GOOGLE_API_KEY", "google/gemini-flash-latest"},
+}
+
+// Choose returns the name of the model that the configuration selects.
+func (c Config) Choose() string {
+	if c.Name != "" {
+		return c.Name
+	}
+	for _, each := range defaults {
+		if c.Getenv(each.key) != "" {
+			return each.model
+		}
+	}
+	return "local"
+}
+
+// Open returns the model, or nil for "none". It contacts and starts nothing until the model is first asked, so a
+// rerun needs no key. The caller must close a provider that is an io.Closer.
+func Open(config Config) (*llm.Model, error) {
+	env, name := config.Getenv, config.Choose()
+	model := &llm.Model{Name: name}
+	kind, id, _ := strings.Cut(name, "/")
+	switch {
+	case name == "none":
+		return nil, nil
+	case name == "local":
+		local := &Local{config: config}
+		model.Name, model.Provider, model.Small, model.Price = "local/"+local.ModelName(), local, true, &llm.Price{}
+	case kind == "anthropic" && id != "":
+		model.Provider = &claude{model: id, url: env("ANTHROPIC_BASE_URL"), key: env("ANTHROPIC_API_KEY")}
+	case kind == "openai" && id != "":
+		chat := &chat{model: id, url: cmp.Or(env("OPENAI_BASE_URL"), "https://api.openai.com/v1"), key: env("OPENAI_API_KEY")}
+		if env("OPENAI_BASE_URL") == "" {
+			chat.keyName = "OPENAI_API_KEY"
+		}
+		model.Provider = chat
+	case kind == "google" && id != "":
+		model.Provider = &chat{
+			model: id, url: cmp.Or(env("GOOGLE_BASE_URL"), "https://generativelanguage.googleapis.com/v1beta/openai"),
+			key: cmp.Or(env("GEMINI_API_KEY"), env("GOOGLE_API_KEY")), keyName: "GEMINI_API_KEY",
+		}
+	case kind == "ollama" && id != "":
+		model.Provider, model.Small, model.Price = &chat{model: id, url: ollamaURL(env("OLLAMA_HOST")), small: true}, true, &llm.Price{}
+	default:
+		return nil, fmt.Errorf("ROTE_MODEL is %q; it must be openai/NAME, anthropic/NAME, google/NAME, ollama/NAME, local or none", name)
+	}
+	return model, setPrice(model, env("ROTE_MODEL_PRICE"))
+}
+
+func ollamaURL(host string) string {
+	if host = cmp.Or(host, "127.0.0.1"); !strings.Contains(host, "://") {
+		if !strings.Contains(host, ":") {
+			host += ":11434"
+		}
+		host = "http://" + host
+	}
+	return strings.TrimSuffix(host, "/") + "/v1"
+}
+
+// prices.json has list prices as of December 2026: dollars for a million input and output tokens.
+//
+//go:embed prices.json
+var priceList []byte
+
+var dated = regexp.MustCompile(`-\d{4}-?\d\d-?\d\d$`)
+
+func setPrice(model *llm.Model, setting string) error {
+	if setting != "" {
+		in, out, _ := strings.Cut(setting, ",")
+		input, inErr := strconv.ParseFloat(strings.TrimSpace(in), 64)
+		output, outErr := strconv.ParseFloat(strings.TrimSpace(out), 64)
+		if inErr != nil || outErr != nil || !(input >= 0 && output >= 0) {
+			return fmt.Errorf("ROTE_MODEL_PRICE is %q; it must be the dollars for a million input and output tokens, as in 2,10", setting)
+		}
+		model.Price = &llm.Price{Input: input, Output: output}
+		return nil
+	}
+	var prices map[string][2]float64
+	if err := json.Unmarshal(priceList, &prices); err != nil {
+		return err
+	}
+	if price, ok := prices[dated.ReplaceAllString(model.Name, "")]; ok {
+		model.Price = &llm.Price{Input: price[0], Output: price[1]}
+	}
+	return nil
+}
+
+// explain names the cause of an HTTP error that is left after the client's retries.
+func explain(status int, message string) error {
+	cause := fmt.Sprintf("the request was rejected with status %d", status)
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		cause = "the API key was refused"
+	case status == http.StatusNotFound:
+		cause = "no such model or address"
+	case status == http.StatusTooManyRequests:
+		cause = "rate limited, and retrying did not help"
+	case status >= http.StatusInternalServerError:
+		cause = fmt.Sprintf("the provider is failing with status %d, and retrying did not help", status)
+	}
+	if message == "" {
+		return errors.New(cause)
+	}
+	return fmt.Errorf("%s: %s", cause, message)
+}

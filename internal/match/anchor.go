@@ -1,0 +1,140 @@
+package match
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/words"
+)
+
+// How much of a fact an Anchor's text must be.
+const (
+	whole  = ""
+	phrase = "phrase" // a stretch between punctuation: "Bob Stone" in "Bob Stone (admin)"
+	within = "within" // any whole words of it
+)
+
+// Anchor is a fact that the target must still have. Its text may hold slots.
+type Anchor struct {
+	Fact
+	Extent string `json:"extent,omitempty"`
+}
+
+func (a Anchor) holds(c Candidate, vars words.Vars) bool {
+	wanted := words.Fold(vars.Fill(a.Text))
+	return wanted != "" && slices.ContainsFunc(c.Facts, func(fact Fact) bool {
+		if titles(fact.Kind) != titles(a.Kind) || !titles(a.Kind) && (fact.Kind != a.Kind || fact.Key != a.Key) {
+			return false
+		}
+		switch text := words.Fold(fact.Text); a.Extent {
+		case phrase:
+			return isPhrase(text, wanted)
+		case within:
+			return words.Has(text, wanted)
+		default:
+			return sameName(text, wanted)
+		}
+	})
+}
+
+// titles reports whether facts of a kind name a part of the page. A redesign turns one such kind into another.
+func titles(kind string) bool {
+	return kind == Legend || kind == Section || kind == Heading
+}
+
+var (
+	breakBefore = regexp.MustCompile(`(^|[(\[|·•—–:,;#"]|\s-)\s*$`)
+	breakAfter  = regexp.MustCompile(`^\s*($|[()\[\]|·•—–:,;"<]|-\s|[.?!]$)`)
+	breaks      = regexp.MustCompile(`[()\[\]|·•—–:,;]|\s-\s`)
+)
+
+func isPhrase(text, part string) bool {
+	return slices.ContainsFunc(words.Find(text, part), func(span [2]int) bool {
+		return breakBefore.MatchString(text[:span[0]]) && breakAfter.MatchString(text[span[1]:])
+	})
+}
+
+// longPhrase is the number of words above which a text is prose, which changes more readily than a name.
+const longPhrase = 8
+
+// anchorsOf returns the facts of the chosen element that its identity depends on.
+func anchorsOf(choice Choice, others []Candidate) []Anchor {
+	said := words.Telling(words.Unslotted(choice.Instruction))
+	for word := range words.Set(choice.Element.Name) {
+		delete(said, word)
+	}
+	var anchors []Anchor
+	var rest []Fact
+	for _, fact := range choice.Element.Facts {
+		slotted := fact
+		slotted.Text = choice.Vars.Slot(fact.Text)
+		picking := choice.picking().Only(slotted.Text)
+		switch {
+		case fact.Kind == Dialog:
+			anchors = append(anchors, Anchor{Fact: slotted})
+		case len(picking) > 0:
+			anchors = append(anchors, valueAnchors(fact, slotted.Text, picking, said, others)...)
+		case fact.Kind == Legend, words.Shared(fact.Text, said) > 0 && words.Has(choice.Instruction, Label(fact.Text)):
+			anchors = append(anchors, Anchor{Fact: slotted})
+		default:
+			rest = append(rest, slotted)
+		}
+	}
+	// A word that a whole fact explains needs no second, looser anchor.
+	for _, anchor := range anchors {
+		for word := range words.Set(words.Unslotted(anchor.Text)) {
+			delete(said, word)
+		}
+	}
+	for _, fact := range rest {
+		anchors = append(anchors, wordAnchors(fact, said)...)
+	}
+	return anchors
+}
+
+// valueAnchors anchors a fact in which variables' values stand, as tightly as other values allow.
+func valueAnchors(fact Fact, slotted string, picking words.Vars, said map[string]bool, others []Candidate) []Anchor {
+	around := words.Set(words.Unslotted(slotted))
+	recurs := func(other Candidate) bool {
+		return slices.ContainsFunc(other.Facts, func(f Fact) bool {
+			return f.Kind == fact.Kind && f.Key == fact.Key && words.Shared(f.Text, around) == len(around)
+		})
+	}
+	// The words around the value belong to the pattern if the instruction has them, or every other row does.
+	if words.Shared(words.Unslotted(slotted), said) == len(around) ||
+		fact.Kind == Row && len(others) > 0 && all(others, recurs) {
+		return []Anchor{{Fact: Fact{fact.Kind, fact.Key, slotted}}}
+	}
+	var anchors []Anchor
+	for _, name := range words.Slots(slotted) {
+		if value, ok := picking[name]; ok {
+			anchor := Anchor{Fact{fact.Kind, fact.Key, "%" + name + "%"}, within}
+			if isPhrase(words.Fold(fact.Text), words.Fold(value)) {
+				anchor.Extent = phrase
+			}
+			anchors = append(anchors, anchor)
+		}
+	}
+	return anchors
+}
+
+// wordAnchors anchors the phrases of a fact that have a word of the instruction.
+func wordAnchors(fact Fact, said map[string]bool) []Anchor {
+	var anchors []Anchor
+	for _, part := range breaks.Split(fact.Text, -1) {
+		split := words.Split(words.Unslotted(part))
+		switch {
+		case words.Shared(words.Unslotted(part), said) == 0:
+		case len(split) <= longPhrase:
+			anchors = append(anchors, Anchor{Fact{fact.Kind, fact.Key, strings.TrimSpace(part)}, phrase})
+		default:
+			for _, word := range split {
+				if anchor := (Anchor{Fact{fact.Kind, fact.Key, word}, within}); said[word] && !slices.Contains(anchors, anchor) {
+					anchors = append(anchors, anchor)
+				}
+			}
+		}
+	}
+	return anchors
+}

@@ -1,0 +1,144 @@
+// Package match decides which of a page's elements is a remembered target. It does no I/O.
+//
+// Learn turns a chosen element into a Target, and Target.Find knows it again. Doubt is a Miss: there is no score,
+// so there is no best of several poor candidates.
+package match
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/words"
+)
+
+// Candidate is what a page says of one visible element.
+type Candidate struct {
+	dom.Handle
+	Role   string            `json:"role"`
+	Name   string            `json:"name"`
+	Hint   string            `json:"hint"`   // what an element with no name seems to be
+	Marks  map[string]string `json:"marks"`  // icon, testid, name, id, href, class, type, autocomplete
+	Region string            `json:"region"` // nav, header, footer, aside, or "" for the content
+	Facts  []Fact            `json:"facts"`
+	List   *List             `json:"list"`
+	Print  string            `json:"print"` // changes if the page reuses the element for something else
+}
+
+// Kinds of Fact.
+const (
+	Dialog  = "dialog"  // the title or question of the dialog around the element
+	Legend  = "legend"  // the name of its fieldset or group
+	Row     = "row"     // a text in its row or card; Key names the column
+	Group   = "group"   // a text of the item that holds its row
+	Column  = "column"  // its column's header
+	Section = "section" // a heading that it stands under
+	Heading = "heading" // the page's main heading
+	Frame   = "frame"   // the title of its frame
+)
+
+// Fact is a text near an element that gives it meaning.
+type Fact struct {
+	Kind string `json:"kind"`
+	Key  string `json:"key,omitempty"`
+	Text string `json:"text"`
+}
+
+// List says where an element stands among repeated items.
+type List struct {
+	Shape  string   `json:"shape"` // the tags from the container down to the element
+	Marks  []string `json:"marks"` // the container's id, label and classes
+	Index  int      `json:"index"`
+	Count  int      `json:"count"`
+	Rows   bool     `json:"rows"`   // the items have text of their own, beside their controls
+	Peers  []string `json:"peers"`  // the names of some elements at the same place in other items
+	Digest string   `json:"digest"` // of all the items' text
+}
+
+// Query tells the page which candidates to report. The page may report more, and must not report fewer.
+type Query struct {
+	Roles  []string `json:"roles"`
+	Name   *string  `json:"name"`   // the name, apart from case, digits and punctuation; nil for any
+	Part   bool     `json:"part"`   // Name may be only a part of the name
+	Shape  string   `json:"shape"`  // List.Shape, or "" for any
+	Nearby []string `json:"nearby"` // texts in the element's row
+}
+
+// families holds roles that a redesign swaps for each other.
+var families = [][]string{
+	{"button", "link", "menuitem", "tab", "option", "clickable"},
+	{"textbox", "searchbox", "combobox", "spinbutton"},
+	{"checkbox", "switch"},
+}
+
+func family(role string) []string {
+	for _, roles := range families {
+		if slices.Contains(roles, role) {
+			return roles
+		}
+	}
+	return []string{role}
+}
+
+// LookAlikes asks for the elements that could be taken for c.
+func (c Candidate) LookAlikes() Query {
+	return Query{Roles: family(c.Role), Name: new(Label(c.Name))}
+}
+
+// Texts returns the texts of the facts of one kind.
+func (c Candidate) Texts(kind string) []string {
+	var texts []string
+	for _, fact := range c.Facts {
+		if fact.Kind == kind {
+			texts = append(texts, fact.Text)
+		}
+	}
+	return texts
+}
+
+// Varies reports whether the element is one of a list whose items have different names, as search results do.
+func (c Candidate) Varies() bool {
+	return c.List != nil && slices.ContainsFunc(c.List.Peers, func(peer string) bool { return !sameName(peer, c.Name) })
+}
+
+var (
+	counter    = regexp.MustCompile(`\s*[(\[]\d+\+?[)\]]$`)
+	decoration = regexp.MustCompile(`^[\s*•→←»«›‹▾▼\p{Co}]+|[\s*:.…→←»«›‹▾▼\p{Co}]+$`)
+	amount     = regexp.MustCompile(`\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}`)
+)
+
+// Label is a name without what only decorates it: a required star, an arrow, a count in brackets.
+func Label(name string) string {
+	name = words.Clean(name)
+	if bare := decoration.ReplaceAllString(counter.ReplaceAllString(name, ""), ""); bare != "" {
+		return bare
+	}
+	return name
+}
+
+func sameName(a, b string) bool {
+	return words.Fold(Label(a)) == words.Fold(Label(b))
+}
+
+// Unpriced returns a name without its amounts of money: "Pay" for "Pay $12.50".
+func Unpriced(name string) string {
+	return words.Clean(amount.ReplaceAllString(name, " "))
+}
+
+// destination returns where a link leads, or "" if that does not tell what it does.
+func (c Candidate) destination() string {
+	href := c.Marks["href"]
+	if href == "#" || strings.HasPrefix(href, "javascript:") {
+		return ""
+	}
+	return href
+}
+
+func keep(pool []Candidate, test func(Candidate) bool) []Candidate {
+	return slices.DeleteFunc(slices.Clone(pool), func(c Candidate) bool { return !test(c) })
+}
+
+func all(pool []Candidate, test func(Candidate) bool) bool {
+	return !slices.ContainsFunc(pool, func(c Candidate) bool { return !test(c) })
+}

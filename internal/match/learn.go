@@ -1,0 +1,275 @@
+package match
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/words"
+)
+
+// The ways in which an element is picked.
+const (
+	ByName      = "name"      // Delete on Bob's row
+	ByPosition  = "position"  // the first result
+	ByJudgement = "judgement" // the cheapest flight
+)
+
+// Target is what is remembered of an element. Its texts hold slots in place of variables' values.
+type Target struct {
+	Pick     string            `json:"pick"`
+	Role     string            `json:"role"`
+	Name     string            `json:"name,omitempty"`
+	NameRule string            `json:"nameRule,omitempty"`
+	Marks    map[string]string `json:"marks,omitempty"` // the identity of an element with no name
+	Region   string            `json:"region,omitempty"`
+	Section  string            `json:"section,omitempty"` // a digest, since a heading may be a run's data
+	Anchors  []Anchor          `json:"anchors,omitempty"`
+	Exact    []string          `json:"exact,omitempty"` // what told it from its look-alikes: role, region, name
+	Shape    string            `json:"shape,omitempty"` // of its list
+	ListIDs  []string          `json:"listMarks,omitempty"`
+	Index    int               `json:"index,omitempty"`  // in its list or among its look-alikes; -1 is the last
+	Rivals   []string          `json:"rivals,omitempty"` // digests of the page's other lists of that shape
+	Digest   string            `json:"digest,omitempty"` // of all that a judgement rested on
+	Values   string            `json:"values,omitempty"` // a digest of variables that picked it in a way unknown
+	Depends  []string          `json:"depends,omitempty"`
+}
+
+// How a Target's name is compared, other than whole.
+const (
+	anyName  = "any"
+	unpriced = "unpriced"
+	partName = "part"
+)
+
+// Choice is an element that a model or a person chose for an instruction.
+type Choice struct {
+	Element     Candidate
+	Instruction string // with its slots
+	Vars        words.Vars
+	Arguments   []string // of the method, with their slots
+	Pick        string
+}
+
+// picking returns the variables that say which element is meant, as opposed to what to type into it.
+func (c Choice) picking() words.Vars {
+	uses := words.Slots(c.Instruction)
+	for _, name := range words.Slots(strings.Join(c.Arguments, " ")) {
+		if i := slices.Index(uses, name); i >= 0 {
+			uses = slices.Delete(uses, i, i+1)
+		}
+	}
+	picking := words.Vars{}
+	for _, name := range uses {
+		picking[name] = c.Vars[name]
+	}
+	return picking
+}
+
+// Learn remembers a choice. It calls search for the candidates on the page on which the choice was made, and
+// returns only a target that finds the chosen element there.
+func Learn(choice Choice, search func(Query) ([]Candidate, error)) (Target, error) {
+	element := choice.Element
+	alikes, err := search(element.LookAlikes())
+	if err != nil {
+		return Target{}, err
+	}
+	others := keep(alikes, func(c Candidate) bool { return c.Handle != element.Handle })
+	t := Target{
+		Pick: ByName, Role: element.Role, Name: choice.Vars.Slot(Label(element.Name)), Region: element.Region,
+		Section: element.section(), Anchors: anchorsOf(choice, others),
+	}
+	if t.Name == "" {
+		t.Marks = stableMarks(element, choice.Vars)
+	}
+	switch {
+	case choice.Pick == ByPosition && element.List != nil:
+		t.learnPosition(choice)
+	case choice.Pick == ByName && !t.needsJudgement(choice):
+		t.learnName(choice)
+	default:
+		t.Pick = ByJudgement
+	}
+	t.bindUnexplained(choice)
+
+	pool, err := search(t.Query(choice.Vars))
+	if err != nil {
+		return Target{}, err
+	}
+	if t.Pick == ByPosition {
+		t.learnRivals(element, pool)
+	}
+	if t.Pick == ByName && !t.tellApart(choice, pool) {
+		t.Pick, t.Exact = ByJudgement, nil
+		if pool, err = search(t.Query(choice.Vars)); err != nil {
+			return Target{}, err
+		}
+	}
+	if t.Pick == ByJudgement {
+		pool = t.named(pool, choice.Vars)
+		t.Digest = judged(pool)
+		t.Index = slices.IndexFunc(pool, func(c Candidate) bool { return c.Handle == element.Handle })
+	}
+	found, err := t.Find(pool, choice.Vars)
+	if err != nil {
+		return Target{}, fmt.Errorf("the element cannot be told from others: %w", err)
+	}
+	if found.Handle != element.Handle && (found.destination() == "" || found.destination() != element.destination()) {
+		return Target{}, errors.New("the element cannot be told from another like it")
+	}
+	return t, nil
+}
+
+// needsJudgement reports whether nothing that was said names this item of a list: then it was chosen by comparing.
+func (t *Target) needsJudgement(choice Choice) bool {
+	element := choice.Element
+	return element.Varies() && element.Region == "" && slices.Contains(families[0], element.Role) &&
+		len(words.Slots(t.Name)) == 0 && words.Shared(element.Name, words.Set(choice.Instruction)) == 0 &&
+		!words.Has(choice.Instruction, Label(element.Name)) &&
+		!slices.ContainsFunc(t.Anchors, func(a Anchor) bool { return a.Kind == Row })
+}
+
+func (t *Target) learnName(choice Choice) {
+	element := choice.Element
+	if bare := Unpriced(t.Name); bare != t.Name && bare != "" && !words.Has(choice.Instruction, t.Name) && !element.Varies() {
+		t.Name, t.NameRule = bare, unpriced
+	}
+	// In "%query% Deluxe" among other results, the rest of the name is this item's own, and no pattern.
+	slots, around := words.Slots(t.Name), words.Set(words.Unslotted(t.Name))
+	recurs := func(peer string) bool { return words.Shared(peer, around) == len(around) }
+	if len(slots) == 1 && element.List != nil && !recurs(choice.Instruction) &&
+		(len(element.List.Peers) == 0 || slices.ContainsFunc(element.List.Peers, func(p string) bool { return !recurs(p) })) &&
+		(element.Varies() || element.Role == "link") {
+		t.Name, t.NameRule, t.Shape = "%"+slots[0]+"%", partName, element.List.Shape
+	}
+}
+
+var (
+	lastWord  = regexp.MustCompile(`(?i)\b(last|bottom|final)\b`)
+	generated = regexp.MustCompile(`\d|:`)
+)
+
+func (t *Target) learnPosition(choice Choice) {
+	element, list := choice.Element, choice.Element.List
+	t.Pick, t.Shape, t.Index = ByPosition, list.Shape, list.Index
+	t.ListIDs = slices.DeleteFunc(slices.Clone(list.Marks), choice.Vars.Within)
+	if list.Index == list.Count-1 && lastWord.MatchString(choice.Instruction) {
+		t.Index = -1
+	}
+	// The item's own words say nothing of the item that will stand at its place.
+	t.Anchors = slices.DeleteFunc(t.Anchors, func(a Anchor) bool {
+		return a.Kind == Row && len(choice.picking().Only(a.Text)) == 0
+	})
+	if element.Varies() || len(list.Peers) == 0 && t.Name != "" && element.Role != "button" {
+		t.Name, t.NameRule, t.Marks = "", anyName, nil
+	}
+}
+
+// learnRivals notes the other lists of the same shape, so that none can stand in when the right one is gone.
+func (t *Target) learnRivals(element Candidate, pool []Candidate) {
+	for _, c := range pool {
+		if c.List != nil && c.listID() != element.listID() && !slices.Contains(t.Rivals, c.listID()) {
+			t.Rivals = append(t.Rivals, c.listID())
+		}
+	}
+}
+
+// bindUnexplained ties the target to the values of variables that picked the element without standing near it.
+func (t *Target) bindUnexplained(choice Choice) {
+	explained := t.Name
+	for _, anchor := range t.Anchors {
+		explained += " " + anchor.Text
+	}
+	for _, name := range slices.Sorted(maps.Keys(choice.picking())) {
+		if !slices.Contains(words.Slots(explained), name) {
+			t.Depends = append(t.Depends, name)
+		}
+	}
+	t.Values = t.valuesDigest(choice.Vars)
+}
+
+func (t *Target) valuesDigest(vars words.Vars) string {
+	if len(t.Depends) == 0 {
+		return ""
+	}
+	var values []string
+	for _, name := range t.Depends {
+		values = append(values, words.Fold(vars[name]))
+	}
+	return words.Digest(values...)
+}
+
+// tellApart finds what, other than their data, tells the element from the look-alikes that share its anchors.
+func (t *Target) tellApart(choice Choice, pool []Candidate) bool {
+	element := choice.Element
+	rivals := keep(t.anchored(t.named(pool, choice.Vars), choice.Vars), func(c Candidate) bool {
+		return c.Handle != element.Handle && (c.destination() == "" || c.destination() != element.destination())
+	})
+	for _, trait := range []string{"role", "region", "name"} {
+		if trait == "name" && element.List != nil && element.List.Rows {
+			break // In rows, a field's name attribute is only its position.
+		}
+		if left := keep(rivals, func(c Candidate) bool { return c.trait(trait) == element.trait(trait) }); len(left) < len(rivals) {
+			rivals, t.Exact = left, append(t.Exact, trait)
+		}
+	}
+	if slices.Contains(t.Exact, "name") {
+		t.Marks = stableMarks(element, choice.Vars)
+		if t.Marks["name"] != element.Marks["name"] {
+			return false
+		}
+	}
+	return len(rivals) == 0
+}
+
+func (c Candidate) trait(name string) string {
+	switch name {
+	case "role":
+		return c.Role
+	case "region":
+		return c.Region
+	}
+	return c.Marks[name]
+}
+
+// stableMarks returns the attributes that may identify an element on another day and for other values.
+func stableMarks(c Candidate, vars words.Vars) map[string]string {
+	marks := map[string]string{}
+	for _, key := range identifying {
+		value := c.Marks[key]
+		if key == "href" {
+			value = c.destination()
+		}
+		if value != "" && !vars.Within(value) && (key == "icon" || key == "class" || !generated.MatchString(value)) {
+			marks[key] = value
+		}
+	}
+	return marks
+}
+
+func (c Candidate) section() string {
+	if texts := c.Texts(Section); len(texts) > 0 {
+		return words.Digest(words.Fold(Label(texts[0])))
+	}
+	return ""
+}
+
+func (c Candidate) listID() string {
+	return words.Digest(append([]string{c.Region, c.section()}, c.List.Marks...)...)
+}
+
+// judged digests all that a comparison of these look-alikes could have rested on.
+func judged(pool []Candidate) string {
+	var texts []string
+	for _, c := range pool {
+		texts = append(texts, c.Name, c.Region, c.section())
+		texts = append(texts, c.Texts(Row)...)
+		if c.List != nil {
+			texts = append(texts, c.List.Digest)
+		}
+	}
+	return words.Digest(texts...)
+}

@@ -1,0 +1,209 @@
+package recipe
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/words"
+)
+
+// The ways in which a rule finds its source, the most trusted first.
+const (
+	byStandard = "standard" // Key is url, title, h1 or paragraph
+	byColumn   = "column"   // Key is a table's column header
+	byJSON     = "json"     // Key is a path into JSON-LD or a JSON document
+	byMeta     = "meta"     // Key is the name of a <meta> element
+	bySelector = "selector" // Key is a chain of ids, classes and attributes
+	byLabel    = "label"    // Key is the text just before
+	byPath     = "path"     // Key is the position below the page's body or the list's item
+)
+
+var trust = []string{byStandard, byColumn, byJSON, byMeta, bySelector, byLabel, byPath}
+
+// What a rule reads from an element, other than its text and "@attribute".
+const (
+	fromOwn     = "own" // the text without that of child elements
+	fromValue   = "value"
+	fromChecked = "checked"
+)
+
+// Rule is one explanation of where a value stands. Its texts hold slots in place of variables' values.
+type Rule struct {
+	By     string `json:"by"`
+	Key    string `json:"key,omitempty"`
+	Row    *Row   `json:"row,omitempty"`   // the rule applies in this row only
+	First  bool   `json:"first,omitempty"` // of several sources, which otherwise have to agree
+	From   string `json:"from,omitempty"`
+	Before string `json:"before,omitempty"` // the value is the text between Before and After
+	After  string `json:"after,omitempty"`
+	Nth    int    `json:"nth,omitempty"` // or it is the Nth number of a text that has Of numbers
+	Of     int    `json:"of,omitempty"`
+	Comma  bool   `json:"comma,omitempty"` // numbers have a decimal comma
+}
+
+// Row picks one of a list's rows by a text in it.
+type Row struct {
+	Tag  string `json:"tag"`
+	Cell Rule   `json:"cell"`
+	Text string `json:"text"`
+	Part bool   `json:"part,omitempty"` // Text is only some words of the cell
+}
+
+// scope is where rules look: a whole page, or one item of a list.
+type scope struct {
+	page *dom.Page
+	root *dom.Node
+	vars words.Vars
+}
+
+func (s scope) in(root *dom.Node) scope { return scope{s.page, root, s.vars} }
+func (s scope) whole() bool             { return s.root == s.page.Root }
+
+// read returns the rule's answer, or nil if it finds nothing or several things.
+func (r Rule) read(s scope, kind string) any {
+	var answer any
+	for _, source := range r.sources(s) {
+		value := convert(r.cut(source, s.vars), kind, r.Comma)
+		switch {
+		case value == nil:
+		case r.First:
+			return value
+		case answer != nil && answer != value:
+			return nil
+		default:
+			answer = value
+		}
+	}
+	return answer
+}
+
+func (r Rule) sources(s scope) []string {
+	if r.Row != nil {
+		row := r.Row.find(s)
+		if row == nil {
+			return nil
+		}
+		s = s.in(row)
+	}
+	switch {
+	case r.By == byStandard && r.Key == "url":
+		return []string{s.page.URL}
+	case r.By == byStandard && r.Key == "title":
+		return []string{s.page.Title}
+	case r.By == byMeta:
+		return []string{s.page.Meta[r.Key]}
+	case r.By == byJSON:
+		return jsonLeaves(s.page)[s.vars.Fill(r.Key)]
+	}
+	var sources []string
+	for _, node := range r.nodes(s) {
+		sources = append(sources, readFrom(node, r.From))
+	}
+	return sources
+}
+
+func (r Rule) nodes(s scope) []*dom.Node {
+	switch r.By {
+	case byStandard:
+		return standardNode(s.root, r.Key)
+	case byColumn:
+		return column(s.root, s.vars.Fill(r.Key))
+	case bySelector:
+		return selectAll(s.root, r.Key)
+	case byLabel:
+		return labelled(s.root, s.vars.Fill(r.Key), r.From)
+	case byPath:
+		return atPath(s.root, r.Key)
+	}
+	return nil
+}
+
+func (r *Row) find(s scope) *dom.Node {
+	wanted := words.Fold(s.vars.Fill(r.Text))
+	var exact, partial []*dom.Node
+	for node := range s.root.All() {
+		if node.Tag != r.Tag || !words.Has(node.Text(), wanted) {
+			continue
+		}
+		cell, _ := r.Cell.read(s.in(node), "string").(string)
+		if words.Fold(cell) == wanted {
+			exact = append(exact, node)
+		} else if r.Part && words.Has(cell, wanted) {
+			partial = append(partial, node)
+		}
+	}
+	if len(exact) == 0 {
+		exact = partial
+	}
+	// An element around the row may read as the row too.
+	exact = slices.DeleteFunc(slices.Clone(exact), func(outer *dom.Node) bool {
+		return slices.ContainsFunc(exact, func(inner *dom.Node) bool { return inner != outer && inner.Inside(outer) })
+	})
+	if len(exact) != 1 {
+		return nil
+	}
+	return exact[0]
+}
+
+func readFrom(node *dom.Node, from string) string {
+	switch {
+	case from == "":
+		return node.Text()
+	case from == fromOwn:
+		var own []string
+		for _, kid := range node.Kids {
+			own = append(own, kid.Data)
+		}
+		return words.Clean(strings.Join(own, " "))
+	case strings.HasPrefix(from, "@"):
+		return words.Clean(node.Attrs[from[1:]])
+	case node.Control == nil:
+		return ""
+	case from == fromValue:
+		return node.Control.Value
+	case node.Control.Role == "checkbox" || node.Control.Role == "radio" || node.Control.Role == "switch":
+		return strconv.FormatBool(node.Control.Checked)
+	}
+	return ""
+}
+
+// cut returns the part of a source that is the value, or "".
+func (r Rule) cut(text string, vars words.Vars) string {
+	if r.Of > 0 {
+		numbers := numberSpans(text)
+		if len(numbers) != r.Of || r.Nth < 1 || r.Nth > r.Of {
+			return ""
+		}
+		return text[numbers[r.Nth-1][0]:numbers[r.Nth-1][1]]
+	}
+	var found bool
+	if before := vars.Fill(r.Before); before != "" {
+		if _, text, found = strings.Cut(text, before); !found {
+			return ""
+		}
+	}
+	if after := vars.Fill(r.After); after != "" {
+		if text, _, found = strings.Cut(text, after); !found {
+			return ""
+		}
+	}
+	return strings.TrimSpace(text)
+}
+
+// jsonLeaves returns the values of the page's JSON, by path.
+func jsonLeaves(page *dom.Page) map[string][]string {
+	leaves := map[string][]string{}
+	for _, block := range page.Data {
+		if value, err := schema.Decode([]byte(block)); err == nil {
+			schema.Leaves(value, func(path []any, leaf any) {
+				if key := schema.Path(path); leaf != nil {
+					leaves[key] = append(leaves[key], schema.Text(leaf))
+				}
+			})
+		}
+	}
+	return leaves
+}

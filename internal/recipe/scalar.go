@@ -1,0 +1,303 @@
+package recipe
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/words"
+)
+
+// Bounds on the work of learning one value.
+const (
+	maxPlaces = 12
+	maxRules  = 12
+)
+
+func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) error {
+	at := slices.IndexFunc(samples, func(s sample) bool { return !blank(s.value) })
+	if at < 0 {
+		return &Unexplained{Field: r.Name, Absent: true, Reason: r.subject() + " has no example value"}
+	}
+	first := samples[at]
+	r.Optional = slices.ContainsFunc(samples, func(s sample) bool { return blank(s.value) })
+	fits := func(rule Rule) bool {
+		return !slices.ContainsFunc(samples, func(s sample) bool { return !same(rule.read(s.scope, r.Type), s.value) })
+	}
+	if first.whole() {
+		if rule, ok := l.standard(shape); ok && fits(rule) {
+			r.Rules = []Rule{rule}
+			return nil
+		}
+	}
+	places := placesOf(first.scope, first.value)
+	rules := l.rulesFor(first, l.likeliest(places, shape, first.scope), shape)
+	if len(places)+len(rules) == 0 {
+		return &Unexplained{Field: r.Name, Absent: true, Reason: fmt.Sprintf("%s is not on the page", show(first.value))}
+	}
+	r.Rules = strongest(rules, fits, first.whole())
+	if len(r.Rules) == 0 {
+		reason := "no rule reads %s where it stands"
+		if l.compares(shape) {
+			reason = "%s was chosen by comparing items; read the whole list and compute it"
+		}
+		return &Unexplained{Field: r.Name, Reason: fmt.Sprintf(reason, show(first.value))}
+	}
+	r.Digits = first.whole() && r.Rules[0].By == byPath && hasDigit(schema.Text(first.value))
+	return nil
+}
+
+// strongest keeps the rules that fit. On a whole page, position counts only where nothing else explains the value:
+// any banner shifts it, and it would then contradict the sound rules.
+func strongest(rules []Rule, fits func(Rule) bool, wholePage bool) []Rule {
+	var kept []Rule
+	seen := map[string]bool{}
+	slices.SortStableFunc(rules, func(a, b Rule) int { return slices.Index(trust, a.By) - slices.Index(trust, b.By) })
+	for _, rule := range rules {
+		if id := string(schema.Encode(rule)); !seen[id] && fits(rule) {
+			seen[id], kept = true, append(kept, rule)
+		}
+	}
+	for _, weak := range []func(Rule) bool{
+		func(r Rule) bool { return r.By == byPath && wholePage },
+		func(r Rule) bool { return r.First },
+	} {
+		if rest := slices.DeleteFunc(slices.Clone(kept), weak); len(rest) > 0 {
+			kept = rest
+		}
+	}
+	return kept[:min(len(kept), maxRules)]
+}
+
+func blank(value any) bool {
+	return value == nil || value == ""
+}
+
+// same reports whether a rule's answer is the example's value. A model may change letter case and a number's form.
+func same(answer, value any) bool {
+	if blank(answer) || blank(value) {
+		return blank(answer) == blank(value)
+	}
+	if number, ok := value.(json.Number); ok {
+		wanted, _ := number.Float64()
+		got, err := strconv.ParseFloat(schema.Text(answer), 64)
+		return err == nil && got == wanted
+	}
+	return words.Fold(schema.Text(answer)) == words.Fold(schema.Text(value))
+}
+
+var standards = []struct {
+	key   string
+	named *regexp.Regexp
+}{
+	{"url", regexp.MustCompile(`^(the )?((final|current|page|page s) )*(url|address)$`)},
+	{"title", regexp.MustCompile(`^(the )?((page|page s|document|tab) )?title$`)},
+	{"h1", regexp.MustCompile(`^(the )?((first|main|page|page s) )*(h1( heading| text)?|heading|headline)$`)},
+	{"paragraph", regexp.MustCompile(`^(the )?(first )?(paragraph|p)( text)?$`)},
+}
+
+var wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+
+// nameOf returns the words by which the example names a value.
+func (l learner) nameOf(shape *schema.Shape) string {
+	if shape.Name == "" {
+		return words.Unslotted(l.Instruction)
+	}
+	return wordStart.ReplaceAllString(shape.Name, "$1 $2")
+}
+
+// standard returns the rule for a thing that every page has, if that is what the example names.
+func (l learner) standard(shape *schema.Shape) (Rule, bool) {
+	for _, each := range standards {
+		if each.named.MatchString(strings.Join(words.Split(l.nameOf(shape)), " ")) {
+			return Rule{By: byStandard, Key: each.key}, true
+		}
+	}
+	return Rule{}, false
+}
+
+var (
+	superlative = regexp.MustCompile(`\b((cheap|high|low|long|short|larg|small|bigg|fast|slow|near|clos|old|earli|great|few)est|best|worst|most|least|max|min|maximum|minimum)\b`)
+	ordinal     = regexp.MustCompile(`\b(first|second|third|fourth|fifth|top|latest|newest|\d+(st|nd|rd|th))\b`)
+)
+
+func (l learner) said(shape *schema.Shape) string {
+	return strings.Join(words.Split(words.Unslotted(l.Instruction)+" "+l.nameOf(shape)), " ")
+}
+
+func (l learner) compares(shape *schema.Shape) bool {
+	return superlative.MatchString(l.said(shape))
+}
+
+// likeliest narrows the places of a value to those whose surroundings name it, if any do.
+func (l learner) likeliest(places []place, shape *schema.Shape, s scope) []place {
+	name := words.Telling(l.nameOf(shape) + " " + shape.About)
+	for _, likely := range []func(place) bool{
+		func(p place) bool { return s.whole() && l.rowOf(p.node, s) != nil },
+		func(p place) bool { return p.from == "" || p.from == fromOwn || p.from == fromValue },
+		func(p place) bool { return p.entire },
+		func(p place) bool { return words.Shared(p.context(s.root), name) > 0 },
+		func(p place) bool { return !p.node.Peripheral() },
+	} {
+		if some := slices.DeleteFunc(slices.Clone(places), func(p place) bool { return !likely(p) }); len(some) > 0 {
+			places = some
+		}
+	}
+	return places[:min(len(places), maxPlaces)]
+}
+
+// rulesFor returns the rules that might explain a value at these places. The caller tries them.
+func (l learner) rulesFor(first sample, places []place, shape *schema.Shape) []Rule {
+	var rules []Rule
+	inRow := false
+	for _, p := range places {
+		if !first.whole() {
+			rules = append(rules, p.rules(first.scope, true)...)
+			continue
+		}
+		if row := l.rowOf(p.node, first.scope); row != nil {
+			inRow = true
+			for _, rule := range p.rules(first.in(row.node), true) {
+				rule.Row = &row.Row
+				rules = append(rules, rule)
+			}
+			continue
+		}
+		// Among like items, a place is right again only if the instruction asks for that place.
+		listed := hasPeers(p.node)
+		for _, rule := range p.rules(first.scope, !listed || ordinal.MatchString(l.said(shape))) {
+			labelSaid := rule.By == byLabel && words.Shared(rule.Key, words.Telling(l.said(shape))) > 0
+			if !listed || !l.compares(shape) || labelSaid {
+				rules = append(rules, rule)
+			}
+		}
+	}
+	if first.whole() && !inRow {
+		rules = append(rules, l.dataRules(first, shape, len(places) == 0)...)
+	}
+	return rules
+}
+
+// dataRules explains a value by what the page says of itself: its JSON, and failing all else its title and address.
+func (l learner) dataRules(first sample, shape *schema.Shape, lastResort bool) []Rule {
+	var rules, named []Rule
+	add := func(by, key, source string, partly bool) {
+		for _, rule := range cutsFor(source, first.value, first.vars, partly) {
+			rule.By, rule.Key = by, key
+			if rules = append(rules, rule); words.Shared(key, words.Telling(l.nameOf(shape))) > 0 {
+				named = append(named, rule)
+			}
+		}
+	}
+	leaves := jsonLeaves(first.page)
+	for _, path := range slices.Sorted(maps.Keys(leaves)) {
+		add(byJSON, first.vars.Slot(path), leaves[path][0], false)
+	}
+	for _, name := range slices.Sorted(maps.Keys(first.page.Meta)) {
+		add(byMeta, name, first.page.Meta[name], false)
+	}
+	if len(named) > 0 || !lastResort {
+		return named
+	}
+	if len(rules) == 0 {
+		add(byStandard, "title", first.page.Title, true)
+		add(byStandard, "url", first.page.URL, true)
+	}
+	return rules
+}
+
+type anchoredRow struct {
+	Row
+	node *dom.Node
+}
+
+// rowOf returns the row around a node if the instruction picks that row, by a variable or by its own words.
+func (l learner) rowOf(n *dom.Node, s scope) *anchoredRow {
+	said := words.Telling(words.Unslotted(l.Instruction))
+	for item := range n.Up() {
+		if item == s.root {
+			break
+		}
+		if !isItem(item, n) {
+			continue
+		}
+		var best *anchoredRow
+		for _, text := range item.Texts() {
+			cell := text.Parent
+			slots := words.Slots(s.vars.Slot(cell.Text()))
+			slots = slices.DeleteFunc(slots, func(name string) bool { _, ok := s.vars[name]; return !ok })
+			row := Row{Tag: item.Tag}
+			switch {
+			case cell == item:
+				continue
+			case len(slots) > 0:
+				row.Text, row.Part = "%"+slots[0]+"%", words.Fold(cell.Text()) != words.Fold(s.vars[slots[0]])
+			case !n.Inside(cell) && words.Shared(cell.Text(), said) > 0 && words.Has(l.Instruction, cell.Text()) && hasPeers(n):
+				row.Text = cell.Text()
+			default:
+				continue
+			}
+			for _, rule := range strongest(place{node: cell, cuts: []Rule{{}}}.rules(s.in(item), true), func(rule Rule) bool {
+				row.Cell = rule
+				return rule.By != byLabel && row.find(s) == item
+			}, false) {
+				if row.Cell = rule; best == nil || best.Part && !row.Part {
+					best = &anchoredRow{row, item}
+				}
+			}
+		}
+		if best != nil {
+			return best
+		}
+	}
+	return nil
+}
+
+// isItem reports whether an element is a row or card of a list. The node inner shows where its neighbours must be alike.
+func isItem(item, inner *dom.Node) bool {
+	const longestCard = 600 // bytes of text; more is a part of the page's layout
+	if item.Tag == "td" || item.Tag == "th" || item.Parent == nil || len(item.Text()) > longestCard {
+		return false
+	}
+	return item.Tag == "tr" || item.Tag == "li" || item.Tag == "article" || item != inner && len(peersOf(inner, item)) > 0
+}
+
+// peersOf returns what stands at the node's place in the item's like siblings.
+func peersOf(n, item *dom.Node) []*dom.Node {
+	path := pathOf(n, item)
+	var peers []*dom.Node
+	for _, other := range kidsLike(item.Parent, item.Tag) {
+		if other == item || !alike(item, other) {
+			continue
+		}
+		if found := atPath(other, path); len(found) == 1 && alike(n, found[0]) && found[0].Text() != "" {
+			peers = append(peers, found[0])
+		}
+	}
+	return peers
+}
+
+func hasPeers(n *dom.Node) bool {
+	for item := range n.Up() {
+		if isItem(item, n) && len(peersOf(n, item)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// alike reports whether two elements with one tag seem to be of one kind.
+func alike(a, b *dom.Node) bool {
+	ours, theirs := kindOf(a), kindOf(b)
+	return len(ours)+len(theirs) == 0 || slices.ContainsFunc(ours, func(class string) bool { return slices.Contains(theirs, class) })
+}
+
+func kindOf(n *dom.Node) []string {
+	return slices.DeleteFunc(n.Classes(), stateClass.MatchString)
+}

@@ -1,0 +1,150 @@
+"""Jails this interpreter, then runs the programs that Rote sends it.
+
+Python jails itself after it has started, so that the system call that starts programs can be denied outright.
+Messages are lines of JSON: Rote's come on descriptor 3, and ours go to descriptor 4.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import resource
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+INCOMING = os.fdopen(3, "rb")
+OUTGOING = os.fdopen(4, "wb")
+
+# Landlock's system calls have these numbers on every architecture.
+CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
+READ_FILE, READ_DIR = 1 << 2, 1 << 3
+ALL_OF_ABI_1 = (1 << 13) - 1
+PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 22, 38, 2
+SYSTEM_DATA = ("/dev/urandom", "/dev/null", "/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo")
+
+
+def send(message: dict[str, Any]) -> None:
+    OUTGOING.write(json.dumps(message, allow_nan=False).encode() + b"\n")
+    OUTGOING.flush()
+
+
+def receive() -> Any:
+    line = INCOMING.readline()
+    if not line:
+        finish()
+    return json.loads(line)
+
+
+def finish() -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)
+
+
+def call(name: str, arguments: dict[str, Any]) -> Any:
+    """Asks Rote to do something, and returns its answer: {"value": ...} or {"error": ...}."""
+    send({"call": name, "arguments": arguments})
+    return receive()
+
+
+def readable_paths() -> dict[str, int]:
+    """The standard library, and the folders of the shared libraries that its modules load."""
+    with open("/proc/self/maps", encoding="utf-8") as maps:
+        mapped = {line[line.index("/") :].rstrip("\n") for line in maps if "/" in line and ".so" in line}
+    libraries = [os.path.dirname(path) for path in mapped]
+    own_zones = os.path.join(sys.base_prefix, "share", "zoneinfo")
+    rights = dict.fromkeys([*libraries, *SYSTEM_DATA, own_zones], READ_FILE)
+    return rights | {path: READ_FILE | READ_DIR for path in sys.path if os.path.isdir(path)}
+
+
+def jail(program: bytes) -> None:
+    """Denies all files but the readable paths by Landlock, and all but harmless system calls by seccomp."""
+    import ctypes
+    import struct
+
+    libc = ctypes.CDLL(None, use_errno=True)
+
+    def checked(function: Any, *arguments: int | bytes) -> int:
+        result: int = function(*(ctypes.c_long(each) if isinstance(each, int) else each for each in arguments))
+        if result < 0:
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        return result
+
+    ruleset = checked(libc.syscall, CREATE_RULESET, struct.pack("Q", ALL_OF_ABI_1), 8, 0)
+    for path, rights in readable_paths().items():
+        if os.path.exists(path):
+            handle = os.open(path, os.O_PATH)
+            checked(libc.syscall, ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, handle), 0)
+            os.close(handle)
+    checked(libc.prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    checked(libc.syscall, RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)
+    instructions = ctypes.create_string_buffer(program, len(program))
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
+    checked(libc.prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, header, 0, 0)
+
+
+def limit(memory: int, cpu: int) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_CPU, (cpu, cpu + 1))
+    if sys.platform == "linux":  # macOS refuses a limit on memory.
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+
+
+def describe(error: BaseException, name: str) -> dict[str, Any]:
+    """Says what went wrong, and on which line of the program called name."""
+    line = error.lineno if isinstance(error, SyntaxError) else 0
+    trace = error.__traceback__
+    while trace:
+        if trace.tb_frame.f_code.co_filename == name:
+            line = trace.tb_lineno
+        trace = trace.tb_next
+    text = error.msg if isinstance(error, SyntaxError) else str(error)
+    return {"type": type(error).__name__, "message": text, "line": line or 0}
+
+
+def obey(order: dict[str, Any], main: dict[str, Any]) -> Any:
+    """Runs a program in the main namespace or, given a function's name, calls that in a namespace of its own."""
+    code = compile(order["source"], order["name"], "exec", dont_inherit=True)
+    if not order.get("function"):
+        exec(code, main)
+        return None
+    own: dict[str, Any] = {"__name__": "tool"}
+    exec(code, own)
+    return own[order["function"]](order["argument"], main)
+
+
+def serve() -> None:
+    setup = receive()
+    try:
+        if sys.version_info < (3, 9):  # noqa: UP036
+            raise RuntimeError(f"Rote needs Python 3.9 or later, and this is {sys.version.split()[0]}")
+        limit(setup["memory"], setup["cpu"])
+        if setup["filter"]:
+            jail(bytes.fromhex(setup["filter"]))
+        os.environ.clear()
+        sys.argv = setup["argv"]
+        module, main = type(sys)("rote"), type(sys)("__main__")
+        vars(module)["_ask"] = call
+        sys.modules.update(rote=module, __main__=main)
+        exec(compile(setup["module"], "rote", "exec", dont_inherit=True), vars(module))
+    except Exception as error:
+        send({"failure": describe(error, "")})
+        return
+    send({"value": sys.version.split()[0]})
+    while True:
+        order = receive()
+        try:
+            send({"value": obey(order, vars(main))})
+        except SystemExit as error:
+            send({"failure": describe(error, order["name"])} if error.code else {})
+        except BaseException as error:
+            if isinstance(error, MemoryError):
+                vars(main).clear()
+            send({"failure": describe(error, order["name"])})
+
+
+serve()

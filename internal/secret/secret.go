@@ -1,0 +1,175 @@
+// Package secret keeps the values of secrets out of text.
+package secret
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+)
+
+// Set holds a run's secrets. The zero value and nil hold none.
+type Set struct {
+	values map[string]string
+	forms  *regexp.Regexp // one group for each of names
+	names  []string
+}
+
+// NewSet returns the secrets with these names and values.
+func NewSet(values map[string]string) *Set {
+	set := &Set{values: values}
+	var groups []string
+	// Longer values come first, so that a secret that holds another is masked whole.
+	for _, name := range slices.SortedFunc(maps.Keys(values), func(a, b string) int {
+		return cmp.Or(cmp.Compare(len(values[b]), len(values[a])), cmp.Compare(a, b))
+	}) {
+		if value := strings.ToValidUTF8(values[name], ""); value != "" {
+			set.names = append(set.names, name)
+			groups = append(groups, "("+pattern(value)+")")
+		}
+	}
+	if len(groups) > 0 {
+		set.forms = regexp.MustCompile(strings.Join(groups, "|"))
+	}
+	return set
+}
+
+// pattern matches a value with each of its characters plain or escaped, as URLs, HTML and JSON do, or in base64.
+func pattern(value string) string {
+	var each strings.Builder
+	for _, r := range value {
+		each.WriteString("(?:" + strings.Join(spellings(r), "|") + ")")
+	}
+	forms := []string{each.String()}
+	// In a longer base64 text the value starts at one of three offsets, and shares its edge characters.
+	for offset := range 3 {
+		for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+			encoded := encoding.EncodeToString([]byte(strings.Repeat("\x00", offset) + value))
+			if inner := encoded[(offset*8+5)/6 : (offset+len(value))*8/6]; len(inner) >= minEncoded {
+				forms = append(forms, regexp.QuoteMeta(inner))
+			}
+		}
+	}
+	return strings.Join(forms, "|")
+}
+
+// minEncoded is the length below which a base64 form would match text by chance.
+const minEncoded = 6
+
+func spellings(r rune) []string {
+	char := string(r)
+	quoted, _ := json.Marshal(char)
+	var percent, twice, units strings.Builder
+	for _, b := range []byte(char) {
+		fmt.Fprintf(&percent, "%%%02X", b)
+		fmt.Fprintf(&twice, "%%25%02X", b)
+	}
+	for _, unit := range utf16.Encode([]rune{r}) {
+		fmt.Fprintf(&units, `\u%04x`, unit)
+	}
+	escapes := []string{twice.String(), percent.String(), html.EscapeString(char), units.String()}
+	var all []string
+	for _, escape := range escapes {
+		if escape != char {
+			all = append(all, "(?i:"+regexp.QuoteMeta(escape)+")")
+		}
+	}
+	for _, plain := range []string{string(quoted[1 : len(quoted)-1]), url.QueryEscape(char), char} {
+		all = append(all, regexp.QuoteMeta(plain))
+	}
+	return slices.Compact(all)
+}
+
+// Names returns the secrets' names, sorted.
+func (s *Set) Names() []string {
+	if s == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(s.values))
+}
+
+// Value returns the secret of that name.
+func (s *Set) Value(name string) (string, bool) {
+	if s == nil {
+		return "", false
+	}
+	value, ok := s.values[name]
+	return value, ok
+}
+
+// Tag is what stands for a secret in text that a model or a person sees.
+func Tag(name string) string {
+	return "<secret>" + name + "</secret>"
+}
+
+var tag = regexp.MustCompile(`<secret>[^<>]*</secret>`)
+
+// Mask replaces each secret in a text by its Tag. Masking twice changes nothing more.
+func (s *Set) Mask(text string) string {
+	if s == nil || s.forms == nil {
+		return text
+	}
+	var out strings.Builder
+	from := 0
+	for _, span := range tag.FindAllStringIndex(text, -1) {
+		if found := text[span[0]:span[1]]; slices.ContainsFunc(s.names, func(n string) bool { return Tag(n) == found }) {
+			out.WriteString(s.mask(text[from:span[0]]) + found)
+			from = span[1]
+		}
+	}
+	return out.String() + s.mask(text[from:])
+}
+
+func (s *Set) mask(text string) string {
+	return s.forms.ReplaceAllStringFunc(text, func(found string) string {
+		groups := s.forms.FindStringSubmatch(found)[1:]
+		return Tag(s.names[slices.IndexFunc(groups, func(group string) bool { return group != "" })])
+	})
+}
+
+var jsonScalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`)
+
+// MaskJSON masks the strings and numbers of a JSON document, which stays valid and in its order.
+func (s *Set) MaskJSON(document []byte) []byte {
+	if s == nil || s.forms == nil {
+		return document
+	}
+	return jsonScalar.ReplaceAllFunc(document, func(scalar []byte) []byte {
+		text := string(scalar)
+		if scalar[0] == '"' && json.Unmarshal(scalar, &text) != nil {
+			return scalar
+		}
+		masked := s.Mask(text)
+		if masked == text {
+			return scalar
+		}
+		var out strings.Builder
+		encoder := json.NewEncoder(&out)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(masked) // A string always encodes.
+		return []byte(strings.TrimSpace(out.String()))
+	})
+}
+
+// MaskError returns an error whose text is masked and which still matches err in errors.Is and errors.As.
+func (s *Set) MaskError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &maskedError{text: s.Mask(err.Error()), cause: err}
+}
+
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e *maskedError) Error() string { return e.text }
+func (e *maskedError) Unwrap() error { return e.cause }
