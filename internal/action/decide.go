@@ -26,7 +26,7 @@ var PickSchema = schema.OneOf(match.ByName, match.ByPosition, match.ByJudgement)
 
 // decide asks the model how to do an act, and whether that is a write.
 func (p *Page) decide(ctx context.Context, call Call) (Move, bool, error) {
-	view, err := p.View(ctx, call.Vars.Fill(call.Instruction))
+	view, err := p.View(ctx, call.Vars.Fill(call.Instruction), "")
 	if err != nil {
 		return Move{}, false, err
 	}

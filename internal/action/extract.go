@@ -77,24 +77,17 @@ func (e Extract) Read(page *dom.Page) (value any, err error) {
 }
 
 func (p *Page) extractByModel(ctx context.Context, extract Extract) (Extracted, error) {
-	view, err := p.View(ctx, extract.Vars.Fill(extract.Instruction))
+	view, err := p.View(ctx, extract.Vars.Fill(extract.Instruction), "")
 	if err != nil {
 		return Extracted{}, err
 	}
 	shape := extract.Schema.Shape
-	text, err := p.Model.Ask(ctx, llm.Request{
-		Name: "extract", System: extractPrompt, Turns: []string{view.String() + "\n" + extract.question()},
-		Schema: schema.Record(schema.Prop("value", shape.Strict())), Long: true,
-	})
+	question := view.String() + "\n" + extract.question()
+	value, err := p.Model.AskValue(ctx, llm.Request{Name: "extract", System: extractPrompt, Turns: []string{question}, Long: true}, shape)
 	if err != nil {
 		return Extracted{}, err
 	}
-	reply, err := schema.Decode([]byte(text))
-	if err != nil {
-		return Extracted{}, err
-	}
-	object, _ := reply.(schema.Object)
-	out := Extracted{Value: shape.Tidy(object.Get("value")), Page: view.Page}
+	out := Extracted{Value: value, Page: view.Page}
 	// A model that saw part of a page can have given only part of a list.
 	out.Learned, out.Unexplained = recipe.Learn(recipe.Example{
 		Page: view.Page, Instruction: extract.Instruction, Vars: extract.Vars, Shape: shape, Value: out.Value, Sample: view.Partial,

@@ -27,8 +27,9 @@ type View struct {
 	mask     func(string) string
 }
 
-// View describes the current tab. Of a page that is too long it keeps what has most to do with the focus.
-func (p *Page) View(ctx context.Context, focus string) (*View, error) {
+// View describes the current tab. Of a page that is too long it keeps what has most to do with the topic, and
+// before all else the lines that have the sought words.
+func (p *Page) View(ctx context.Context, topic, sought string) (*View, error) {
 	ctx, cancel := p.Bound(ctx)
 	defer cancel()
 	page, err := p.Session.Snapshot(ctx, true)
@@ -39,14 +40,14 @@ func (p *Page) View(ctx context.Context, focus string) (*View, error) {
 	if p.Model.Small() {
 		budget = smallView
 	}
-	return newView(page, focus, budget, p.Secrets.Mask), nil
+	return newView(page, topic, sought, budget, p.Secrets.Mask), nil
 }
 
-func newView(page *dom.Page, focus string, budget int, mask func(string) string) *View {
-	asked := words.Set(focus)
+func newView(page *dom.Page, topic, sought string, budget int, mask func(string) string) *View {
+	asked := words.Set(topic)
 	writer := &lineWriter{mask: mask, longest: budget / 6, links: asked["link"] || asked["links"] || asked["href"] || asked["urls"]}
 	v := &View{Page: page, lines: writer.linesOf(page), mask: mask}
-	v.trim(words.Telling(focus), budget)
+	v.trim(words.Telling(topic), words.Set(sought), budget)
 	for _, l := range v.lines {
 		if l.shown {
 			v.controls = append(v.controls, l.controls...)
@@ -56,7 +57,7 @@ func newView(page *dom.Page, focus string, budget int, mask func(string) string)
 }
 
 // trim decides which lines are shown.
-func (v *View) trim(focus map[string]bool, budget int) {
+func (v *View) trim(topic, sought map[string]bool, budget int) {
 	// A word that stands in many lines says little of any.
 	spread := map[string]int{}
 	for _, l := range v.lines {
@@ -67,8 +68,11 @@ func (v *View) trim(focus map[string]bool, budget int) {
 	rows := map[*dom.Node]int{}
 	for _, l := range v.lines {
 		for word := range words.Set(l.String()) {
-			if focus[word] {
+			if topic[word] {
 				l.worth += 6 / float64(spread[word])
+			}
+			if sought[word] {
+				l.worth += 20
 			}
 		}
 		l.worth += l.ownWorth()

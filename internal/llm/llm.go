@@ -125,6 +125,18 @@ func (c *Client) AskInto(ctx context.Context, request Request, reply any) error 
 	return json.Unmarshal([]byte(text), reply)
 }
 
+// AskValue asks for a value of any shape. Providers take only objects, so it travels under the key "value".
+func (c *Client) AskValue(ctx context.Context, request Request, shape *schema.Shape) (any, error) {
+	request.Schema = schema.Record(schema.Prop("value", shape.Strict()))
+	text, err := c.Ask(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := schema.Decode([]byte(text))
+	object, _ := reply.(schema.Object)
+	return shape.Tidy(object.Get("value")), err
+}
+
 // Ask returns the model's reply, which fits the request's schema. Every failure is an *Error.
 func (c *Client) Ask(ctx context.Context, request Request) (string, error) {
 	text, err := c.ask(ctx, request)

@@ -28,6 +28,12 @@ type Recipe struct {
 	Limit    int       `json:"limit,omitempty"` // the instruction asks for the first so many
 }
 
+// Sound reports whether a recipe that was read from a file can be applied.
+func (r *Recipe) Sound() bool {
+	return r != nil && (r.Item == nil || r.Item.Sound()) &&
+		!slices.ContainsFunc(r.Fields, func(field *Recipe) bool { return !field.Sound() })
+}
+
 // Miss says why a recipe does not serve a page.
 type Miss struct {
 	Reason string

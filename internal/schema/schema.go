@@ -38,7 +38,7 @@ type Shape struct {
 // Parse reads a schema. References may point only into the schema itself.
 func Parse(document []byte) (*Schema, error) {
 	if len(document) > MaxBytes {
-		return nil, fmt.Errorf("the schema has %d bytes, and the limit is %d", len(document), MaxBytes)
+		return nil, fmt.Errorf("the schema is larger than the limit of %d KiB", MaxBytes>>10)
 	}
 	value, err := Decode(document)
 	if err != nil {

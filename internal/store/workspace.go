@@ -62,9 +62,9 @@ func (w *Workspace) folder() string {
 	return filepath.Join(w.store.folder, "workspaces", w.id)
 }
 
-// rooted calls do with the workspace's folder, from which no name or link leads out.
-func (w *Workspace) rooted(do func(root *os.Root) error) error {
-	root, err := os.OpenRoot(w.folder())
+// rooted calls do with a folder from which no name or link leads out.
+func rooted(folder string, do func(root *os.Root) error) error {
+	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (w *Workspace) rooted(do func(root *os.Root) error) error {
 
 // Path returns where an existing file lies on this machine.
 func (w *Workspace) Path(name string) (string, error) {
-	return filepath.Join(w.folder(), name), w.rooted(func(root *os.Root) error {
+	return filepath.Join(w.folder(), name), rooted(w.folder(), func(root *os.Root) error {
 		info, err := root.Stat(name)
 		if err == nil && !info.Mode().IsRegular() {
 			return fmt.Errorf("%s is not a file", name)
@@ -85,7 +85,7 @@ func (w *Workspace) Path(name string) (string, error) {
 
 // Read returns a file's content. A missing file is fs.ErrNotExist.
 func (w *Workspace) Read(name string) (content []byte, err error) {
-	err = w.rooted(func(root *os.Root) error {
+	err = rooted(w.folder(), func(root *os.Root) error {
 		content, err = root.ReadFile(name)
 		return err
 	})
@@ -94,13 +94,13 @@ func (w *Workspace) Read(name string) (content []byte, err error) {
 
 // Write puts a file in place whole, or leaves the old one.
 func (w *Workspace) Write(name string, content io.Reader) error {
-	return w.put(name, content, (*os.Root).Rename)
+	return put(w.folder(), name, content, (*os.Root).Rename)
 }
 
 // Add is Write that keeps an old file of that name, and then numbers the new one. It returns the name that it used.
 func (w *Workspace) Add(name string, content io.Reader) (used string, err error) {
 	extension := path.Ext(name)
-	err = w.put(name, content, func(root *os.Root, from, _ string) error {
+	err = put(w.folder(), name, content, func(root *os.Root, from, _ string) error {
 		// Names are tried in turn at first, and then by chance, so that the thousandth report costs no more than the tenth.
 		for n := 2; ; n++ {
 			used = name
@@ -117,8 +117,8 @@ func (w *Workspace) Add(name string, content io.Reader) (used string, err error)
 	return used, err
 }
 
-func (w *Workspace) put(name string, content io.Reader, place func(root *os.Root, from, to string) error) error {
-	err := w.rooted(func(root *os.Root) error {
+func put(folder, name string, content io.Reader, place func(root *os.Root, from, to string) error) error {
+	err := rooted(folder, func(root *os.Root) error {
 		if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
 			return err
 		}
@@ -160,12 +160,12 @@ func (w *Workspace) Update(ctx context.Context, name string, change func(old []b
 
 // Remove deletes a file.
 func (w *Workspace) Remove(name string) error {
-	return w.rooted(func(root *os.Root) error { return root.Remove(name) })
+	return rooted(w.folder(), func(root *os.Root) error { return root.Remove(name) })
 }
 
 // List returns the names of the files directly in a folder of the workspace, sorted.
 func (w *Workspace) List(folder string) (names []string, err error) {
-	err = w.rooted(func(root *os.Root) error {
+	err = rooted(w.folder(), func(root *os.Root) error {
 		entries, err := fs.ReadDir(root.FS(), folder)
 		for _, entry := range entries {
 			if !entry.IsDir() && !strings.HasPrefix(entry.Name(), partial) {
@@ -178,4 +178,19 @@ func (w *Workspace) List(folder string) (names []string, err error) {
 		return nil, nil
 	}
 	return names, err
+}
+
+// Replace puts new content in the place of a file outside any workspace, whole, and keeps the file's permissions.
+func Replace(file string, content []byte) error {
+	file, err := filepath.EvalSymlinks(file)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	return put(filepath.Dir(file), filepath.Base(file), bytes.NewReader(content), func(root *os.Root, from, to string) error {
+		return errors.Join(root.Chmod(from, info.Mode()), root.Rename(from, to))
+	})
 }

@@ -1,0 +1,61 @@
+// Command rote learns a web task once, and reruns it with no model.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rote/rote"
+)
+
+// errReported ends the command with a failure that it has explained already.
+var errReported = errors.New("reported")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // A second signal ends Rote at once.
+	root := &cobra.Command{
+		Use:           "rote",
+		Short:         "A model does a web task once. Rote reruns it with new values and no model.",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(runCommand(), execCommand(), scriptsCommand(), doctorCommand())
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "rote:", err)
+	}
+	os.Exit(1)
+}
+
+// withEngine opens an engine for the length of a command.
+func withEngine(cmd *cobra.Command, options rote.Options, do func(*rote.Engine) error) error {
+	options.AllowUnjailed, options.Progress = true, cmd.ErrOrStderr()
+	engine, err := rote.Open(cmd.Context(), options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(do(engine), engine.Close())
+}
+
+// arguments checks the number of a command's arguments; most may be -1.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing; usage: %s", cmd.UseLine())
+		case most >= 0 && len(args) > most:
+			return fmt.Errorf("too many arguments (a task needs quotes around it); usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}

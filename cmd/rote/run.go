@@ -1,0 +1,161 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/rote/rote"
+	"github.com/rote/rote/internal/schema"
+)
+
+// runFlags are those that run and exec share.
+type runFlags struct {
+	rote.RunOptions
+	schema  string
+	secrets []string
+	json    bool
+	headed  bool
+}
+
+func (f *runFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.Workspace, "workspace", "default", "the `name` of the workspace that holds scripts and files")
+	flags.BoolVar(&f.json, "json", false, "print the result with its cache outcome, tokens, cost and time")
+	flags.StringVar(&f.schema, "schema", "", "a `file` with a JSON schema that the result must fit")
+	flags.StringArrayVar(&f.secrets, "secret", nil, "the `name` of a secret, whose value is that environment variable's")
+	flags.StringArrayVar(&f.Files, "file", nil, "a `file` to copy into the workspace, so that it can be uploaded")
+	flags.BoolVar(&f.headed, "headed", false, "show the browser's window")
+	flags.Float64Var(&f.MaxCostUSD, "max-cost", 0, "stop asking the model after so many `dollars` (default 2)")
+}
+
+// load reads what the flags refer to.
+func (f *runFlags) load() error {
+	f.Secrets = map[string]string{}
+	for _, name := range f.secrets {
+		if before, _, found := strings.Cut(name, "="); found {
+			return fmt.Errorf("--secret takes only a name; put the value in the environment variable %s", before)
+		}
+		if f.Secrets[name] = cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))); f.Secrets[name] == "" {
+			return fmt.Errorf("--secret %s: the environment variable %s is not set", name, name)
+		}
+	}
+	if f.schema == "" {
+		return nil
+	}
+	file, err := os.Open(f.schema)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	f.Schema, err = io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), schema.MaxBytes+1))
+	return err
+}
+
+// execute does a run and prints its result.
+func (f *runFlags) execute(cmd *cobra.Command, do func(*rote.Engine) (rote.Result, error)) error {
+	result := rote.Result{Output: json.RawMessage("null"), Cache: "DISABLED", LLMCostUSD: new(0.0)}
+	err := f.load()
+	if err == nil {
+		err = withEngine(cmd, rote.Options{Headed: f.headed}, func(engine *rote.Engine) (err error) {
+			result, err = do(engine)
+			return err
+		})
+	}
+	if err != nil {
+		result.OK, result.Error = false, new(err.Error())
+	}
+	if f.json {
+		fmt.Println(string(schema.Encode(result)))
+	} else if err == nil || string(result.Output) != "null" {
+		printOutput(result.Output)
+	}
+	if result.NotSaved != "" {
+		cmd.PrintErrln("no script was saved:", result.NotSaved)
+	}
+	if !f.json && (err == nil || result.InputTokens > 0) {
+		cmd.PrintErrln(summary(result))
+	}
+	return err
+}
+
+// printOutput prints a text as it is, and any other value as JSON.
+func printOutput(output json.RawMessage) {
+	var text string
+	var indented bytes.Buffer
+	switch {
+	case string(output) == "null":
+	case json.Unmarshal(output, &text) == nil:
+		fmt.Println(text)
+	case json.Indent(&indented, output, "", "  ") == nil:
+		fmt.Println(indented.String())
+	}
+}
+
+func summary(result rote.Result) string {
+	cost := "cost unknown"
+	if result.LLMCostUSD != nil {
+		cost = "$" + strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.6f", *result.LLMCostUSD), "0"), ".")
+	}
+	line := fmt.Sprintf("%s in %s, %d tokens, %s", result.Cache, time.Duration(result.DurationMS)*time.Millisecond,
+		result.InputTokens+result.OutputTokens, cost)
+	if result.Script != nil && result.Cache == "MISS" {
+		line += "; saved " + *result.Script
+	}
+	return line
+}
+
+func runCommand() *cobra.Command {
+	var flags runFlags
+	var cache, noCache bool
+	cmd := &cobra.Command{
+		Use:   "run TASK",
+		Short: "Learn a task, or rerun its script",
+		Long: "Run a task. Put the values that change in @{{brackets}}: the first run learns a script, and every task\n" +
+			"that differs only in those values reruns it with no model. End a task with @{{}} to cache it as it is.",
+		Example: `  rote run "Go to https://shop.example and return the price of @{{oak desk}}"`,
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("cache") || noCache {
+				flags.Cache = &cache
+			}
+			return flags.execute(cmd, func(engine *rote.Engine) (rote.Result, error) {
+				return engine.Run(cmd.Context(), args[0], flags.RunOptions)
+			})
+		},
+	}
+	flags.add(cmd)
+	cmd.Flags().BoolVar(&cache, "cache", false, "use a script even if the task has no brackets")
+	cmd.Flags().BoolVar(&noCache, "no-cache", false, "have the agent do the task, and neither use nor save a script")
+	cmd.MarkFlagsMutuallyExclusive("cache", "no-cache")
+	cmd.Flags().IntVar(&flags.MaxSteps, "max-steps", 0, "stop the agent after so many steps (default 40)")
+	cmd.Flags().DurationVar(&flags.MaxTime, "max-time", 0, "stop the agent after so long (default 15m)")
+	return cmd
+}
+
+func execCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:     "exec FILE [VALUE...]",
+		Short:   "Run a script file",
+		Long:    "Run a script file with these values as its params. Put -- before a value that starts with a dash.",
+		Example: `  rote exec price.py "oak desk"`,
+		Args:    arguments(1, -1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return flags.execute(cmd, func(engine *rote.Engine) (rote.Result, error) {
+				return engine.Exec(cmd.Context(), args[0], args[1:], flags.RunOptions)
+			})
+		},
+	}
+	flags.add(cmd)
+	return cmd
+}

@@ -1,0 +1,115 @@
+package rote
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/llm/provider"
+	"github.com/rote/rote/internal/sandbox"
+	"github.com/rote/rote/internal/store"
+)
+
+// Check is the state of one part that Rote depends on.
+type Check struct {
+	Part   string // settings, data, python, jail, browser or model
+	State  string // ok, warn or fail
+	Detail string // what was found, and how to mend it
+}
+
+// Diagnose tries each part that an Engine with these options would use. It asks a hosted model one short question.
+func Diagnose(ctx context.Context, options Options) iter.Seq[Check] {
+	return func(yield func(Check) bool) {
+		e := &Engine{}
+		if err := e.configure(options); err != nil {
+			yield(Check{"settings", "fail", err.Error()})
+			return
+		}
+		for _, check := range []func(context.Context) []Check{e.checkData, e.checkPython, e.checkBrowser, e.checkModel} {
+			for _, found := range check(ctx) {
+				if !yield(found) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (e *Engine) checkData(ctx context.Context) []Check {
+	opened, err := store.Open(ctx, e.options.Data)
+	if err == nil {
+		_, err = opened.Workspace(ctx, defaultWorkspace)
+		_ = opened.Close()
+	}
+	if err != nil {
+		return []Check{{"data", "fail", err.Error() + "\nset ROTE_DATA to a folder that you can write"}}
+	}
+	return []Check{{"data", "ok", e.options.Data}}
+}
+
+func (e *Engine) checkPython(ctx context.Context) []Check {
+	python, err := sandbox.Find(ctx, e.options.Python)
+	if err != nil {
+		return []Check{{"python", "fail", err.Error()}}
+	}
+	session, err := python.Start(ctx, sandbox.Setup{Argv: []string{""}, Limits: e.limits})
+	if err != nil {
+		return []Check{{"python", "fail", err.Error() + "\nset ROTE_PYTHON to Python 3.9 or later, with its ctypes module"}}
+	}
+	defer session.Close()
+	jail := Check{"jail", "ok", "Landlock and seccomp"}
+	if python.Unjailed != nil {
+		jail = Check{"jail", "warn", python.Unjailed.Error() + "\nscripts can reach your files and network; to jail them, run Rote on a newer Linux"}
+	}
+	return []Check{{"python", "ok", session.Version + " at " + python.Path}, jail}
+}
+
+func (e *Engine) checkBrowser(ctx context.Context) []Check {
+	options := e.browserOptions()
+	b, err := browser.Launch(ctx, options)
+	if err != nil {
+		return []Check{{"browser", "fail", err.Error() + "\nfetch tasks work without one; on Debian: apt-get install chromium-headless-shell"}}
+	}
+	defer b.Close()
+	session, err := b.NewSession(ctx, nil)
+	if err != nil {
+		return []Check{{"browser", "fail", err.Error() + "\nset ROTE_BROWSER to a current Chromium or Chrome"}}
+	}
+	session.Close()
+	if options.Unsandboxed() {
+		return []Check{{"browser", "warn", b.Version + ", without its own sandbox\nrun Rote as a user other than root to have it"}}
+	}
+	return []Check{{"browser", "ok", b.Version}}
+}
+
+func (e *Engine) checkModel(ctx context.Context) []Check {
+	model, err := provider.Open(e.modelConfig())
+	switch {
+	case err != nil:
+		return []Check{{"model", "fail", err.Error()}}
+	case model == nil:
+		return []Check{{"model", "warn", "none: scripts rerun, but no task can be learned\nunset ROTE_MODEL to choose one by your API keys"}}
+	}
+	if local, ok := model.Provider.(*provider.Local); ok {
+		defer local.Close()
+		if _, err := local.Server(); err != nil {
+			return []Check{{"model", "fail", err.Error()}}
+		}
+		if _, url, _ := local.Weights(); url != "" {
+			return []Check{{"model", "warn", fmt.Sprintf("%s is not downloaded yet\nthe first task that is learned fetches %s", model.Name, url)}}
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	question := llm.Request{Name: "check", System: "Answer in one word.", Turns: []string{"Are you there?"}}
+	if _, err := llm.NewClient(model, nil, defaultMaxCost).Ask(ctx, question); err != nil {
+		return []Check{{"model", "fail", err.Error() + "\ncheck ROTE_MODEL, and that provider's key and address"}}
+	}
+	if model.Price == nil {
+		return []Check{{"model", "warn", model.Name + " answers, but its price is unknown\nset ROTE_MODEL_PRICE to have costs counted and limited"}}
+	}
+	return []Check{{"model", "ok", model.Name}}
+}

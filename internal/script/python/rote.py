@@ -1,0 +1,196 @@
+"""What a script can do: fetch, use a browser page, ask a model, and read its parameters and secrets."""
+
+from __future__ import annotations
+
+import binascii
+import json as _json
+import re
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    def _ask(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The jail's channel to Rote, which boot.py puts here."""
+        raise NotImplementedError
+
+
+__all__ = ["Error", "fetch", "llm", "mentions", "number", "page", "params", "quote", "secret"]
+
+params: list[str] = _json.loads(sys.argv[1])
+
+
+class Error(Exception):
+    """A step failed. The message says why."""
+
+
+def _call(name: str, /, **arguments: Any) -> Any:
+    answer = _ask(name, arguments)
+    if "error" in answer:
+        raise Error(answer["error"])
+    return answer["value"]
+
+
+class Headers(dict):  # type: ignore[type-arg]
+    """A reply's headers, under names in any letter case."""
+
+    def __getitem__(self, name: str) -> Any:
+        return super().__getitem__(name.lower())
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(str(name).lower())
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return super().get(name.lower(), default)
+
+
+class Reply:
+    """What a server answered."""
+
+    def __init__(self, answer: dict[str, Any]) -> None:
+        self.status_code: int = answer["status"]
+        self.ok: bool = self.status_code < 400
+        self.url: str = answer["url"]
+        self.headers = Headers(answer["headers"])
+        self.content: bytes = binascii.a2b_base64(answer["body"] or "")
+        self._charset: str = answer["charset"] or "utf-8-sig"
+
+    @property
+    def text(self) -> str:
+        return self.content.decode(self._charset, "replace")
+
+    def json(self) -> Any:
+        try:
+            return _json.loads(self.text)
+        except ValueError:
+            raise Error(f"{self.url} answered {self.status_code} with no JSON: {self.text[:80]!r}") from None
+
+    def raise_for_status(self) -> None:
+        if not self.ok:
+            raise Error(f"{self.url} answered {self.status_code}")
+
+
+def quote(value: object, safe: str = "") -> str:
+    """Escapes a value for a URL. Characters in safe are left as they are."""
+    escaped = f"[^A-Za-z0-9_.~{re.escape(safe)}-]"
+    return re.sub(escaped, lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), str(value))
+
+
+def _form(fields: Mapping[str, Any]) -> str:
+    listed = {name: value if isinstance(value, (list, tuple)) else [value] for name, value in fields.items()}
+    return "&".join(f"{quote(name)}={quote(each)}" for name in listed for each in listed[name] if each is not None)
+
+
+def fetch(
+    url: str,
+    *,
+    method: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    headers: Mapping[str, str] | None = None,
+    json: Any = None,
+    data: Mapping[str, Any] | str | bytes | None = None,
+    write: bool | None = None,
+) -> Reply:
+    """Makes an HTTP request: GET, or POST if it has a body. write=False says that it is safe to repeat."""
+    if params:
+        address, mark, fragment = url.partition("#")
+        url = address + ("&" if "?" in address else "?") + _form(params) + mark + fragment
+    kind = ""
+    if json is not None:
+        kind, data = "application/json", _json.dumps(json, ensure_ascii=False)
+    elif data is not None and not isinstance(data, (str, bytes)):
+        kind, data = "application/x-www-form-urlencoded", _form(data)
+    body = data.encode() if isinstance(data, str) else data
+    answer = _call(
+        "fetch",
+        url=url,
+        method=(method or ("GET" if body is None else "POST")).upper(),
+        headers={name: str(value) for name, value in (headers or {}).items()},
+        kind=kind,
+        body=binascii.b2a_base64(body or b"", newline=False).decode(),
+        write=write,
+    )
+    return Reply(answer)
+
+
+def llm(question: str, data: Any = None, *, schema: dict[str, Any] | None = None) -> Any:
+    """Asks the run's model about some data. Returns text, or a value that fits the JSON schema."""
+    return _call("llm", question=question, data=data, schema=schema)
+
+
+def secret(name: str) -> str:
+    """Returns the secret that the caller gave under this name."""
+    return str(_call("secret", name=name))
+
+
+def number(text: object, *, comma: bool = False) -> int | float:
+    """Reads the one number in a text such as "$1,299.00". With comma, "1.299" is a thousand and more."""
+    if isinstance(text, (int, float)):
+        return text
+    found: int | float = _call("number", text=str(text), comma=comma)
+    return found
+
+
+def mentions(item: Any, keywords: str) -> bool:
+    """Whether a text, or any text in a list or dict, has one of the comma-separated keywords as whole words."""
+    if isinstance(item, (dict, list)):
+        return any(mentions(part, keywords) for part in (item.values() if isinstance(item, dict) else item))
+    text = " ".join(str("" if item is None else item).casefold().split())
+    wanted = (" ".join(keyword.casefold().split()) for keyword in keywords.split(","))
+    # Chinese, Japanese and Thai have no spaces, so their letters do not join a keyword.
+    joins = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
+    return any(re.search(f"(?<!{joins}){re.escape(each)}(?!{joins})", text) for each in wanted if each)
+
+
+class Page:
+    """The run's browser, which starts when it is first used. Each step ends when its effect has come."""
+
+    @property
+    def url(self) -> str:
+        return str(_call("url"))
+
+    def goto(self, url: str, *, write: bool | None = None) -> None:
+        _call("goto", url=url, write=write)
+
+    def back(self) -> None:
+        _call("back")
+
+    def scroll(self, direction: str = "down") -> None:
+        _call("scroll", direction=direction)
+
+    def switch_tab(self, number: int) -> None:
+        """Goes to a tab; the oldest is 1. A tab that the page opens becomes the current one by itself."""
+        _call("tab", number=number)
+
+    def text(self) -> str:
+        """All the text that the page shows."""
+        return str(_call("text"))
+
+    def act(
+        self, instruction: str, /, *, write: bool | None = None, optional: bool = False, step: int = 1, **values: object
+    ) -> bool:
+        """Operates one element. Returns False only if the step is optional and the element is absent or disabled."""
+        return bool(_step("act", instruction, step, values, write=write, optional=optional))
+
+    def download(
+        self, instruction: str, /, *, write: bool | None = None, step: int = 1, **values: object
+    ) -> dict[str, Any]:
+        """Does an act that starts a download. Returns the whole file's name, path and size."""
+        return dict(_step("download", instruction, step, values, write=write))
+
+    def extract(
+        self, instruction: str, schema: dict[str, Any] | None = None, /, *, step: int = 1, **values: object
+    ) -> Any:
+        """Reads values that fit the JSON schema; by default one string."""
+        schema = schema or values.pop("schema", None) or {"type": "string"}  # type: ignore[assignment]
+        return _step("extract", instruction, step, values, schema=schema)
+
+
+def _step(name: str, instruction: str, step: int, values: Mapping[str, object], **more: Any) -> Any:
+    given = {key: str(value) for key, value in values.items() if value is not None}
+    return _call(name, instruction=instruction, step=step, vars=given, **more)
+
+
+page = Page()
