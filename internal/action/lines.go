@@ -123,7 +123,9 @@ func (w *lineWriter) write(node *dom.Node) {
 		}
 		return
 	case node.Control != nil && !hasControl(node):
-		w.writeControl(node)
+		if w.writeControl(node); node.Tag == "tr" || node.Tag == "li" && !w.inRow {
+			w.endLine()
+		}
 		return
 	case node.Tag == "label" && w.names[node.Text()]: // The field's own line says it.
 		for inner := range node.All() {

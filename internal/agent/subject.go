@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,80 +12,132 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// subject is what an instruction must say of an element.
+// shortest is the length below which a value stands in a page's text by chance.
+const shortest = 3
+
+// subject is what an instruction must say of an element, so that a rerun chooses for the same reason.
 type subject struct {
 	element match.Candidate
+	others  []match.Candidate // its look-alikes
 	pick    string
 	last    bool     // of its list, and asked for as such
 	inName  []source // values that stand in its name
 	nearby  []source // values that stand in its row or around it
-	phrases []string // the task's own words that do
+	phrases []string // fixed texts that do
 }
 
-var (
-	askedPlace = regexp.MustCompile(`(?i)\b(first|second|third|fourth|fifth|last|top|latest|newest|\d+(st|nd|rd|th))\b`)
-	askedLast  = regexp.MustCompile(`(?i)\blast\b`)
-)
-
-// subjectOf works out why the model chose this element among its look-alikes, from the task and the variables.
-// The model's own word for it counts only where those do not say.
-func (a *agent) subjectOf(element match.Candidate, others []match.Candidate, op operation) subject {
-	s := subject{element: element, pick: match.ByName}
-	own, name := a.Task.OwnText(), match.Label(element.Name)
-	inRows := element.List != nil && element.List.Rows
+// subjectOf works out why the model chose this element, from the task and the variables. The model's own word for it
+// counts only where those do not say.
+func (a *agent) subjectOf(element match.Candidate, others []match.Candidate, op operation) *subject {
+	s := &subject{element: element, others: others, pick: match.ByName}
 	isField := op.argument != nil || op.method == browser.Press
 	for _, value := range a.values() {
-		text := value.text()
-		has := func(c match.Candidate) bool {
-			return slices.ContainsFunc(c.Facts, func(f match.Fact) bool { return words.Has(f.Text, text) })
-		}
-		whole := func(f match.Fact) bool { return words.Fold(match.Label(f.Text)) == words.Fold(text) }
-		quoted := func(f match.Fact) bool {
-			return (f.Kind == match.Dialog || f.Kind == match.Legend) && words.Has(f.Text, text)
-		}
-		taken := slices.ContainsFunc(slices.Concat(s.inName, s.nearby), func(other source) bool { return words.Has(other.text(), text) })
-		isParam, fresh := value.param >= 0, value.param >= 0 && a.used[value.param] == 0
+		unused := value.param >= 0 && a.used[value.param] == 0
+		covered := slices.ContainsFunc(slices.Concat(s.inName, s.nearby), func(other source) bool { return words.Has(other.text(), value.text()) })
 		switch {
-		case taken || len(op.argument) == 1 && op.argument[0].code == value.asText():
-		case words.Has(name, text) && (isParam || words.Fold(name) == words.Fold(text)) && (inRows && !isField ||
-			!isField && (fresh && len(text) > 2 || fresh && name == text || element.Varies() && element.Role != "button" || isParam && len(text) > 2 && len(name) > len(text))):
+		case covered || len(op.argument) == 1 && op.argument[0].code == value.asText():
+		case !isField && s.namedBy(value, unused):
 			s.inName = append(s.inName, value)
-		case has(element) && (isParam || slices.ContainsFunc(element.Facts, whole)) && slices.ContainsFunc(others, func(c match.Candidate) bool { return !has(c) }),
-			len(text) > 2 && slices.ContainsFunc(element.Facts, quoted),
-			len(text) > 2 && (isParam || inRows) && slices.ContainsFunc(element.Facts, whole),
-			len(text) > 2 && fresh && inRows && slices.ContainsFunc(element.Texts(match.Row), func(t string) bool { return words.Has(t, text) }):
+		case s.placedBy(value, unused):
 			s.nearby = append(s.nearby, value)
 		}
 	}
+	own := a.Task.OwnText()
+	s.findPhrases(own, a.params())
+	if !op.optional && element.List != nil {
+		s.decidePick(own, op.pick, isField)
+	}
+	// Look-alikes in different parts of a page, such as the Next of each of two tables, go by their headings.
+	if sections := element.Texts(match.Section); s.pick == match.ByName && len(s.inName)+len(s.nearby)+len(s.phrases) == 0 &&
+		!s.inRows() && !words.Compares(own) && len(sections) > 0 && s.tells(match.Fact{Kind: match.Section, Text: sections[0]}) {
+		s.phrases = sections[:1]
+	}
+	return s
+}
+
+func (s *subject) name() string { return match.Label(s.element.Name) }
+func (s *subject) inRows() bool { return s.element.List != nil && s.element.List.Rows }
+
+// tells reports whether some look-alike lacks a fact.
+func (s *subject) tells(fact match.Fact) bool {
+	return slices.ContainsFunc(s.others, func(c match.Candidate) bool { return !slices.Contains(c.Facts, fact) })
+}
+
+// namedBy reports whether the element's name depends on a value. A "Search" button does not, even after a search
+// for "search".
+func (s *subject) namedBy(value source, unused bool) bool {
+	name, text := s.name(), value.text()
+	whole := words.Fold(name) == words.Fold(text)
+	switch {
+	case !whole && (value.param < 0 || !words.Has(name, text)):
+		return false
+	case s.inRows() || s.element.Varies() && s.element.Role != "button":
+		return true
+	case whole:
+		return unused
+	}
+	return len(text) >= shortest
+}
+
+// placedBy reports whether a value says which row, section or dialog the element is in.
+func (s *subject) placedBy(value source, unused bool) bool {
+	text, isParam := value.text(), value.param >= 0
+	for _, fact := range s.element.Facts {
+		whole := words.Fold(match.Label(fact.Text)) == words.Fold(text)
+		if !whole && !words.Has(fact.Text, text) {
+			continue
+		}
+		lacking := slices.ContainsFunc(s.others, func(c match.Candidate) bool {
+			return !slices.ContainsFunc(c.Facts, func(f match.Fact) bool { return words.Has(f.Text, text) })
+		})
+		switch {
+		case (whole || isParam) && lacking, whole && isParam && unused && s.tells(fact):
+			return true
+		case len(text) < shortest:
+		case fact.Kind == match.Dialog, fact.Kind == match.Legend, whole && (isParam || s.inRows()), unused && fact.Kind == match.Row:
+			return true
+		}
+	}
+	return false
+}
+
+// findPhrases collects the texts around the element that the task's own words point to.
+func (s *subject) findPhrases(own string, params []source) {
 	said := words.Telling(own)
-	for word := range words.Set(name) {
+	for word := range words.Set(s.name()) {
 		delete(said, word)
 	}
-	for _, fact := range element.Facts {
+	for _, fact := range s.element.Facts {
 		text := match.Label(fact.Text)
-		tells := slices.ContainsFunc(others, func(c match.Candidate) bool { return !slices.Contains(c.Facts, fact) })
-		holdsValue := slices.ContainsFunc(a.params(), func(p source) bool { return words.Has(text, p.text()) })
-		if words.Shared(text, said) > 0 && !holdsValue && !slices.Contains(s.phrases, text) &&
-			(words.Has(own, text) && (tells || fact.Kind == match.Row && inRows) || tells && fact.Kind != match.Row) {
+		holdsValue := slices.ContainsFunc(params, func(p source) bool { return words.Has(text, p.text()) })
+		if words.Shared(text, said) == 0 || holdsValue || slices.Contains(s.phrases, text) {
+			continue
+		}
+		if inRow := fact.Kind == match.Row; inRow && s.inRows() && words.Has(own, text) || s.tells(fact) && (!inRow || words.Has(own, text)) {
 			s.phrases = append(s.phrases, text)
 		}
 	}
+}
 
-	named := len(s.inName) > 0 || name != "" && words.Has(own, name) && len(others) == 0
+// decidePick says how an item of a list was picked.
+func (s *subject) decidePick(own, stated string, isField bool) {
+	element := s.element
+	explained := len(s.inName)+len(s.nearby)+len(s.phrases) > 0 || words.Has(own, s.name()) && len(s.others) == 0
 	switch {
-	case op.optional || element.List == nil:
-	case op.pick == match.ByPosition && (askedPlace.MatchString(own) || !named && len(s.nearby)+len(s.phrases) == 0 && inRows):
+	case stated == match.ByPosition && (words.AsksPlace(own) && len(s.inName) == 0 || !explained && s.inRows() && !words.Compares(own)),
+		stated == match.ByPosition && words.AsksPlace(own) && s.inRows():
 		s.pick, s.inName, s.phrases = match.ByPosition, nil, nil
 		s.nearby = slices.DeleteFunc(s.nearby, func(value source) bool {
 			return slices.ContainsFunc(element.Texts(match.Row), func(text string) bool { return words.Has(text, value.text()) })
 		})
-		s.last = askedLast.MatchString(own) && element.List.Index == element.List.Count-1
-	case named || len(s.nearby)+len(s.phrases) > 0 || isField:
-	case op.pick == match.ByJudgement && (inRows || element.Varies() || len(others) > 0),
-		inRows && element.Varies() && element.Region == "" && element.Role != "button" && words.Shared(name, words.Set(own)) == 0:
+		s.last = words.AsksLast(own) && element.List.Index == element.List.Count-1
+	case explained || isField:
+	case stated != match.ByName && (s.inRows() || element.Varies() || len(s.others) > 0),
+		// A result that nothing in the task names was chosen by comparing, whatever the model says.
+		(s.inRows() || words.Compares(own)) && element.Varies() && element.Region == "" && element.Role != "button" &&
+			words.Shared(s.name(), words.Set(own)) == 0:
 		s.pick = match.ByJudgement
 	}
-	return s
 }
 
 var nouns = map[string]string{
@@ -95,13 +146,13 @@ var nouns = map[string]string{
 }
 
 // describe words the subject, and binds the variables that it needs.
-func (s subject) describe(bound bindings) string {
+func (s *subject) describe(bound bindings) string {
 	for _, value := range s.inName {
 		bound.bind("item", traced{termOf(value, template.Raw)})
 	}
 	noun := cmp.Or(nouns[s.element.Role], s.element.Role)
-	name := bound.vars().Slot(cmp.Or(match.Unpriced(match.Label(s.element.Name)), match.Label(s.element.Name)))
-	text := fmt.Sprintf("the %q %s", words.Shorten(name, 80), noun)
+	name := bound.vars().Slot(cmp.Or(match.Unpriced(s.name()), s.name()))
+	text := fmt.Sprintf(`the "%s" %s`, words.Shorten(name, 80), noun)
 	switch slots := words.Slots(name); {
 	case s.pick == match.ByPosition && s.last:
 		text = "the " + noun + " of the last item"
@@ -116,7 +167,7 @@ func (s subject) describe(bound bindings) string {
 		text += " for " + bound.bind("item", traced{termOf(value, template.Raw)})
 	}
 	for _, phrase := range s.phrases {
-		text += fmt.Sprintf(" by %q", phrase)
+		text += ` by "` + phrase + `"`
 	}
 	return text
 }

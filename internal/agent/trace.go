@@ -114,7 +114,6 @@ func (a *agent) references(text string, isURL bool) (t traced) {
 
 // values returns the sources that may stand inside a longer text, the longest first.
 func (a *agent) values() []source {
-	const shortest = 3 // A shorter variable is found in a text by chance.
 	variables := slices.DeleteFunc(a.sources(), func(s source) bool { return !s.scalar() || s.listed || len(s.text()) < shortest })
 	all := slices.Concat(a.params(), variables)
 	slices.SortStableFunc(all, func(x, y source) int { return len(y.text()) - len(x.text()) })

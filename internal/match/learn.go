@@ -147,16 +147,13 @@ func (t *Target) learnName(choice Choice) {
 	}
 }
 
-var (
-	lastWord  = regexp.MustCompile(`(?i)\b(last|bottom|final)\b`)
-	generated = regexp.MustCompile(`\d|:`)
-)
+var generated = regexp.MustCompile(`\d|:`)
 
 func (t *Target) learnPosition(choice Choice) {
 	element, list := choice.Element, choice.Element.List
 	t.Pick, t.Shape, t.Index = ByPosition, list.Shape, list.Index
 	t.ListIDs = slices.DeleteFunc(slices.Clone(list.Marks), choice.Vars.Within)
-	if list.Index == list.Count-1 && lastWord.MatchString(choice.Instruction) {
+	if list.Index == list.Count-1 && words.AsksLast(choice.Instruction) {
 		t.Index = -1
 	}
 	// The item's own words say nothing of the item that will stand at its place.

@@ -204,8 +204,14 @@ func itemsAround(cores []*dom.Node, root *dom.Node) []*dom.Node {
 			case repeated:
 				rank[node] = 2
 			}
+			// An example is a list's first item. Where it is not, it may be a like item of another list.
+			if first := kidsLike(node.Parent, node.Tag)[0]; first != node && !isHeaderRow(first) {
+				rank[node] = 2*rank[node] + 1
+			} else {
+				rank[node] *= 2
+			}
 			if node.Peripheral() {
-				rank[node] += 4
+				rank[node] += 8
 			}
 			if semantic {
 				break

@@ -105,7 +105,7 @@ func (r *Recipe) where(vars words.Vars) string {
 	if len(r.Rules) == 0 || r.Rules[0].Row == nil {
 		return ""
 	}
-	return fmt.Sprintf(" in exactly one row with %q", vars.Fill(r.Rules[0].Row.Text))
+	return fmt.Sprintf(" in a row with %q, or such rows differ", vars.Fill(r.Rules[0].Row.Text))
 }
 
 func show(value any) string {

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,10 +47,11 @@ type Rule struct {
 
 // Row picks one of a list's rows by a text in it.
 type Row struct {
-	Tag  string `json:"tag"`
-	Cell Rule   `json:"cell"`
-	Text string `json:"text"`
-	Part bool   `json:"part,omitempty"` // Text is only some words of the cell
+	Tag   string `json:"tag"`
+	Cell  Rule   `json:"cell"`
+	Text  string `json:"text"`
+	Part  bool   `json:"part,omitempty"`  // Text is only some words of the cell
+	Under string `json:"under,omitempty"` // the heading of its list, where another list has such a row too
 }
 
 // scope is where rules look: a whole page, or one item of a list.
@@ -65,6 +67,18 @@ func (s scope) whole() bool             { return s.root == s.page.Root }
 // read returns the rule's answer, or nil if it finds nothing or several things.
 func (r Rule) read(s scope, kind string) any {
 	var answer any
+	if row := r.Row; row != nil {
+		// A page may show the row twice, and then it must say the same in both.
+		r.Row = nil
+		for _, node := range row.find(s) {
+			value := r.read(s.in(node), kind)
+			if answer != nil && value != nil && answer != value {
+				return nil
+			}
+			answer = cmp.Or(answer, value)
+		}
+		return answer
+	}
 	for _, source := range r.sources(s) {
 		value := convert(r.cut(source, s.vars), kind, r.Comma)
 		switch {
@@ -81,13 +95,6 @@ func (r Rule) read(s scope, kind string) any {
 }
 
 func (r Rule) sources(s scope) []string {
-	if r.Row != nil {
-		row := r.Row.find(s)
-		if row == nil {
-			return nil
-		}
-		s = s.in(row)
-	}
 	switch {
 	case r.By == byStandard && r.Key == "url":
 		return []string{s.page.URL}
@@ -121,11 +128,11 @@ func (r Rule) nodes(s scope) []*dom.Node {
 	return nil
 }
 
-func (r *Row) find(s scope) *dom.Node {
+func (r *Row) find(s scope) []*dom.Node {
 	wanted := words.Fold(s.vars.Fill(r.Text))
 	var exact, partial []*dom.Node
 	for node := range s.root.All() {
-		if node.Tag != r.Tag || !words.Has(node.Text(), wanted) {
+		if node.Tag != r.Tag || !words.Has(node.Text(), wanted) || r.Under != "" && headingOver(node, s.root) != s.vars.Fill(r.Under) {
 			continue
 		}
 		cell, _ := r.Cell.read(s.in(node), "string").(string)
@@ -139,13 +146,22 @@ func (r *Row) find(s scope) *dom.Node {
 		exact = partial
 	}
 	// An element around the row may read as the row too.
-	exact = slices.DeleteFunc(slices.Clone(exact), func(outer *dom.Node) bool {
+	return slices.DeleteFunc(slices.Clone(exact), func(outer *dom.Node) bool {
 		return slices.ContainsFunc(exact, func(inner *dom.Node) bool { return inner != outer && inner.Inside(outer) })
 	})
-	if len(exact) != 1 {
-		return nil
+}
+
+// headingOver returns the text of the last heading before a node.
+func headingOver(n, root *dom.Node) (text string) {
+	for node := range root.All() {
+		if node == n {
+			break
+		}
+		if len(node.Tag) == 2 && node.Tag[0] == 'h' && hasDigit(node.Tag) || node.Tag == "caption" {
+			text = node.Text()
+		}
 	}
-	return exact[0]
+	return text
 }
 
 func readFrom(node *dom.Node, from string) string {

@@ -65,6 +65,7 @@ func strongest(rules []Rule, fits func(Rule) bool, wholePage bool) []Rule {
 		}
 	}
 	for _, weak := range []func(Rule) bool{
+		func(r Rule) bool { return r.Row != nil && r.Row.Under != "" },
 		func(r Rule) bool { return r.By == byPath && wholePage },
 		func(r Rule) bool { return r.First },
 	} {
@@ -122,17 +123,12 @@ func (l learner) standard(shape *schema.Shape) (Rule, bool) {
 	return Rule{}, false
 }
 
-var (
-	superlative = regexp.MustCompile(`\b((cheap|high|low|long|short|larg|small|bigg|fast|slow|near|clos|old|earli|great|few)est|best|worst|most|least|max|min|maximum|minimum)\b`)
-	ordinal     = regexp.MustCompile(`\b(first|second|third|fourth|fifth|top|latest|newest|\d+(st|nd|rd|th))\b`)
-)
-
 func (l learner) said(shape *schema.Shape) string {
-	return strings.Join(words.Split(words.Unslotted(l.Instruction)+" "+l.nameOf(shape)), " ")
+	return words.Unslotted(l.Instruction) + " " + l.nameOf(shape)
 }
 
 func (l learner) compares(shape *schema.Shape) bool {
-	return superlative.MatchString(l.said(shape))
+	return words.Compares(l.said(shape))
 }
 
 // likeliest narrows the places of a value to those whose surroundings name it, if any do.
@@ -164,14 +160,17 @@ func (l learner) rulesFor(first sample, places []place, shape *schema.Shape) []R
 		if row := l.rowOf(p.node, first.scope); row != nil {
 			inRow = true
 			for _, rule := range p.rules(first.in(row.node), true) {
-				rule.Row = &row.Row
-				rules = append(rules, rule)
+				scoped := row.Row
+				scoped.Under = first.vars.Slot(headingOver(row.node, first.root))
+				for _, rule.Row = range []*Row{&row.Row, &scoped} {
+					rules = append(rules, rule)
+				}
 			}
 			continue
 		}
 		// Among like items, a place is right again only if the instruction asks for that place.
 		listed := hasPeers(p.node)
-		for _, rule := range p.rules(first.scope, !listed || ordinal.MatchString(l.said(shape))) {
+		for _, rule := range p.rules(first.scope, !listed || words.AsksPlace(l.said(shape)) && !words.AsksLast(l.said(shape))) {
 			labelSaid := rule.By == byLabel && words.Shared(rule.Key, words.Telling(l.said(shape))) > 0
 			if !listed || !l.compares(shape) || labelSaid {
 				rules = append(rules, rule)
@@ -245,7 +244,7 @@ func (l learner) rowOf(n *dom.Node, s scope) *anchoredRow {
 			}
 			for _, rule := range strongest(place{node: cell, cuts: []Rule{{}}}.rules(s.in(item), true), func(rule Rule) bool {
 				row.Cell = rule
-				return rule.By != byLabel && row.find(s) == item
+				return rule.By != byLabel && slices.Contains(row.find(s), item)
 			}, false) {
 				if row.Cell = rule; best == nil || best.Part && !row.Part {
 					best = &anchoredRow{row, item}

@@ -26,6 +26,8 @@ class Surroundings {
     const items = [];
     for (let at = /** @type {Element | null} */ (element); at && !at.matches("body, main"); at = parentOf(at)) {
       if (at.matches(DIALOGS)) break;
+      // What holds a whole table or menu is a part of the page, however many like it there are.
+      if (!at.matches("tr, [role=row]") && textsIn(at, MAX_ROW_TEXTS + 1).length > MAX_ROW_TEXTS) break;
       if (at.matches(ITEMS) || (!at.matches("td, th, [role=cell], [role=gridcell]") && hasTwin(at, element))) items.push(at);
     }
     return items;
@@ -38,7 +40,7 @@ class Surroundings {
    */
   rowOf(element) {
     const row = this.itemsAround(element).find((item) => item !== element && saysMore(item, element));
-    if (row) return row;
+    if (row || this.itemsAround(element).some((item) => item.matches("li"))) return row ?? null;
     const name = nameOf(element);
     let block = null;
     for (let at = parentOf(element); at && !at.matches(PAGE_PARTS); at = parentOf(at)) {

@@ -109,7 +109,7 @@ function nameOf(element) {
   ];
   for (const source of sources) {
     const name = clean(source());
-    if (name) return name.slice(0, MAX_NAME);
+    if (name && !/^\(\d+\+?\)$/.test(name)) return name.slice(0, MAX_NAME);
   }
   return "";
 }
@@ -141,7 +141,7 @@ function iconOf(element) {
  */
 function hintOf(element) {
   const icon = element.querySelector("i[class], svg[class], span[class*=icon]");
-  const classes = stableClasses(icon ?? element).filter((name) => !/^(fa[srlb]?|btn.*|icon|ion|form-control.*)$/.test(name));
+  const classes = stableClasses(icon ?? element).filter((name) => !/^(fa[srlb]?|fa-(fw|lg|sm|\dx)|nav-icon|btn.*|icon|ion|form-control.*)$/.test(name));
   const hint = element.getAttribute("name") || (icon ? "" : element.id) || classes[0] || element.id || "";
   return clean(hint.replace(/^(fa|ion|bi|icon|glyphicon)-/, "").replace(/[-_[\]]+/g, " ")).slice(0, 30);
 }

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"maps"
+	"os"
+	"testing"
+
+	"github.com/rote/rote"
+	. "github.com/rote/rote/internal/scripted"
+)
+
+const newTodo = "What needs to be done?"
+
+// choices holds the steps that a sound model would choose for each task.
+var choices = map[string][]string{
+	"fetch-item":  {Fetch("HTTPBIN/anything?item=alpha"), Finish("item", "data.args.item[0]", "url", "data.url", "date", "response.headers.date")},
+	"fetch-two":   {Fetch("HTTPBIN/anything?mode=first&value=red"), Finish("mode", "data.args.mode[0]", "value", "data.args.value[0]", "url", "data.url")},
+	"fetch-exact": {Fetch("HTTPBIN/json"), Finish("title", "data.slideshow.title", "author", "data.slideshow.author")},
+	"pizza-order": {
+		Goto("HTTPBIN/forms/post"), Type("Customer name", "Ada"), Step("check", "element", "Medium"), Click("Submit order"),
+		Read("custname", "Ada", "size", "medium"), Finish("", "found"),
+	},
+	"any-page": {
+		Goto("TODOMVC/"), Read("final_url", "TODOMVC/", "title", "VanillaJS • TodoMVC", "h1", "todos", "first_paragraph", "Double-click to edit a todo"),
+		Finish("", "found"),
+	},
+	"todo-add": {Goto("TODOMVC/"), Enter(newTodo, "buy milk"), Read("text", "buy milk", "left", "1 item left"), Finish("", "found")},
+	"todo-complete": {
+		Goto("TODOMVC/"), Enter(newTodo, "buy milk"), Enter(newTodo, "pay rent"), Step("check", "element", "buy milk"), Click("Active"),
+		ReadList("todos", "", "", "text", "pay rent"), Finish("", "todos"),
+	},
+	"todo-list": {
+		Goto("TODOMVC/"),
+		Python("for todo in params[0].split(\",\"):\n    page.act(\"type %todo% as a new todo\", todo=todo.strip())\n    page.act(\"press Enter in the new todo\")"),
+		Act(newTodo, "fill", "%todo%"), Act(newTodo, "press", "Enter"), ReadList("todos", "", "", "text", "milk"), Finish("", "todos"),
+	},
+	"table-row":    {Goto("ADMINLTE/pages/tables/simple.html"), Read("id", "657", "status", "Approved"), Finish("", "found")},
+	"invoice-line": {Goto("ADMINLTE/pages/examples/invoice.html"), Read("serial", "735-845-642", "subtotal", "$10.70"), Finish("", "found")},
+	"menu-link":    {Goto("ADMINLTE/pages/examples/blank.html"), Click("Gallery"), Read("title", "AdminLTE 3 | Gallery"), Finish("", "found.title")},
+	"sign-in": {
+		Goto("ADMINLTE/pages/examples/login.html"), Type("Email", "ada@example.com"), Type("Password", "<secret>password</secret>"),
+		Click("Sign In"), Purpose("login"), Read("title", "AdminLTE 3 | Dashboard 3"), Finish("", "found.title"),
+	},
+	"table-search": {
+		Goto("ADMINLTE/pages/tables/data.html"), Type(`«\[searchbox: (Search \(DataTable with default[^\]]*)\]»`, "Camino"),
+		ReadList("browsers", "", "", "browser", "Camino 1.0"), Finish("", "browsers"),
+	},
+	"table-pages": {
+		Goto("ADMINLTE/pages/tables/data.html"),
+		ReadList("rows", "Tasman", `«\[link: (Next[^\]]*)\]»`, "engine", "Gecko", "browser", "Firefox 1.0"), Finish("", "rows"),
+	},
+}
+
+func TestEveryTaskCompilesPassesItsProofAndRerunsWithNoModel(t *testing.T) {
+	served, err := serveSites("../../node_modules")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(served.close)
+	for _, each := range tasks {
+		t.Run(each.name, func(t *testing.T) {
+			t.Parallel()
+			model := New(t)
+			for _, choice := range choices[each.name] {
+				model.Say(served.addresses.Replace(choice))
+			}
+			settings := map[string]string{"ROTE_BROWSER": os.Getenv("ROTE_BROWSER"), "ROTE_PYTHON": os.Getenv("ROTE_PYTHON")}
+			maps.Copy(settings, model.Settings())
+			b, err := openBench(t.Context(), served, rote.Options{
+				Data: t.TempDir(), AllowUnjailed: true, Progress: t.Output(), Getenv: func(name string) string { return settings[name] },
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer b.close()
+			_, rerun, err := b.try(t.Context(), each)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if rerun.Cache != "HIT" || rerun.InputTokens != 0 || model.Left() != 0 {
+				t.Errorf("the rerun was a %s with %d tokens, and %d steps were not asked for", rerun.Cache, rerun.InputTokens, model.Left())
+			}
+		})
+	}
+}

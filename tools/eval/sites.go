@@ -1,0 +1,68 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/mccutchen/go-httpbin/v2/httpbin"
+)
+
+// sites serves three sites that others wrote, each on a loopback origin of its own.
+type sites struct {
+	servers   []*httptest.Server
+	addresses *strings.Replacer // fills in HTTPBIN, TODOMVC and ADMINLTE
+}
+
+var pluginCopy = regexp.MustCompile(`from: 'node_modules/([^']+)',\s*to: '([^']+)'`)
+
+func serveSites(modules string) (*sites, error) {
+	// AdminLTE's package has no plugins folder. Its build copies one together from its dependencies, by this list.
+	list, err := os.ReadFile(filepath.Join(modules, "admin-lte/build/npm/Plugins.js"))
+	if err != nil {
+		return nil, fmt.Errorf("%w; run make setup", err)
+	}
+	admin := func(path string) string {
+		for _, copied := range pluginCopy.FindAllStringSubmatch(string(list), -1) {
+			if rest, ok := strings.CutPrefix(path, "/"+copied[2]+"/"); ok && exists(filepath.Join(modules, copied[1], rest)) {
+				return filepath.Join(modules, copied[1], rest)
+			}
+		}
+		return filepath.Join(modules, "admin-lte", path)
+	}
+	todo := func(path string) string { return filepath.Join(modules, "todomvc/examples/vanillajs", path) }
+
+	s := &sites{}
+	var pairs []string
+	for name, handler := range map[string]http.Handler{"HTTPBIN": httpbin.New(), "TODOMVC": files(todo), "ADMINLTE": files(admin)} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			// The pages link to fonts and pictures on the internet. The policy keeps the browser on loopback.
+			w.Header().Set("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data:")
+			handler.ServeHTTP(w, r)
+		}))
+		s.servers, pairs = append(s.servers, server), append(pairs, name, server.URL)
+	}
+	s.addresses = strings.NewReplacer(pairs...)
+	return s, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func files(locate func(path string) string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFile(w, r, locate(filepath.Clean("/"+r.URL.Path)))
+	})
+}
+
+func (s *sites) close() {
+	for _, server := range s.servers {
+		server.Close()
+	}
+}
