@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -161,13 +162,18 @@ func (v *View) Element(label string) *dom.Node {
 	return texts[0]
 }
 
+// figures matches the numbers, amounts and codes within a text.
+var figures = regexp.MustCompile(`[\p{Sc}\pL]*\d([\pL\d.,/:-]*[\pL\d])?%?`)
+
 // Texts returns the distinct values that the shown lines hold, as the model sees them.
 func (v *View) Texts() []string {
 	texts := []string{v.mask(v.Page.URL), v.mask(v.Page.Title)}
 	for _, l := range v.lines {
 		for _, text := range l.values {
-			if l.shown && !slices.Contains(texts, text) {
-				texts = append(texts, text)
+			for _, part := range append(figures.FindAllString(text, 4), text) {
+				if l.shown && !slices.Contains(texts, part) {
+					texts = append(texts, part)
+				}
 			}
 		}
 	}

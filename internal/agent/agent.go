@@ -37,7 +37,7 @@ type agent struct {
 	Job
 	env    script.Env
 	lesson *script.Lesson
-	plan   *plan
+	guide  *guide // nil unless the model is small
 
 	view      *action.View // nil until a page is open
 	focus     string       // what the model asked to look at
@@ -49,7 +49,6 @@ type agent struct {
 	opened    []string         // addresses that have been traced
 	computed  map[string]bool  // variables that code or a model made
 	literals  []script.Literal // of the model's code
-	strict    bool             // the model has just made up a value, so it must choose among the page's
 	output    json.RawMessage
 }
 
@@ -62,8 +61,11 @@ type entry struct {
 // Run does the job in the lesson, and returns its result.
 func Run(ctx context.Context, env script.Env, lesson *script.Lesson, job Job) (json.RawMessage, error) {
 	a := &agent{
-		Job: job, env: env, lesson: lesson, plan: newPlan(job.Task),
+		Job: job, env: env, lesson: lesson,
 		seen: map[string]bool{}, warned: map[string]bool{}, computed: map[string]bool{}, used: map[int]int{},
+	}
+	if env.Model.Small() {
+		a.guide = &guide{clauses: clausesOf(job.Task)}
 	}
 	repeats, failures := 0, 0
 	for count := 1; count <= job.MaxSteps; count++ {
@@ -125,13 +127,12 @@ func (a *agent) take(ctx context.Context, next step) error {
 	again := len(a.history) > 0 && a.history[len(a.history)-1] == entry{step: next.String(), outcome: done} &&
 		slices.Contains([]string{"goto", "fetch", "type", "select", "check", "uncheck"}, next.Do)
 	err := errRepeated
-	if !again && (!a.seen[key] || next.Do == "scroll") {
-		a.strict = false
+	if !again && (!a.seen[key] || next.Do == "scroll" || next.Do == "next_part") {
 		err = verbs[next.Do].take(a, ctx, next)
 	}
 	_, warning := errors.AsType[*warning](err)
 	a.seen[key] = !warning
-	a.plan.note(next, err)
+	a.noteOutcome(next, err)
 
 	outcome := done
 	if exception, ok := errors.AsType[*sandbox.Exception](err); ok && next.Do != "python" {

@@ -23,7 +23,11 @@ func (a *agent) finishArguments() ([]schema.Member, bool) {
 		}
 	}
 	entry := schema.Record(schema.Prop("key", a.env.Model.Choices(keys)), schema.Prop("from", a.env.Model.Choices(labels)))
-	return []schema.Member{schema.Prop("result", schema.ListOf(entry))}, len(a.history) > 0
+	least := 0
+	if a.guide != nil && len(labels) > 0 && slices.Contains(a.guide.clause().steps, "finish") {
+		least = 1
+	}
+	return []schema.Member{schema.Prop("result", a.someOf(entry, least))}, len(a.history) > 0
 }
 
 // result returns the Python expression of the model's result.

@@ -1,78 +1,87 @@
 package agent
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rote/rote/internal/template"
+	"github.com/rote/rote/internal/words"
 )
 
-// plan is a task cut into its clauses. A small model loses its place in a long task, so it is reminded of the next
-// clause, and says with each step which one it is doing.
-type plan struct {
-	parts []string
-	at    int  // the clause of the last step
-	begun bool // a step of that clause has succeeded
-	stuck bool // the model has repeated itself on it
+// clause is a part of a task that begins with a verb of its own.
+type clause struct {
+	text   string
+	params []int
+	steps  []string // the kinds of step that its verb calls for; nil if it may take any, and any number
 }
 
-const clauseVerbs = `add|answer|check|choose|click|close|complete|confirm|copy|delete|download|enter|extract|fetch|fill|find|get|give|go|` +
-	`list|log|look|mark|open|pick|place|press|read|remove|report|return|save|search|select|send|set|show|sign|sort|submit|` +
-	`switch|tell|tick|type|uncheck|upload|visit`
+// stepsFor maps the verbs that name one step to the kinds that it can be. It reads English only: any other clause
+// is left to the model whole.
+var stepsFor = map[string]string{
+	"go visit navigate":              "goto click",
+	"fetch":                          "fetch read read_list finish",
+	"open click submit follow close": "click goto",
+	"press":                          "press click",
+	"type enter write":               "type",
+	"search look add":                "type click",
+	"choose select pick set tick check uncheck": "select check uncheck click",
+	"upload attach": "upload",
+	"download":      "download",
+	"return get give report extract read list tell": "read read_list finish",
+}
+
+const otherVerbs = `complete|confirm|copy|delete|fill|find|log|mark|place|remove|save|send|show|sign|sort|switch`
 
 // clauseEnd matches between clauses. Its group is the beginning of the next.
-var clauseEnd = regexp.MustCompile(`(?i)(?:[.;!]\s+|\n\s*|,?\s+(?:and\s+)?then\s+)(?:then\s+)?(\S)|(?:,\s+(?:and\s+)?|\s+and\s+)((?:` + clauseVerbs + `)\b)`)
+var clauseEnd = func() *regexp.Regexp {
+	verbs := otherVerbs
+	for group := range stepsFor {
+		verbs += "|" + strings.ReplaceAll(group, " ", "|")
+	}
+	return regexp.MustCompile(`(?i)(?:[.;!]\s+|\n\s*|,?\s+(?:and\s+)?then\s+)(?:then\s+)?(\S)|(?:,\s+(?:and\s+)?|\s+and\s+)((?:` + verbs + `)\b)`)
+}()
 
-func newPlan(task template.Task) *plan {
-	p := &plan{}
-	clause := ""
+// clausesOf cuts a task at its own punctuation, never inside a value.
+func clausesOf(task template.Task) []clause {
+	var clauses []clause
+	var current clause
 	end := func() {
-		if clause = strings.Trim(strings.ReplaceAll(clause, `"`, "'"), " .\n"); clause != "" {
-			p.parts = append(p.parts, clause)
+		if current.text = strings.Trim(current.text, " .\n"); current.text != "" {
+			current.steps = kindsOf(current.text)
+			clauses = append(clauses, current)
 		}
-		clause = ""
+		current = clause{}
 	}
 	for _, piece := range task.Pieces() {
 		from := 0
+		if piece.Param >= 0 && piece.Text != "" {
+			current.params = append(current.params, piece.Param)
+		}
 		for _, at := range clauseEnd.FindAllStringSubmatchIndex(piece.Text, -1) {
 			if piece.Param < 0 {
-				clause += piece.Text[from:at[0]]
+				current.text += piece.Text[from:at[0]]
 				end()
 				from = max(at[2], at[4])
 			}
 		}
-		clause += piece.Text[from:]
+		current.text += piece.Text[from:]
 	}
-	if end(); len(p.parts) == 0 {
-		p.parts = []string{task.Text()}
+	if end(); len(clauses) == 0 {
+		return []clause{{text: task.Text()}}
 	}
-	return p
+	return clauses
 }
 
-// next returns the clause that comes after what has been done.
-func (p *plan) next() string {
-	if p.begun && p.at+1 < len(p.parts) {
-		return p.parts[p.at+1]
+func kindsOf(text string) []string {
+	said := words.Split(text)
+	if slices.Contains(said, "each") && !slices.Contains(said[:1], "return") { // A loop needs code.
+		return nil
 	}
-	return p.parts[p.at]
-}
-
-// open returns the clauses that the next step may belong to. None can be skipped.
-func (p *plan) open() []string {
-	if p.stuck {
-		return []string{p.next()}
+	for group, kinds := range stepsFor {
+		if len(said) > 0 && slices.Contains(strings.Fields(group), said[0]) {
+			return strings.Fields(kinds)
+		}
 	}
-	return slices.Compact([]string{p.next(), p.parts[p.at]})
-}
-
-// note records the outcome of a step.
-func (p *plan) note(s step, err error) {
-	moved := p.begun && p.at+1 < len(p.parts) && s.part == p.parts[p.at+1]
-	if moved {
-		p.at, p.begun, p.stuck = p.at+1, false, false
-	}
-	p.begun = p.begun || err == nil
-	p.stuck = p.stuck || p.begun && errors.Is(err, errRepeated)
+	return nil
 }

@@ -36,17 +36,13 @@ func (a *agent) choose(ctx context.Context) (step, error) {
 		a.view = view
 	}
 	request := llm.Request{Name: "step", System: systemPrompt, Turns: []string{a.situation()}}
-	lead := schema.Prop("thought", schema.Of("string"))
-	if a.env.Model.Small() {
-		request.System, lead = smallPrompt, schema.Prop("part", schema.OneOf(a.plan.open()...))
+	members := []schema.Member{schema.Prop("thought", schema.Of("string")), schema.Prop("step", a.stepSchema())}
+	if a.guide != nil { // Its thoughts take longer than its steps, and do not better them.
+		request.System, members = smallPrompt, members[1:]
 	}
-	request.Schema = schema.Record(lead, schema.Prop("step", a.stepSchema()))
-	var reply struct {
-		Part string
-		Step step
-	}
+	request.Schema = schema.Record(members...)
+	var reply struct{ Step step }
 	err := a.env.Model.AskInto(ctx, request, &reply)
-	reply.Step.part = reply.Part
 	return reply.Step, err
 }
 
@@ -92,8 +88,8 @@ func (a *agent) situation() string {
 			}
 		}
 	}
-	if a.env.Model.Small() {
-		fmt.Fprintf(&out, "\nNext part: %s\n", a.plan.next())
+	if a.guide != nil {
+		fmt.Fprintf(&out, "\nDo now: %s", a.guide.clause().text)
 	}
 	return out.String()
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,12 +17,25 @@ import (
 	"github.com/rote/rote/internal/template"
 )
 
+var separators = regexp.MustCompile(`(?i),\s+(and\s+)?|\s+and\s+`)
+
 func (a *agent) fieldsSchema() schema.Object {
-	value := schema.Of("string")
-	if a.strict {
-		value = a.env.Model.Choices(a.view.Texts())
+	value := a.env.Model.Choices(a.view.Texts())
+	return a.someOf(schema.Record(schema.Prop("name", schema.Of("string")), schema.Prop("value", value)), 1)
+}
+
+// someOf returns the schema of a list of entries. A small model would go on for ever, so it gets at most as many as
+// its clause could be naming.
+func (a *agent) someOf(entry schema.Object, least int) schema.Object {
+	list := schema.ListOf(entry).With("minItems", least)
+	if a.guide == nil {
+		return list
 	}
-	return schema.ListOf(schema.Record(schema.Prop("name", schema.Of("string")), schema.Prop("value", value))).With("minItems", 1)
+	named := 1 + len(separators.FindAllString(a.guide.clause().text, -1))
+	if a.Schema != nil {
+		named = max(named, len(a.Schema.Shape.Fields))
+	}
+	return list.With("maxItems", named)
 }
 
 func (a *agent) readArguments() ([]schema.Member, bool) {
@@ -36,9 +50,19 @@ func (a *agent) listArguments() ([]schema.Member, bool) {
 		return nil, false
 	}
 	return []schema.Member{
-		schema.Prop("name", schema.Of("string")), schema.Prop("first_item", a.fieldsSchema()), schema.Prop("keep", schema.Of("string")),
+		schema.Prop("name", schema.Of("string")), schema.Prop("first_item", a.fieldsSchema()), schema.Prop("keep", a.keepSchema()),
 		schema.Prop("next", a.env.Model.Choices(append([]string{""}, a.view.Labels("link", "button", "clickable")...))),
 	}, true
+}
+
+func (a *agent) keepSchema() schema.Object {
+	if a.guide == nil || a.guide.failures >= patientFailures {
+		return schema.Of("string")
+	}
+	if unused := a.unusedInClause(); len(unused) > 0 {
+		return schema.OneOf(unused...)
+	}
+	return schema.OneOf("")
 }
 
 // record turns the model's fields into an example value and the schemas of its properties.
@@ -46,6 +70,9 @@ func (a *agent) record(fields []field, nullable bool) (value, properties schema.
 	for _, each := range fields {
 		name := unique(a.key(each.Name), func(name string) bool { return properties.Get(name) != nil })
 		text, kind := a.view.Whole(each.Value), "string"
+		if standard, ok := recipe.Standard(a.view.Page, name); ok && !nullable {
+			text = standard
+		}
 		var example any = text
 		if a.Schema != nil {
 			if number, ok := recipe.Number(text, false); ok && numeric(a.Schema.Shape, name) {
@@ -84,7 +111,6 @@ func (a *agent) extraction(instruction string, document schema.Object, value any
 		Page: a.view.Page, Instruction: instruction + ". " + a.Task.OwnText(), Vars: bound.vars(), Shape: parsed.Shape, Value: value, Sample: true,
 	})
 	if unexplained, ok := errors.AsType[*recipe.Unexplained](err); ok && unexplained.Absent {
-		a.strict = true
 		return "", nil, fmt.Errorf("%w; copy each value exactly as the page has it", err)
 	} else if err != nil {
 		return "", nil, err

@@ -25,8 +25,6 @@ type step struct {
 	Question, About         string
 	Code, Reason            string
 	Result                  []output
-
-	part string // of the task, in the model's own words
 }
 
 type field struct{ Name, Value string }
@@ -93,26 +91,33 @@ func init() {
 	onPage := func(members ...schema.Member) func(*agent) ([]schema.Member, bool) {
 		return func(a *agent) ([]schema.Member, bool) { return members, a.view != nil }
 	}
-	onElement := func(roles string, members ...schema.Member) func(*agent) ([]schema.Member, bool) {
+	// The argument named entered, unless "", is a text that goes into the page.
+	onElement := func(roles, entered string, members ...schema.Member) func(*agent) ([]schema.Member, bool) {
 		return func(a *agent) ([]schema.Member, bool) {
 			if a.view == nil {
 				return nil, false
 			}
 			labels := a.view.Labels(strings.Fields(roles)...)
-			element := schema.Prop("element", a.env.Model.Choices(labels))
-			return append([]schema.Member{element}, members...), len(labels) > 0 || !a.env.Model.Small()
+			all := []schema.Member{schema.Prop("element", a.env.Model.Choices(labels))}
+			if entered != "" {
+				all = append(all, schema.Prop(entered, a.env.Model.Choices(a.texts())))
+			}
+			if entered == "text" && a.mayPressEnter() {
+				all = append(all, flag("enter"))
+			}
+			return append(all, members...), len(labels) > 0 || !a.env.Model.Small()
 		}
 	}
 	verbs = map[string]verb{}
 	add("goto", (*agent).open, (*agent).urlArguments)
 	add("fetch", (*agent).fetch, (*agent).urlArguments)
-	add("click", (*agent).operate, onElement("", schema.Prop("pick", action.PickSchema), flag("write")))
-	add("type", (*agent).operate, onElement("textbox searchbox combobox spinbutton slider", text("text"), flag("enter")))
-	add("select", (*agent).operate, onElement("select", text("option")))
-	add("check", (*agent).operate, onElement("checkbox radio switch"))
-	add("uncheck", (*agent).operate, onElement("checkbox switch"))
-	add("upload", (*agent).operate, onElement("file", text("file")))
-	add("download", (*agent).operate, onElement("link button menuitem clickable"))
+	add("click", (*agent).operate, onElement("", "", schema.Prop("pick", action.PickSchema), flag("write")))
+	add("type", (*agent).operate, onElement("textbox searchbox combobox spinbutton slider", "text"))
+	add("select", (*agent).operate, onElement("select", "option"))
+	add("check", (*agent).operate, onElement("checkbox radio switch", ""))
+	add("uncheck", (*agent).operate, onElement("checkbox switch", ""))
+	add("upload", (*agent).operate, onElement("file", "file"))
+	add("download", (*agent).operate, onElement("link button menuitem clickable", ""))
 	add("press", (*agent).press, onPage(text("key")))
 	add("point", (*agent).operate, onPage(schema.Prop("how", schema.OneOf("hover", "click", "doubleClick", "rightClick")), text("text")))
 	add("back", (*agent).move, onPage())
@@ -123,6 +128,7 @@ func init() {
 	add("read_list", (*agent).readList, (*agent).listArguments)
 	add("ask", (*agent).ask, always(text("name"), text("question"), text("about")))
 	add("python", (*agent).python, always(text("code")))
+	add("next_part", (*agent).nextClause, always())
 	add("finish", (*agent).finish, (*agent).finishArguments)
 	add("answer", (*agent).answer, always(text("text")))
 	add("fail", func(_ *agent, _ context.Context, s step) error { return &gaveUp{s.Reason} }, always(text("reason")))
@@ -130,11 +136,18 @@ func init() {
 
 // stepSchema returns the schema of the steps that can be taken now.
 func (a *agent) stepSchema() schema.Object {
-	var options []schema.Object
+	var possible, offered []schema.Object
 	for _, name := range verbOrder {
-		if arguments, possible := verbs[name].arguments(a); possible {
-			options = append(options, schema.Record(append([]schema.Member{schema.Prop("do", schema.OneOf(name))}, arguments...)...))
+		arguments, ok := verbs[name].arguments(a)
+		option := schema.Record(append([]schema.Member{schema.Prop("do", schema.OneOf(name))}, arguments...)...)
+		if ok && a.offers(name) {
+			offered = append(offered, option)
+		} else if ok {
+			possible = append(possible, option)
 		}
 	}
-	return schema.Either(options...)
+	if len(offered) == 0 { // The page has nothing that the clause calls for.
+		return schema.Either(possible...)
+	}
+	return schema.Either(offered...)
 }

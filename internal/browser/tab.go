@@ -198,6 +198,9 @@ var handlers = map[string]func(t *tab, cdp string, e *event){
 		if e.Type == "Document" && e.FrameID == t.id {
 			t.status = e.Response.Status
 		}
+		if e.Type == "Fetch" {
+			t.session.step.answer(e.RequestID)
+		}
 	},
 	"Network.loadingFinished": func(t *tab, _ string, e *event) { t.session.step.end(e.RequestID) },
 	"Network.loadingFailed":   func(t *tab, _ string, e *event) { t.session.step.end(e.RequestID) },

@@ -109,6 +109,22 @@
     apply: (send, request, args) => (blame(), Reflect.apply(send, request, args)),
   });
 
+  let reading = 0; // bodies of replies
+  for (const [owner, names] of /** @type {[any, string[]][]} */ ([
+    [Response.prototype, ["json", "text", "arrayBuffer", "blob", "bytes", "formData"]],
+    [ReadableStreamDefaultReader.prototype, ["read"]],
+  ])) {
+    for (const name of names.filter((each) => each in owner)) {
+      owner[name] = new Proxy(owner[name], {
+        apply(read, body, args) {
+          const content = Reflect.apply(read, body, args);
+          reading++;
+          return content.finally(() => reading--);
+        },
+      });
+    }
+  }
+
   /** Lets the tasks that are already queued run, such as a framework's rendering. */
   function yieldToPage() {
     return new Promise((resolve) => {
@@ -147,7 +163,7 @@
         await yieldToPage();
         await yieldToPage();
         const spare = [...fired].filter(([, timer]) => timer.slow && !timer.needed).map(([id]) => id);
-        return { pending: awaited(), spare, changed };
+        return { pending: awaited(), spare, changed, reading: reading > 0 };
       },
     },
   });

@@ -1,0 +1,297 @@
+package rote_test
+
+import (
+	"bytes"
+	"database/sql"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/rote/rote"
+	"github.com/rote/rote/internal/scripted"
+)
+
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m)
+}
+
+// site is a local site that logs what it receives. Tests judge by that log.
+type site struct {
+	*http.ServeMux
+	URL string
+
+	mu  sync.Mutex
+	log []string
+}
+
+func newSite(t *testing.T) *site {
+	s := &site{ServeMux: http.NewServeMux()}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/favicon.ico" {
+			return
+		}
+		_ = r.ParseForm()
+		line := strings.TrimSpace(r.Method + " " + r.URL.Path)
+		for _, name := range slices.Sorted(maps.Keys(r.Form)) {
+			line += " " + name + "=" + strings.Join(r.Form[name], "|")
+		}
+		s.note(line)
+		w.Header().Set("Cache-Control", "no-store")
+		s.ServeHTTP(w, r)
+	}))
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	s.URL = server.URL
+	return s
+}
+
+func (s *site) note(line string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.log = append(s.log, line)
+}
+
+// page serves fixed HTML.
+func (s *site) page(pattern, html string) {
+	s.render(pattern, func(*http.Request) string { return html })
+}
+
+func (s *site) render(pattern string, html func(*http.Request) string) {
+	s.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		fmt.Fprint(w, "<!doctype html>", html(r))
+	})
+}
+
+// take returns the lines of the log that start with the prefix, and empties the log.
+func (s *site) take(prefix string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	lines := slices.DeleteFunc(s.log, func(line string) bool { return !strings.HasPrefix(line, prefix) })
+	s.log = nil
+	return lines
+}
+
+// setting is a value that a test changes while its site runs.
+type setting[T any] struct {
+	mu    sync.Mutex
+	value T
+}
+
+func (s *setting[T]) set(value T) { s.mu.Lock(); s.value = value; s.mu.Unlock() }
+func (s *setting[T]) get() T      { s.mu.Lock(); defer s.mu.Unlock(); return s.value }
+
+// fixture is a site, a scripted model and an engine with a data folder of its own. In tasks and steps, SITE stands
+// for the site's address.
+type fixture struct {
+	*site
+	t        *testing.T
+	model    *scripted.Model
+	engine   *rote.Engine
+	data     string
+	options  rote.RunOptions
+	progress setting[string]
+}
+
+// setUp takes pairs of settings' names and values.
+func setUp(t *testing.T, settings ...string) *fixture {
+	t.Parallel()
+	f := &fixture{site: newSite(t), t: t, model: scripted.New(t), data: t.TempDir()}
+	f.open(settings...)
+	return f
+}
+
+// open replaces the engine by one with other settings.
+func (f *fixture) open(settings ...string) {
+	env := f.model.Settings()
+	env["ROTE_BROWSER"], env["ROTE_PYTHON"] = os.Getenv("ROTE_BROWSER"), os.Getenv("ROTE_PYTHON")
+	for i := 0; i < len(settings); i += 2 {
+		env[settings[i]] = settings[i+1]
+	}
+	engine, err := rote.Open(f.t.Context(), rote.Options{
+		Data: f.data, AllowUnjailed: true, Progress: f, Getenv: func(name string) string { return env[name] },
+	})
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	f.engine = engine
+	f.t.Cleanup(func() {
+		if err := engine.Close(); err != nil {
+			f.t.Error(err)
+		}
+	})
+}
+
+// impatient makes a step that is bound to fail do so soon.
+func (f *fixture) impatient() { f.open("ROTE_STEP_TIMEOUT", "4s") }
+
+func (f *fixture) Write(line []byte) (int, error) {
+	f.progress.set(f.progress.get() + string(line))
+	return f.t.Output().Write(line)
+}
+
+func (f *fixture) fill(text string) string { return strings.ReplaceAll(text, "SITE", f.URL) }
+
+func (f *fixture) run(task string, steps ...string) (rote.Result, error) {
+	f.t.Helper()
+	for _, step := range steps {
+		f.model.Say(f.fill(step))
+	}
+	result, err := f.engine.Run(f.t.Context(), f.fill(task), f.options)
+	if left := f.model.Left(); left > 0 {
+		f.t.Fatalf("%d replies were not asked for; the run gave %s, %v", left, result.Output, err)
+	}
+	if result.OK != (err == nil) || (result.Error == nil) != (err == nil) {
+		f.t.Fatalf("the result %+v contradicts the error %v", result, err)
+	}
+	return result, err
+}
+
+// learn requires that the task is learned and saved with this output.
+func (f *fixture) learn(task, want string, steps ...string) rote.Result {
+	f.t.Helper()
+	result, err := f.run(task, steps...)
+	if err != nil || result.Cache != "MISS" || result.Script == nil {
+		f.t.Fatalf("learning: cache %s, error %v, not saved: %s", result.Cache, err, result.NotSaved)
+	}
+	f.wantOutput(result, want)
+	return result
+}
+
+// unsaved requires that the task is done, and that no script is saved for this reason.
+func (f *fixture) unsaved(task, want, reason string, steps ...string) {
+	f.t.Helper()
+	result, err := f.run(task, steps...)
+	scripts, _ := f.engine.Scripts(f.t.Context(), "")
+	if err != nil || result.Script != nil || len(scripts) > 0 || !strings.Contains(result.NotSaved, reason) {
+		f.t.Fatalf("want no script because of %q; got error %v, scripts %v, reason %q", reason, err, scripts, result.NotSaved)
+	}
+	f.wantOutput(result, want)
+}
+
+// rerun requires a hit with this output that asks no model.
+func (f *fixture) rerun(task, want string) rote.Result {
+	f.t.Helper()
+	asked := len(f.model.Requests())
+	result, err := f.run(task)
+	if err != nil {
+		f.t.Fatalf("rerun: %v\n%s", err, f.script(task))
+	}
+	if result.Cache != "HIT" || result.InputTokens+result.OutputTokens != 0 || *result.LLMCostUSD != 0 || len(f.model.Requests()) != asked {
+		f.t.Fatalf("the rerun was not a free hit: %+v", result)
+	}
+	f.wantOutput(result, want)
+	return result
+}
+
+// fails requires a failure whose error has this text.
+func (f *fixture) fails(task, want string, steps ...string) rote.Result {
+	f.t.Helper()
+	result, err := f.run(task, steps...)
+	if err == nil || !strings.Contains(err.Error(), f.fill(want)) {
+		f.t.Fatalf("want an error with %q; got %v and the output %s", want, err, result.Output)
+	}
+	return result
+}
+
+// wantOutput compares the output, unless want is "".
+func (f *fixture) wantOutput(result rote.Result, want string) {
+	f.t.Helper()
+	if want = f.fill(want); want != "" && string(result.Output) != want {
+		f.t.Fatalf("output:\n got %s\nwant %s", result.Output, want)
+	}
+}
+
+func (f *fixture) wantLog(prefix string, want ...string) {
+	f.t.Helper()
+	if got := f.take(prefix); !slices.Equal(got, want) {
+		f.t.Fatalf("the site received:\n got %q\nwant %q", got, want)
+	}
+}
+
+func (f *fixture) script(task string) string {
+	f.t.Helper()
+	found, err := f.engine.Script(f.t.Context(), f.options.Workspace, f.fill(task))
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return read(f.t, found.Path)
+}
+
+// install adds a script written by hand.
+func (f *fixture) install(task, code string) {
+	f.t.Helper()
+	if _, err := f.engine.AddScript(f.t.Context(), f.options.Workspace, f.fill(task), write(f.t, "script.py", f.fill(code)), true); err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// wantNowhere requires that no file of the data folder has any of these texts.
+func (f *fixture) wantNowhere(texts ...string) {
+	f.t.Helper()
+	err := filepath.WalkDir(f.data, func(path string, entry fs.DirEntry, err error) error {
+		for _, text := range texts {
+			if err == nil && !entry.IsDir() && bytes.Contains(bytes.ToLower([]byte(read(f.t, path))), bytes.ToLower([]byte(text))) {
+				f.t.Errorf("%s holds %q:\n%.3000s", path, text, read(f.t, path))
+			}
+		}
+		return err
+	})
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// journal returns the writes on record, as another process would see them.
+func (f *fixture) journal() (steps []string) {
+	db, err := sql.Open("sqlite", filepath.Join(f.data, "rote.db"))
+	if err != nil {
+		f.t.Error(err)
+		return nil
+	}
+	defer db.Close()
+	var all sql.NullString
+	if err := db.QueryRow("SELECT group_concat(step, char(10)) FROM writes").Scan(&all); err != nil {
+		f.t.Error(err)
+	}
+	return strings.FieldsFunc(all.String, func(r rune) bool { return r == '\n' })
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+func write(t *testing.T, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func wantIn(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%s", part, text)
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/words"
+)
+
+// guide leads a small model through a task one clause at a time. Such a model cannot keep its place in a task, or
+// choose among twenty kinds of step, but it can say which field "the customer name" is. So it is offered only the
+// steps and texts that the current clause calls for, until those have failed.
+type guide struct {
+	clauses  []clause
+	at       int
+	done     []string // the kinds of step that have succeeded in the current clause
+	failures int      // in the current clause
+}
+
+// patientFailures is how often the offered steps may fail before all are offered.
+const patientFailures = 2
+
+func (g *guide) clause() clause { return g.clauses[g.at] }
+func (g *guide) last() bool     { return g.at == len(g.clauses)-1 }
+
+func (g *guide) advance() {
+	if !g.last() {
+		g.at, g.done, g.failures = g.at+1, nil, 0
+	}
+}
+
+func (a *agent) nextClause(context.Context, step) error {
+	a.guide.advance()
+	return nil
+}
+
+// noteOutcome moves on when a clause that names one step has had it, and has used its values.
+func (a *agent) noteOutcome(s step, err error) {
+	g := a.guide
+	switch {
+	case g == nil || s.Do == "next_part" || s.Do == "look":
+	case err != nil:
+		g.failures++
+	default:
+		g.done = append(g.done, s.Do)
+		if slices.Contains(g.clause().steps, s.Do) && len(a.unusedInClause()) == 0 {
+			g.advance()
+		}
+	}
+}
+
+func (a *agent) unusedInClause() (values []string) {
+	for _, i := range a.guide.clause().params {
+		if a.used[i] == 0 {
+			values = append(values, a.Task.Params[i])
+		}
+	}
+	return values
+}
+
+// offers reports whether the model may take a kind of step now.
+func (a *agent) offers(kind string) bool {
+	g := a.guide
+	if g == nil {
+		return kind != "next_part"
+	}
+	c := g.clause()
+	wanted, reads := c.steps, slices.Contains(c.steps, "finish")
+	switch {
+	case len(a.opened) == 0 && len(a.Task.URLs()) > 0 && g.failures < patientFailures:
+		return kind == "fetch" && (reads || wanted == nil) || kind == "goto" && !words.Has(c.text, "fetch")
+	case kind == "next_part":
+		return !g.last() && (wanted == nil && len(g.done) > 0 || g.failures >= patientFailures)
+	case kind == "finish" && !g.last():
+		return false
+	case wanted == nil || g.failures >= patientFailures || len(a.opened) == 0:
+		return true
+	case reads:
+		return a.offersInReading(kind)
+	case len(g.done) > 0 && len(a.unusedInClause()) == 0: // The task's last clause is done.
+		return kind == "finish"
+	case kind == "goto":
+		return slices.Contains(wanted, kind) && strings.Contains(c.text, "://")
+	case strings.Contains(c.text, "://") && slices.Contains(wanted, "goto"):
+		return false
+	}
+	return slices.Contains(wanted, kind) || len(g.done) > 0 && kind != "answer"
+}
+
+// offersInReading decides for a clause that asks for a result: read once, then finish.
+func (a *agent) offersInReading(kind string) bool {
+	c := a.guide.clause()
+	switch {
+	case kind == "fetch":
+		return slices.Contains(c.steps, kind) && len(a.guide.done) == 0
+	case a.view == nil || slices.Contains(a.guide.done, "read") || slices.Contains(a.guide.done, "read_list"):
+		return kind == "finish" || !a.guide.last() || words.Compares(c.text) && kind == "python"
+	case slices.ContainsFunc(a.unusedInClause(), func(value string) bool { return !words.Has(a.view.Page.Root.Text(), value) }) && !asksForList(c.text):
+		return kind != "finish" && kind != "answer" // What it asks about is on another page.
+	case asksForList(c.text) || words.Compares(c.text):
+		return kind == "read_list"
+	}
+	return kind == "read"
+}
+
+func asksForList(text string) bool {
+	said := words.Set(text)
+	return said["all"] || said["every"] || said["each"] || said["list"]
+}
+
+// texts returns what the current clause may have the model enter, or nil for any text.
+func (a *agent) texts() []string {
+	if a.guide == nil || a.guide.failures >= patientFailures {
+		return nil
+	}
+	texts := a.unusedInClause()
+	for _, name := range a.env.Secrets.Names() {
+		if words.Has(a.guide.clause().text, strings.ReplaceAll(name, "_", " ")) || words.Has(a.guide.clause().text, name) {
+			texts = append(texts, secret.Tag(name))
+		}
+	}
+	return texts
+}
+
+// mayPressEnter keeps a small model from sending a form by Enter when the clause only says to fill it in.
+func (a *agent) mayPressEnter() bool {
+	return a.guide == nil || !slices.Equal(a.guide.clause().steps, []string{"type"})
+}

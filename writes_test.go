@@ -1,0 +1,160 @@
+package rote_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/coder/websocket"
+
+	. "github.com/rote/rote/internal/scripted"
+)
+
+// shop serves an order form with this button. Each order notes how many writes were journalled when it arrived.
+func (f *fixture) shop(button string) {
+	var orders setting[int]
+	f.page("/{$}", `<form method="post" action="/x"><label>Item <input name="item"></label>`+button+`</form>`)
+	f.render("/x", func(r *http.Request) string {
+		orders.set(orders.get() + 1)
+		f.note(fmt.Sprintf("order %s after %d journalled", r.FormValue("item"), len(f.journal())))
+		return fmt.Sprintf(`<h1>Thanks</h1><p>Number: <b id="number">%d</b></p><a href="/">Again</a>`, 7000+orders.get())
+	})
+}
+
+const orderTask = "Order @{{%s}} on SITE/ and return the number"
+
+func (f *fixture) wantState(want string) {
+	f.t.Helper()
+	if scripts, err := f.engine.Scripts(f.t.Context(), ""); err != nil || len(scripts) != 1 || scripts[0].State != want {
+		f.t.Fatalf("want one script that is %s; got %+v, %v", want, scripts, err)
+	}
+}
+
+func TestLearningAnOrderPlacesOneOrder(t *testing.T) {
+	for name, c := range map[string]struct {
+		button string
+		steps  []string
+	}{
+		"the model says that it writes":        {`<button>Go</button>`, []string{Step("click", "element", "Go", "pick", "name", "write", true)}},
+		"a link writes, and the model says so": {`<button formmethod="get">Go</button>`, []string{Step("click", "element", "Go", "pick", "name", "write", true)}},
+		"only its request shows it":            {`<button>Go</button>`, []string{Click("Go"), Purpose("unsure")}},
+		"its name shows it, whatever is said":  {`<button>Place order</button>`, []string{Click("Place order")}},
+		"the model's own code does it":         {`<button>Go</button>`, []string{Python(`page.act("click Go")`), Act("Go", "click", ""), Purpose("change")}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			f.shop(c.button)
+			steps := append(append([]string{Goto("SITE/"), Type("Item", "lamp")}, c.steps...), Read("number", "7001"), Finish("", "found.number"))
+			f.learn(fmt.Sprintf(orderTask, "lamp"), `"7001"`, steps...)
+			f.wantLog("order", "order lamp after 1 journalled")
+			wantIn(t, f.script(fmt.Sprintf(orderTask, "")), `"write":true`)
+			f.wantState("unproved")
+			f.rerun(fmt.Sprintf(orderTask, "desk"), `"7002"`)
+			f.wantLog("order", "order desk after 2 journalled")
+			f.wantState("ready")
+			f.wantNowhere("lamp", "desk")
+		})
+	}
+}
+
+func TestTheAgentCannotSendAWriteAgain(t *testing.T) {
+	f := setUp(t)
+	f.shop(`<button>Buy</button>`)
+	f.learn(fmt.Sprintf(orderTask, "lamp"), `"7001"`, Goto("SITE/"), Type("Item", "lamp"), Click("Buy"), Read("number", "7001"),
+		Click("Again"), Type("Item", "lamp"), Click("Buy"), Finish("", "found.number"))
+	f.wantLog("order", "order lamp after 1 journalled")
+	wantIn(t, f.progress.get(), "this write is done already")
+}
+
+func TestAPostByFetchIsSentOnce(t *testing.T) {
+	f := setUp(t)
+	f.shop("")
+	f.learn(fmt.Sprintf(orderTask, "lamp"), `200`,
+		Python(`status = fetch("SITE/x", data={"item": params[0]}).status_code`), Purpose("change"), Finish("", "status"))
+	f.rerun(fmt.Sprintf(orderTask, "desk"), `200`)
+	f.wantLog("order", "order lamp after 1 journalled", "order desk after 2 journalled")
+}
+
+func TestARequestThatIsSafeToRepeatIsProvedAndNotJournalled(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<form method="post" action="/find" onsubmit="navigator.sendBeacon('/seen'); fetch('/analytics', {method: 'POST'})">
+		<input name="q" aria-label="Search"></form>`)
+	f.render("POST /find", func(r *http.Request) string { return "<h1>" + strings.ToUpper(r.FormValue("q")) + "</h1>" })
+	const task = "Search SITE/ for @{{%s}}"
+	f.learn(fmt.Sprintf(task, "oak"), `"OAK"`, Goto("SITE/"), Enter("Search", "oak"), Purpose("search"), Read("h1", "OAK"), Finish("", "found.h1"))
+	f.wantLog("POST /find", "POST /find q=oak", "POST /find q=oak")
+	f.wantState("ready")
+	journalled := len(f.journal())
+	f.rerun(fmt.Sprintf(task, "elm"), `"ELM"`)
+	if len(f.journal()) != journalled {
+		t.Errorf("a search was journalled: %q", f.journal())
+	}
+}
+
+func TestAProofBlocksAWriteThatLearningDidNotSee(t *testing.T) {
+	f := setUp(t)
+	var visits setting[int]
+	f.render("/{$}", func(*http.Request) string {
+		visits.set(visits.get() + 1)
+		return fmt.Sprintf(`<button onclick="if (%d > 1) fetch('/charge', {method: 'POST'})">Show</button>`, visits.get())
+	})
+	f.unsaved("Click Show on SITE/ @{{}}", `"done"`, "a write that was not seen while learning", Goto("SITE/"), Click("Show"), Finish())
+	f.wantLog("POST")
+}
+
+func TestAnUnmarkedWriteIsHeldUntilItIsJournalled(t *testing.T) {
+	f := setUp(t)
+	f.shop("")
+	var writes setting[bool]
+	f.render("/page", func(*http.Request) string {
+		return fmt.Sprintf(`<button onclick="if (%t) fetch('/x?item=late', {method: 'POST'})">Show</button>`, writes.get())
+	})
+	const task = "Click Show on SITE/page @{{}}"
+	f.learn(task, `"done"`, Goto("SITE/page"), Click("Show"), Finish())
+	writes.set(true)
+	f.rerun(task, `"done"`)
+	f.wantLog("order", "order late after 1 journalled")
+}
+
+func TestAWebSocketMessageIsAWrite(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<input id="text" aria-label="Bid"><button disabled id="go" onclick="socket.send(text.value)">Go</button><p id="out">none</p>
+		<script>const socket = new WebSocket("ws://" + location.host + "/ws");
+		socket.onopen = () => go.disabled = false; socket.onmessage = (e) => out.textContent = e.data</script>`)
+	f.HandleFunc("/ws", func(w http.ResponseWriter, r *http.Request) {
+		conn, err := websocket.Accept(w, r, nil)
+		for err == nil {
+			var message []byte
+			if _, message, err = conn.Read(context.Background()); err == nil {
+				f.note(fmt.Sprintf("bid %s after %d journalled", message, len(f.journal())))
+				err = conn.Write(context.Background(), websocket.MessageText, []byte("accepted"))
+			}
+		}
+	})
+	const task = "Bid @{{%s}} on SITE/"
+	f.learn(fmt.Sprintf(task, "150"), `"accepted"`,
+		Goto("SITE/"), Type("Bid", "150"), Click("Go"), Purpose("change"), Read("state", "accepted"), Finish("", "found.state"))
+	f.rerun(fmt.Sprintf(task, "175"), `"accepted"`)
+	f.wantLog("bid", "bid 150 after 1 journalled", "bid 175 after 2 journalled")
+}
+
+func TestAProofStopsBeforeAOneTimeCode(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<form action="/verify"><input name="c" autocomplete="one-time-code" aria-label="Code"></form>`)
+	f.page("/verify", `<h1>In</h1>`)
+	f.learn("Enter the code @{{481516}} on SITE/", `"In"`, Goto("SITE/"), Enter("Code", "481516"), Read("h1", "In"), Finish("", "found.h1"))
+	f.rerun("Enter the code @{{234200}} on SITE/", `"In"`)
+	f.wantLog("GET /verify", "GET /verify c=481516", "GET /verify c=234200")
+}
+
+func TestAWriteThatThePageDidNotSendIsAFailure(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<input id="mail" aria-label="Mail"><button onclick="mail.value.includes('@') && fetch('/join', {method: 'POST'})">Subscribe</button>`)
+	f.page("/join", "")
+	const task = "Subscribe @{{%s}} on SITE/"
+	f.learn(fmt.Sprintf(task, "a@example.com"), `"done"`, Goto("SITE/"), Type("Mail", "a@example.com"), Click("Subscribe"), Finish())
+	f.fails(fmt.Sprintf(task, "nonsense"), "sent nothing to the site")
+	f.wantLog("POST", "POST /join")
+}
