@@ -105,17 +105,28 @@ func TestAProofBlocksAWriteThatLearningDidNotSee(t *testing.T) {
 }
 
 func TestAnUnmarkedWriteIsHeldUntilItIsJournalled(t *testing.T) {
-	f := setUp(t)
-	f.shop("")
-	var writes setting[bool]
-	f.render("/page", func(*http.Request) string {
-		return fmt.Sprintf(`<button onclick="if (%t) fetch('/x?item=late', {method: 'POST'})">Show</button>`, writes.get())
-	})
-	const task = "Click Show on SITE/page @{{}}"
-	f.learn(task, `"done"`, Goto("SITE/page"), Click("Show"), Finish())
-	writes.set(true)
-	f.rerun(task, `"done"`)
-	f.wantLog("order", "order late after 1 journalled")
+	for name, send := range map[string]string{
+		"by the page": `fetch('/x?item=late', {method: 'POST'})`,
+		"by a worker": `{ const wait = setInterval(() => {}, 50); new Worker('/worker.js').onmessage = () => clearInterval(wait) }`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			f.shop("")
+			var writes setting[bool]
+			f.render("/page", func(*http.Request) string {
+				return fmt.Sprintf(`<button onclick="if (%t) %s">Show</button>`, writes.get(), send)
+			})
+			f.HandleFunc("/worker.js", func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Content-Type", "text/javascript")
+				fmt.Fprint(w, `fetch("/x?item=late", {method: "POST"}).then(() => postMessage(0))`)
+			})
+			const task = "Click Show on SITE/page @{{}}"
+			f.learn(task, `"done"`, Goto("SITE/page"), Click("Show"), Finish())
+			writes.set(true)
+			f.rerun(task, `"done"`)
+			f.wantLog("order", "order late after 1 journalled")
+		})
+	}
 }
 
 func TestAWebSocketMessageIsAWrite(t *testing.T) {

@@ -46,6 +46,13 @@ func (l *line) String() string {
 	return text
 }
 
+func (l *line) labels() (text string) {
+	for _, c := range l.controls {
+		text += c.label + " "
+	}
+	return text
+}
+
 // ownWorth says how much a line matters whatever the task is.
 func (l *line) ownWorth() float64 {
 	switch {

@@ -128,6 +128,27 @@ func (v *View) String() string {
 	return "<page>\n" + pageTags.Replace(strings.Join(out, "\n")) + "\n</page>\n"
 }
 
+// Closest returns the few shown lines that share most with a text, a row with its table's header, or "".
+func (v *View) Closest(text string) string {
+	const most = 3
+	wanted := words.Telling(text)
+	shared := func(l *line) int { return words.Shared(strings.Join(l.wholes, " ")+" "+l.labels(), wanted) }
+	lines := slices.DeleteFunc(slices.Clone(v.lines), func(l *line) bool { return !l.shown || shared(l) == 0 })
+	slices.SortStableFunc(lines, func(a, b *line) int { return shared(b) - shared(a) })
+	var out []string
+	for _, l := range lines[:min(len(lines), most)] {
+		for _, each := range []*line{l.header, l} {
+			if each != nil && !slices.Contains(out, each.String()) {
+				out = append(out, each.String())
+			}
+		}
+	}
+	if len(out) == 0 {
+		return ""
+	}
+	return "<page>\n" + pageTags.Replace(strings.Join(out, "\n")) + "\n</page>\n"
+}
+
 // Labels returns the labels of the enabled controls that are shown and have one of the roles, or with no roles any.
 func (v *View) Labels(roles ...string) []string {
 	var labels []string

@@ -13,21 +13,17 @@ import (
 )
 
 func (a *agent) finishArguments() ([]schema.Member, bool) {
-	var keys, labels []string
+	var labels []string
 	for _, s := range a.offered() {
 		labels = append(labels, s.label)
 	}
-	if a.Schema != nil {
-		for _, field := range a.Schema.Shape.Fields {
-			keys = append(keys, field.Name)
-		}
+	result := a.entries("key", "from", 0, func(name string) []string { return likeliest(labels, name) })
+	if a.guide.leading() && len(labels) > 0 && slices.Contains(a.guide.done, "read_list") && (a.Schema == nil || a.Schema.Shape.Item != nil) {
+		// What was asked for is the list, and not one of its items.
+		whole := schema.Record(schema.Prop("key", schema.OneOf("")), schema.Prop("from", schema.OneOf(a.variables[len(a.variables)-1].Name)))
+		result = schema.ListOf(whole).With("minItems", 1).With("maxItems", 1)
 	}
-	entry := schema.Record(schema.Prop("key", a.env.Model.Choices(keys)), schema.Prop("from", a.env.Model.Choices(labels)))
-	least := 0
-	if a.guide != nil && len(labels) > 0 && slices.Contains(a.guide.clause().steps, "finish") {
-		least = 1
-	}
-	return []schema.Member{schema.Prop("result", a.someOf(entry, least))}, len(a.history) > 0
+	return []schema.Member{schema.Prop("result", result)}, len(a.history) > 0
 }
 
 // result returns the Python expression of the model's result.

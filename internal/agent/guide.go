@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/words"
 )
@@ -24,6 +25,13 @@ const patientFailures = 2
 
 func (g *guide) clause() clause { return g.clauses[g.at] }
 func (g *guide) last() bool     { return g.at == len(g.clauses)-1 }
+
+func (g *guide) hasRead() bool {
+	return slices.Contains(g.done, "read") || slices.Contains(g.done, "read_list")
+}
+
+// leading reports whether there is a guide, and its offers have not yet failed the model.
+func (g *guide) leading() bool { return g != nil && g.failures < patientFailures }
 
 func (g *guide) advance() {
 	if !g.last() {
@@ -69,13 +77,13 @@ func (a *agent) offers(kind string) bool {
 	c := g.clause()
 	wanted, reads := c.steps, slices.Contains(c.steps, "finish")
 	switch {
-	case len(a.opened) == 0 && len(a.Task.URLs()) > 0 && g.failures < patientFailures:
+	case len(a.opened) == 0 && len(a.Task.URLs()) > 0 && g.leading():
 		return kind == "fetch" && (reads || wanted == nil) || kind == "goto" && !words.Has(c.text, "fetch")
 	case kind == "next_part":
-		return !g.last() && (wanted == nil && len(g.done) > 0 || g.failures >= patientFailures)
+		return !g.last() && (wanted == nil && len(g.done) > 0 || !g.leading())
 	case kind == "finish" && !g.last():
 		return false
-	case wanted == nil || g.failures >= patientFailures || len(a.opened) == 0:
+	case wanted == nil || !g.leading() || len(a.opened) == 0:
 		return true
 	case reads:
 		return a.offersInReading(kind)
@@ -95,7 +103,7 @@ func (a *agent) offersInReading(kind string) bool {
 	switch {
 	case kind == "fetch":
 		return slices.Contains(c.steps, kind) && len(a.guide.done) == 0
-	case a.view == nil || slices.Contains(a.guide.done, "read") || slices.Contains(a.guide.done, "read_list"):
+	case a.view == nil || a.guide.hasRead():
 		return kind == "finish" || !a.guide.last() || words.Compares(c.text) && kind == "python"
 	case slices.ContainsFunc(a.unusedInClause(), func(value string) bool { return !words.Has(a.view.Page.Root.Text(), value) }) && !asksForList(c.text):
 		return kind != "finish" && kind != "answer" // What it asks about is on another page.
@@ -112,7 +120,7 @@ func asksForList(text string) bool {
 
 // texts returns what the current clause may have the model enter, or nil for any text.
 func (a *agent) texts() []string {
-	if a.guide == nil || a.guide.failures >= patientFailures {
+	if !a.guide.leading() {
 		return nil
 	}
 	texts := a.unusedInClause()
@@ -127,4 +135,68 @@ func (a *agent) texts() []string {
 // mayPressEnter keeps a small model from sending a form by Enter when the clause only says to fill it in.
 func (a *agent) mayPressEnter() bool {
 	return a.guide == nil || !slices.Equal(a.guide.clause().steps, []string{"type"})
+}
+
+// labels returns the controls with these roles that the model may operate. If the clause has a value that is some
+// control's name, a click on any other would leave the value unused.
+func (a *agent) labels(roles []string, takesText bool) []string {
+	labels := a.view.Labels(roles...)
+	if !a.guide.leading() || takesText {
+		return labels
+	}
+	named := func(label string) bool {
+		return slices.ContainsFunc(a.unusedInClause(), func(value string) bool { return words.Has(label, value) })
+	}
+	if !slices.ContainsFunc(a.view.Labels(), named) {
+		return labels
+	}
+	return slices.DeleteFunc(labels, func(label string) bool { return !named(label) })
+}
+
+// entries returns the schema of a list of objects with two properties, a name and what goes with it. Where the clause
+// names what it wants, the list has one entry for each name, and the model has only to fill in the second property.
+func (a *agent) entries(first, second string, least int, choices func(name string) []string) schema.Object {
+	entry := func(name schema.Object, options []string) schema.Object {
+		return schema.Record(schema.Prop(first, name), schema.Prop(second, a.env.Model.Choices(options)))
+	}
+	list := schema.ListOf(entry(schema.Of("string"), choices(""))).With("minItems", least)
+	if a.guide == nil {
+		return list
+	}
+	names := a.wantedNames()
+	if !a.guide.leading() || len(names) == 0 || len(choices("")) == 0 {
+		const most = 12 // A small model would go on for ever.
+		return list.With("maxItems", most)
+	}
+	fixed := make([]any, len(names))
+	for i, name := range names {
+		fixed[i] = entry(schema.OneOf(name), choices(name))
+	}
+	return schema.Of("array").With("prefixItems", fixed).With("minItems", len(fixed)).With("maxItems", len(fixed))
+}
+
+func (a *agent) wantedNames() (names []string) {
+	if a.Schema == nil {
+		return a.guide.clause().wanted
+	}
+	shape := a.Schema.Shape
+	if shape.Item != nil {
+		shape = shape.Item
+	}
+	for _, field := range shape.Fields {
+		if field.Fields != nil || field.Item != nil {
+			return nil
+		}
+		names = append(names, field.Name)
+	}
+	return names
+}
+
+// likeliest returns the sources whose labels have most of a name's words, or all if none has any.
+func likeliest(labels []string, name string) []string {
+	wanted, best := words.Set(name), 0
+	for _, label := range labels {
+		best = max(best, words.Shared(label, wanted))
+	}
+	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return words.Shared(label, wanted) < best })
 }

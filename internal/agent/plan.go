@@ -14,6 +14,7 @@ type clause struct {
 	text   string
 	params []int
 	steps  []string // the kinds of step that its verb calls for; nil if it may take any, and any number
+	wanted []string // the names of the things that it asks to have returned
 }
 
 // stepsFor maps the verbs that name one step to the kinds that it can be. It reads English only: any other clause
@@ -46,12 +47,15 @@ var clauseEnd = func() *regexp.Regexp {
 func clausesOf(task template.Task) []clause {
 	var clauses []clause
 	var current clause
+	var own string // the clause without its values
 	end := func() {
 		if current.text = strings.Trim(current.text, " .\n"); current.text != "" {
-			current.steps = kindsOf(current.text)
+			if current.steps = kindsOf(current.text); slices.Contains(current.steps, "finish") && !strings.Contains(own, "://") {
+				current.wanted = wantedIn(own)
+			}
 			clauses = append(clauses, current)
 		}
-		current = clause{}
+		current, own = clause{}, ""
 	}
 	for _, piece := range task.Pieces() {
 		from := 0
@@ -60,12 +64,14 @@ func clausesOf(task template.Task) []clause {
 		}
 		for _, at := range clauseEnd.FindAllStringSubmatchIndex(piece.Text, -1) {
 			if piece.Param < 0 {
-				current.text += piece.Text[from:at[0]]
+				current.text, own = current.text+piece.Text[from:at[0]], own+piece.Text[from:at[0]]
 				end()
 				from = max(at[2], at[4])
 			}
 		}
-		current.text += piece.Text[from:]
+		if current.text += piece.Text[from:]; piece.Param < 0 {
+			own += piece.Text[from:]
+		}
 	}
 	if end(); len(clauses) == 0 {
 		return []clause{{text: task.Text()}}
@@ -84,4 +90,23 @@ func kindsOf(text string) []string {
 		}
 	}
 	return nil
+}
+
+var (
+	preamble  = regexp.MustCompile(`(?i)^\W*\w+\s+(me\s+)?((an?\s+)?json\s+(object\s+)?with\s+|all\s[^,]*?\swith\s+)?`)
+	separator = regexp.MustCompile(`(?i),\s+(and\s+)?|\s+and\s+`)
+	qualifier = regexp.MustCompile(`(?i)\s(of|that|which|for|from|on|in|as)(\s.*)?$`)
+	article   = regexp.MustCompile(`(?i)\b(the|a|an|its|their|all|every|each)\s|['’]s\b`)
+)
+
+// wantedIn lists the things that a clause asks for: price and seller in "return the price and the seller of it".
+func wantedIn(text string) (names []string) {
+	for _, phrase := range separator.Split(preamble.ReplaceAllString(text, ""), -1) {
+		name := strings.Join(words.Split(article.ReplaceAllString(qualifier.ReplaceAllString(phrase, ""), " ")), "_")
+		if name == "" || name == "json" || name == "it" || slices.Contains(names, name) {
+			return nil
+		}
+		names = append(names, name)
+	}
+	return names
 }

@@ -88,6 +88,11 @@ func (a *agent) situation() string {
 			}
 		}
 	}
+	if a.guide != nil && a.view != nil && !a.guide.hasRead() {
+		if closest := a.view.Closest(a.guide.clause().text); closest != "" {
+			out.WriteString("\nThe lines that matter now:\n" + closest)
+		}
+	}
 	if a.guide != nil {
 		fmt.Fprintf(&out, "\nDo now: %s", a.guide.clause().text)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,25 +16,8 @@ import (
 	"github.com/rote/rote/internal/template"
 )
 
-var separators = regexp.MustCompile(`(?i),\s+(and\s+)?|\s+and\s+`)
-
 func (a *agent) fieldsSchema() schema.Object {
-	value := a.env.Model.Choices(a.view.Texts())
-	return a.someOf(schema.Record(schema.Prop("name", schema.Of("string")), schema.Prop("value", value)), 1)
-}
-
-// someOf returns the schema of a list of entries. A small model would go on for ever, so it gets at most as many as
-// its clause could be naming.
-func (a *agent) someOf(entry schema.Object, least int) schema.Object {
-	list := schema.ListOf(entry).With("minItems", least)
-	if a.guide == nil {
-		return list
-	}
-	named := 1 + len(separators.FindAllString(a.guide.clause().text, -1))
-	if a.Schema != nil {
-		named = max(named, len(a.Schema.Shape.Fields))
-	}
-	return list.With("maxItems", named)
+	return a.entries("name", "value", 1, func(string) []string { return a.view.Texts() })
 }
 
 func (a *agent) readArguments() ([]schema.Member, bool) {
@@ -56,7 +38,7 @@ func (a *agent) listArguments() ([]schema.Member, bool) {
 }
 
 func (a *agent) keepSchema() schema.Object {
-	if a.guide == nil || a.guide.failures >= patientFailures {
+	if !a.guide.leading() {
 		return schema.Of("string")
 	}
 	if unused := a.unusedInClause(); len(unused) > 0 {
@@ -103,7 +85,7 @@ func (a *agent) extraction(instruction string, document schema.Object, value any
 	bound := bindings{}
 	for _, s := range a.values() {
 		// A variable picks a row only if it was computed. One that was read stands in the row that it was read from.
-		if s.param >= 0 || a.computed[strings.FieldsFunc(s.label, func(r rune) bool { return r == '.' || r == '[' })[0]] {
+		if s.param >= 0 && !strings.Contains(s.text(), "://") || a.computed[strings.FieldsFunc(s.label, func(r rune) bool { return r == '.' || r == '[' })[0]] {
 			bound.bind("item", traced{termOf(s, template.Raw)})
 		}
 	}

@@ -85,7 +85,7 @@ func (a *agent) sources() []source {
 // offered returns the sources that the model is shown: those that the task speaks of, and then the shallow ones.
 func (a *agent) offered() []source {
 	most := map[bool]int{true: 14, false: 120}[a.env.Model.Small()]
-	said := words.Telling(a.Task.OwnText())
+	said := words.Set(a.Task.OwnText())
 	sources := a.sources()
 	rank := func(s source) int {
 		if words.Shared(s.label[strings.LastIndexByte(s.label, '.')+1:], said) > 0 {

@@ -97,7 +97,7 @@ func init() {
 			if a.view == nil {
 				return nil, false
 			}
-			labels := a.view.Labels(strings.Fields(roles)...)
+			labels := a.labels(strings.Fields(roles), entered != "")
 			all := []schema.Member{schema.Prop("element", a.env.Model.Choices(labels))}
 			if entered != "" {
 				all = append(all, schema.Prop(entered, a.env.Model.Choices(a.texts())))

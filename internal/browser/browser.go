@@ -49,9 +49,8 @@ func (b *Browser) Close() {
 	<-b.conn.done
 }
 
-func autoAttach(kind string) params {
-	return params{"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": []params{{"type": kind}}}
-}
+// autoAttach has no filter, because a worker that a filter leaves out still waits to be let run.
+var autoAttach = params{"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true}
 
 // event has the fields of every event that Rote reads.
 type event struct {
@@ -73,9 +72,9 @@ type event struct {
 	ExecutionContextID int
 	Name, Payload      string
 
-	RequestID, ResourceType string
-	Request                 struct{ URL, Method, PostData string }
-	Response                struct{ Status int }
+	RequestID, LoaderID, ResourceType string
+	Request                           struct{ URL, Method, PostData string }
+	Response                          struct{ Status int }
 
 	GUID, SuggestedFilename, State string
 	ReceivedBytes                  float64
@@ -110,15 +109,15 @@ func (b *Browser) handle(session, method string, data []byte) {
 
 func (b *Browser) attach(parent string, e *event) {
 	var t *tab
-	if from := b.targets[parent]; from != nil {
+	if from := b.targets[parent]; from != nil && e.TargetInfo.Type == "iframe" {
 		t = from.tab
-	} else if s := b.sessions[e.TargetInfo.BrowserContextID]; s != nil {
+	} else if s := b.sessions[e.TargetInfo.BrowserContextID]; s != nil && e.TargetInfo.Type == "page" {
 		t = s.addTab(e.TargetInfo.TargetID, e.SessionID)
 	} else {
-		// A tab of someone else who shares this browser.
+		// A worker, or a tab of someone else who shares this browser.
 		go func() {
 			_ = b.conn.send(e.SessionID, "Runtime.runIfWaitingForDebugger", nil).wait(context.Background(), nil)
-			_ = b.conn.send("", "Target.detachFromTarget", params{"sessionId": e.SessionID}).wait(context.Background(), nil)
+			_ = b.conn.send(parent, "Target.detachFromTarget", params{"sessionId": e.SessionID}).wait(context.Background(), nil)
 		}()
 		return
 	}

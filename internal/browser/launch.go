@@ -97,7 +97,7 @@ func Launch(ctx context.Context, options Options) (*Browser, error) {
 	var version struct{ Product string }
 	err = b.conn.send("", "Browser.getVersion", nil).wait(ctx, &version)
 	if err == nil {
-		err = b.conn.send("", "Target.setAutoAttach", autoAttach("page")).wait(ctx, nil)
+		err = b.conn.send("", "Target.setAutoAttach", autoAttach).wait(ctx, nil)
 	}
 	if err != nil {
 		b.Close()

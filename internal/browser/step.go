@@ -58,7 +58,8 @@ var digits = regexp.MustCompile(`[0-9a-f-]*\d[0-9a-f-]*`)
 func (s *step) begin(t *tab, e *event) {
 	address, err := url.Parse(e.Request.URL)
 	data := e.Type == "XHR" || e.Type == "Fetch"
-	if err != nil || address.Host == "" || !data && e.Type != "Script" && e.Type != "Stylesheet" || isAnalytics(e.Request.URL) {
+	// A worker's script has no loader, and its end is reported to the worker.
+	if err != nil || address.Host == "" || e.LoaderID == "" || !data && e.Type != "Script" && e.Type != "Stylesheet" || isAnalytics(e.Request.URL) {
 		return
 	}
 	s.activity++

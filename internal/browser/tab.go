@@ -56,7 +56,7 @@ func (t *tab) prepare(cdp string) {
 		conn.send(cdp, "Network.enable", nil),
 		conn.send(cdp, "Network.setBypassServiceWorker", params{"bypass": true}), // or its requests would pass unseen
 		conn.send(cdp, "Fetch.enable", params{"patterns": patterns}),
-		conn.send(cdp, "Target.setAutoAttach", autoAttach("iframe")),
+		conn.send(cdp, "Target.setAutoAttach", autoAttach),
 		conn.send(cdp, "Emulation.setFocusEmulationEnabled", params{"enabled": true}),
 	}
 	if cdp == t.cdp {

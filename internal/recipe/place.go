@@ -140,7 +140,9 @@ func (p place) rules(s scope, positional bool) []Rule {
 		}
 		node = node.Parent
 	}
-	if label := labelBefore(p.node, s.root); label != nil && len(label.Text()) <= maxLabel && !hasDigit(words.Unslotted(s.vars.Slot(label.Text()))) {
+	// In a column, what stands before a value is its neighbour's data and no label.
+	inColumn := slices.ContainsFunc(finders, func(r Rule) bool { return r.By == byColumn })
+	if label := labelBefore(p.node, s.root); label != nil && !inColumn && len(label.Text()) <= maxLabel && !hasDigit(words.Unslotted(s.vars.Slot(label.Text()))) {
 		finders = append(finders, Rule{By: byLabel, Key: s.vars.Slot(label.Text())})
 	}
 	var rules []Rule

@@ -74,7 +74,7 @@ func spellings(r rune) []string {
 	for _, unit := range utf16.Encode([]rune{r}) {
 		fmt.Fprintf(&units, `\u%04x`, unit)
 	}
-	escapes := []string{twice.String(), percent.String(), html.EscapeString(char), units.String()}
+	escapes := []string{twice.String(), url.QueryEscape(url.QueryEscape(char)), percent.String(), html.EscapeString(char), units.String()}
 	var all []string
 	for _, escape := range escapes {
 		if escape != char {

@@ -1,0 +1,41 @@
+# Tools that setup.sh installs go into .tools, inside the checkout.
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+export RAPID_SEED := 1
+export RAPID_NOFAILFILE := true
+
+FUZZ_TIME ?= 20s
+
+.PHONY: build demo test eval lint fuzz
+
+build:
+	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
+
+demo: build
+	@tools/setup.sh run model
+	@go run ./tools/demo
+
+test:
+	@tools/setup.sh run test
+	go test -race -count=1 -timeout 15m ./...
+
+# For some tasks, with their steps: make eval ARGS="-only todo -v"
+eval:
+	@tools/setup.sh run model test
+	@go run ./tools/eval $(ARGS)
+
+lint:
+	@tools/setup.sh lint
+	.tools/bin/golangci-lint run
+	GOOS=darwin go vet ./internal/sandbox ./internal/proc
+	.tools/python/bin/ruff check .
+	.tools/python/bin/ruff format --check internal
+	.tools/python/bin/mypy
+	node_modules/.bin/eslint .
+	node_modules/.bin/tsc
+
+fuzz:
+	go test ./internal/template -run NONE -fuzz FuzzParse -fuzztime $(FUZZ_TIME)
+	go test ./internal/schema -run NONE -fuzz FuzzParse -fuzztime $(FUZZ_TIME)
+	go test ./internal/script -run NONE -fuzz FuzzParse -fuzztime $(FUZZ_TIME)
+	go test ./internal/recipe -run NONE -fuzz FuzzNumber -fuzztime $(FUZZ_TIME)
+	go test ./internal/recipe -run NONE -fuzz FuzzStoredRules -fuzztime $(FUZZ_TIME)

@@ -1,0 +1,11 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: [".tools/"] },
+  js.configs.recommended,
+  {
+    files: ["internal/browser/js/*.js"],
+    languageOptions: { sourceType: "script", globals: { ...globals.browser, roteArrived: "readonly", roteSocket: "readonly" } },
+  },
+];

@@ -1,0 +1,153 @@
+package provider
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/scripted"
+)
+
+func config(name string, env map[string]string) Config {
+	return Config{Name: name, Getenv: func(key string) string { return env[key] }, Progress: io.Discard}
+}
+
+var question = llm.Request{
+	Name: "q", System: "Be brief.", Turns: []string{"Sum?"},
+	Schema: schema.Record(schema.Prop("why", schema.Of("string")), schema.Prop("sum", schema.Of("integer"))),
+}
+
+const good = `{"why":"","sum":3}`
+
+func TestEveryProviderIsRetriedWithinBoundsOrReportedByCause(t *testing.T) {
+	limited, ok := scripted.Reply{Status: 429, Text: "slow down"}, scripted.Reply{Text: good}
+	cut, bad := scripted.Reply{Text: `{"why":`, Stop: "length"}, scripted.Reply{Text: `{"why":"","sum":"three"}`}
+	for name, wire := range map[string][2]string{
+		"openai/m":    {"/openai/chat/completions", "Bearer openai-key"},
+		"google/m":    {"/google/chat/completions", "Bearer google-key"},
+		"ollama/m":    {"/v1/chat/completions", ""},
+		"anthropic/m": {"/v1/messages", "Bearer anthropic-key"},
+	} {
+		for _, c := range []struct {
+			replies []scripted.Reply
+			want    string
+			billed  int
+		}{
+			{[]scripted.Reply{ok}, "", 1},
+			{[]scripted.Reply{{Text: "```json\n" + good + "\n```"}}, "", 1},
+			{[]scripted.Reply{limited, {Status: 503}, cut, bad, ok}, "", 3},
+			{[]scripted.Reply{limited, limited, limited, limited, limited}, "rate limited, and retrying did not help: slow down", 0},
+			{[]scripted.Reply{{Status: 401, Text: "no"}}, "the API key was refused: no", 0},
+			{[]scripted.Reply{{Text: "I won't", Stop: "refusal"}}, "the model refused: I won't", 1},
+			{[]scripted.Reply{cut, cut, cut}, "reply was cut off (3 attempts)", 3},
+			{[]scripted.Reply{{Text: "Sure!"}, bad, bad}, "reply was malformed: at '/sum': got string, want integer", 3},
+		} {
+			server := scripted.New(t)
+			server.Queue(c.replies...)
+			model, err := Open(config(name, map[string]string{
+				"OPENAI_BASE_URL": server.URL + "/openai", "OPENAI_API_KEY": "openai-key", "OLLAMA_HOST": strings.TrimPrefix(server.URL, "http://"),
+				"GOOGLE_BASE_URL": server.URL + "/google", "GEMINI_API_KEY": "google-key",
+				"ANTHROPIC_BASE_URL": server.URL, "ANTHROPIC_API_KEY": "anthropic-key",
+			}))
+			if err != nil {
+				t.Fatal(err)
+			}
+			client := llm.NewClient(model, nil, 1)
+			var reply struct{ Sum int }
+			err = client.AskInto(t.Context(), question, &reply)
+			if c.want == "" && (err != nil || reply.Sum != 3) || c.want != "" && (err == nil || !strings.Contains(err.Error(), c.want)) {
+				t.Errorf("%s: want %q, got %+v, %v", name, c.want, reply, err)
+			}
+			if usage := client.Usage(); usage.InputTokens != c.billed*scripted.InputTokens || usage.OutputTokens != c.billed*scripted.OutputTokens || server.Left() > 0 {
+				t.Errorf("%s, %q: usage %+v, with %d replies left", name, c.want, usage, server.Left())
+			}
+			sent := server.Requests()[0]
+			key := strings.TrimSuffix(sent.Header.Get("Authorization"), "Bearer")
+			if sent.Path != wire[0] || key != wire[1] || !strings.Contains(sent.Body, `"properties":{"why":{"type":"string"},"sum":`) {
+				t.Errorf("%s sent %s to %s with the key %q", name, sent.Body, sent.Path, key)
+			}
+		}
+	}
+}
+
+func TestTheModelIsChosenByTheKeyThatIsSet(t *testing.T) {
+	for key, want := range map[string]string{"ANTHROPIC_API_KEY": "anthropic/", "OPENAI_API_KEY": "openai/", "GEMINI_API_KEY": "google/", "OTHER": "local/"} {
+		if model, err := Open(config("", map[string]string{key: "k"})); err != nil || !strings.HasPrefix(model.Name, want) {
+			t.Errorf("%s gives %+v, %v", key, model, err)
+		}
+	}
+	for _, name := range []string{"gpt", "openai/", "azure/m"} {
+		if _, err := Open(config(name, nil)); err == nil || !strings.Contains(err.Error(), "it must be openai/NAME") {
+			t.Errorf("%s gives %v", name, err)
+		}
+	}
+}
+
+func TestAnUnknownPriceIsUnknownAndNotZero(t *testing.T) {
+	for _, c := range []struct {
+		name, setting string
+		want          *float64
+	}{{"openai/m", "", nil}, {"openai/m", "2, 30", new(0.0005)}, {"openai/gpt-4.1-2025-04-14", "", new(0.00028)}} {
+		server := scripted.New(t)
+		server.Say(good)
+		model, _ := Open(config(c.name, map[string]string{"OPENAI_BASE_URL": server.URL, "ROTE_MODEL_PRICE": c.setting}))
+		client := llm.NewClient(model, nil, 1)
+		if _, err := client.Ask(t.Context(), question); err != nil || string(schema.Encode(client.Usage().Cost)) != string(schema.Encode(c.want)) {
+			t.Errorf("%s costs %s, %v", c.name, schema.Encode(client.Usage().Cost), err)
+		}
+	}
+}
+
+func TestTheLocalModelIsDownloadedOnceAndACutDownloadGoesOn(t *testing.T) {
+	weights := bytes.Repeat([]byte("GGUF"), 5000)
+	var requests atomic.Int32
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch n := requests.Add(1); {
+		case r.URL.Path != "/maker/small/resolve/main/q4.gguf" || n > 1 && r.Header.Get("Range") == "":
+			http.NotFound(w, r)
+		case n == 1:
+			w.Header().Set("Content-Length", "20000")
+			_, _ = w.Write(weights[:7000])
+		default:
+			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(weights))
+		}
+	}))
+	defer hub.Close()
+	var bar bytes.Buffer
+	local := &Local{config: config("local", map[string]string{"HF_ENDPOINT": hub.URL, "ROTE_LOCAL_MODEL": "maker/small/q4.gguf"})}
+	local.config.Folder, local.config.Progress = t.TempDir(), &bar
+	if _, err := local.fetchWeights(t.Context()); !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Fatalf("a cut download gives %v", err)
+	}
+	for range 2 {
+		path, err := local.fetchWeights(t.Context())
+		if content, _ := os.ReadFile(path); err != nil || !bytes.Equal(content, weights) || requests.Load() != 2 {
+			t.Fatalf("%d bytes after %d requests, %v", len(content), requests.Load(), err)
+		}
+	}
+	if !strings.Contains(bar.String(), "downloading q4") {
+		t.Errorf("the progress was %q", bar.String())
+	}
+}
+
+func TestALocalServerThatFailsIsQuoted(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "llama-server")
+	if err := os.WriteFile(program, []byte("#!/bin/sh\necho \"cannot load $2 for $4\"; exit 1"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	local := &Local{config: config("local", map[string]string{"ROTE_LLAMA_SERVER": program, "ROTE_LOCAL_MODEL": program})}
+	defer local.Close()
+	if _, err := local.Complete(t.Context(), question); err == nil || !strings.Contains(err.Error(), "cannot load "+program+" for 127.0.0.1") {
+		t.Error(err)
+	}
+}

@@ -1,0 +1,38 @@
+package secret
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"html"
+	"net/url"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestEveryEncodedFormIsMasked(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		value := rapid.StringMatching(`[A-Z][a-z0-9 &<>"/+=%\\é🙂]{7,14}`).Draw(t, "value")
+		set := NewSet(map[string]string{"key": value})
+		quoted, _ := json.Marshal(value)
+		for _, form := range []string{value, url.QueryEscape(value), url.PathEscape(value), url.QueryEscape(url.QueryEscape(value)),
+			html.EscapeString(value), string(quoted[1 : len(quoted)-1])} {
+			if got := set.Mask("(" + form + ")"); got != "(<secret>key</secret>)" || set.Mask(got) != got {
+				t.Fatalf("%q is masked as %q", form, got)
+			}
+		}
+		encoded := base64.StdEncoding.EncodeToString([]byte(rapid.StringMatching(`[a-z]{0,5}`).Draw(t, "user") + value + "!"))
+		if got := set.Mask(encoded); !strings.Contains(got, "<secret>") {
+			t.Fatalf("%q is masked as %q", encoded, got)
+		}
+	})
+}
+
+func TestMaskedJSONStaysValid(t *testing.T) {
+	set := NewSet(map[string]string{"pin": "4711", "word": `se"cret`, "inner": "secret"})
+	got := string(set.MaskJSON([]byte(`{"z":4711,"a":["x se\"cret",12,"secret"]}`)))
+	if want := `{"z":"<secret>pin</secret>","a":["x <secret>word</secret>",12,"<secret>inner</secret>"]}`; got != want || set.Mask(got) != got {
+		t.Error(got)
+	}
+}
