@@ -61,7 +61,9 @@ func TestSessions(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"say": func(ts *testscript.TestScript, _ bool, replies []string) { ts.Value("model").(*scripted.Model).Say(replies...) },
+			"say": func(ts *testscript.TestScript, _ bool, replies []string) {
+				ts.Value("model").(*scripted.Model).Say(replies...)
+			},
 		},
 	})
 }

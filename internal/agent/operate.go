@@ -72,9 +72,10 @@ func (a *agent) element(label string) (dom.Handle, error) {
 func (a *agent) operate(ctx context.Context, s step) (err error) {
 	op := operation{call: "act", method: cmp.Or(s.How, methods[s.Do]), pick: s.Pick, write: s.Write}
 	label := s.Element
-	if s.Do == "point" {
+	switch s.Do {
+	case "point":
 		label = s.Text
-	} else if s.Do == "download" {
+	case "download":
 		op.call = s.Do
 	}
 	if op.element, err = a.element(label); err != nil {

@@ -32,7 +32,7 @@ function attributesOf(element) {
 }
 
 /** @param {Element} element */
-function valueOf(element) {
+function fieldValue(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => clean(option.label)).join(", ");
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (!(element instanceof HTMLInputElement)) return element.matches("[contenteditable]") ? clean(element.textContent) : "";
@@ -54,7 +54,7 @@ function controlOf(element, named) {
     role,
     name,
     hint: name ? "" : hintOf(element),
-    value: valueOf(element),
+    value: fieldValue(element),
     options: element instanceof HTMLSelectElement ? [...element.options].map((option) => clean(option.label)) : undefined,
     checked: isChecked(element),
     disabled: isDisabled(element),
