@@ -46,11 +46,8 @@ func (l *line) String() string {
 	return text
 }
 
-func (l *line) labels() (text string) {
-	for _, c := range l.controls {
-		text += c.label + " "
-	}
-	return text
+func (l *line) holds(values []string) bool {
+	return slices.ContainsFunc(values, func(value string) bool { return words.Has(l.String(), value) })
 }
 
 // ownWorth says how much a line matters whatever the task is.

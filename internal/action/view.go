@@ -128,11 +128,17 @@ func (v *View) String() string {
 	return "<page>\n" + pageTags.Replace(strings.Join(out, "\n")) + "\n</page>\n"
 }
 
-// Closest returns the few shown lines that share most with a text, a row with its table's header, or "".
-func (v *View) Closest(text string) string {
+// Closest returns the few shown lines that share most with a text and hold the values, a row with its table's header, or "".
+func (v *View) Closest(text string, values []string) string {
 	const most = 3
 	wanted := words.Telling(text)
-	shared := func(l *line) int { return words.Shared(strings.Join(l.wholes, " ")+" "+l.labels(), wanted) }
+	shared := func(l *line) int {
+		count := words.Shared(l.String(), wanted)
+		if l.holds(values) {
+			count += 2
+		}
+		return count
+	}
 	lines := slices.DeleteFunc(slices.Clone(v.lines), func(l *line) bool { return !l.shown || shared(l) == 0 })
 	slices.SortStableFunc(lines, func(a, b *line) int { return shared(b) - shared(a) })
 	var out []string
@@ -186,19 +192,21 @@ func (v *View) Element(label string) *dom.Node {
 // figures matches the numbers, amounts and codes within a text.
 var figures = regexp.MustCompile(`[\p{Sc}\pL]*\d([\pL\d.,/:-]*[\pL\d])?%?`)
 
-// Texts returns the distinct values that the shown lines hold, as the model sees them.
-func (v *View) Texts() []string {
+// Texts returns the distinct values in the shown lines, as the model sees them: in the rows that hold one of the
+// given texts if there are such rows, and else in all lines.
+func (v *View) Texts(about []string) []string {
+	lines := slices.DeleteFunc(slices.Clone(v.lines), func(l *line) bool { return !l.shown })
 	texts := []string{v.mask(v.Page.URL), v.mask(v.Page.Title)}
-	for _, l := range v.lines {
+	if rows := slices.DeleteFunc(slices.Clone(lines), func(l *line) bool { return l.header == nil || !l.holds(about) }); len(rows) > 0 {
+		lines, texts = rows, nil
+	}
+	for _, l := range lines {
 		for _, text := range l.values {
-			for _, part := range append(figures.FindAllString(text, 4), text) {
-				if l.shown && !slices.Contains(texts, part) {
-					texts = append(texts, part)
-				}
-			}
+			texts = append(append(texts, text), figures.FindAllString(text, 4)...)
 		}
 	}
-	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+	slices.Sort(texts)
+	return slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" })
 }
 
 // Whole returns the page's own text for one that the view has shortened or masked.

@@ -17,6 +17,7 @@ type guide struct {
 	clauses  []clause
 	at       int
 	done     []string // the kinds of step that have succeeded in the current clause
+	spurned  []string // controls that have failed in it
 	failures int      // in the current clause
 }
 
@@ -35,7 +36,7 @@ func (g *guide) leading() bool { return g != nil && g.failures < patientFailures
 
 func (g *guide) advance() {
 	if !g.last() {
-		g.at, g.done, g.failures = g.at+1, nil, 0
+		*g = guide{clauses: g.clauses, at: g.at + 1}
 	}
 }
 
@@ -50,7 +51,7 @@ func (a *agent) noteOutcome(s step, err error) {
 	switch {
 	case g == nil || s.Do == "next_part" || s.Do == "look":
 	case err != nil:
-		g.failures++
+		g.failures, g.spurned = g.failures+1, append(g.spurned, s.Element)
 	default:
 		g.done = append(g.done, s.Do)
 		if slices.Contains(g.clause().steps, s.Do) && len(a.unusedInClause()) == 0 {
@@ -141,6 +142,10 @@ func (a *agent) mayPressEnter() bool {
 // control's name, a click on any other would leave the value unused.
 func (a *agent) labels(roles []string, takesText bool) []string {
 	labels := a.view.Labels(roles...)
+	if a.guide == nil {
+		return labels
+	}
+	labels = slices.DeleteFunc(labels, func(label string) bool { return slices.Contains(a.guide.spurned, label) })
 	if !a.guide.leading() || takesText {
 		return labels
 	}

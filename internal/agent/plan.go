@@ -26,13 +26,16 @@ var stepsFor = map[string]string{
 	"press":                          "press click",
 	"type enter write":               "type",
 	"search look add":                "type click",
-	"choose select pick set tick check uncheck": "select check uncheck click",
-	"upload attach": "upload",
-	"download":      "download",
+	"choose select pick":             "select check click",
+	"set":                            "type select check",
+	"tick":                           "check",
+	"untick uncheck":                 "uncheck",
+	"upload attach":                  "upload",
+	"download":                       "download",
 	"return get give report extract read list tell": "read read_list finish",
 }
 
-const otherVerbs = `complete|confirm|copy|delete|fill|find|log|mark|place|remove|save|send|show|sign|sort|switch`
+const otherVerbs = `check|complete|confirm|copy|delete|fill|find|log|mark|place|remove|save|send|show|sign|sort|switch`
 
 // clauseEnd matches between clauses. Its group is the beginning of the next.
 var clauseEnd = func() *regexp.Regexp {

@@ -89,7 +89,7 @@ func (a *agent) situation() string {
 		}
 	}
 	if a.guide != nil && a.view != nil && !a.guide.hasRead() {
-		if closest := a.view.Closest(a.guide.clause().text); closest != "" {
+		if closest := a.view.Closest(a.guide.clause().text, a.Task.Params); closest != "" {
 			out.WriteString("\nThe lines that matter now:\n" + closest)
 		}
 	}

@@ -17,7 +17,13 @@ import (
 )
 
 func (a *agent) fieldsSchema() schema.Object {
-	return a.entries("name", "value", 1, func(string) []string { return a.view.Texts() })
+	return a.entries("name", "value", 1, func(string) []string {
+		var about []string // A clause that names a row asks for what is in it.
+		if a.guide.leading() && !asksForList(a.guide.clause().text) {
+			about = a.unusedInClause()
+		}
+		return a.view.Texts(about)
+	})
 }
 
 func (a *agent) readArguments() ([]schema.Member, bool) {

@@ -29,7 +29,7 @@ func (l learner) rowOf(n *dom.Node, s scope) *anchoredRow {
 			slots = slices.DeleteFunc(slots, func(name string) bool { _, ok := s.vars[name]; return !ok })
 			row := Row{Tag: item.Tag}
 			switch {
-			case cell == item || inOtherRow(cell, n, item):
+			case cell == item || inOtherRow(cell, n, item) || inHeader(cell):
 				continue
 			case len(slots) > 0 && (len(s.vars[slots[0]]) > 2 || same(cell.Text(), s.vars[slots[0]])):
 				row.Text, row.Part = "%"+slots[0]+"%", words.Fold(cell.Text()) != words.Fold(s.vars[slots[0]])
@@ -52,6 +52,35 @@ func (l learner) rowOf(n *dom.Node, s scope) *anchoredRow {
 		}
 	}
 	return nil
+}
+
+func inHeader(cell *dom.Node) bool {
+	row := cell.Closest("tr")
+	return row != nil && isHeaderRow(row)
+}
+
+// general keeps the rules that answer in most rows of their list. A class such as "badge-paid" is this row's own.
+func general(rules []Rule, kind string, s scope) []Rule {
+	counts := make([]int, len(rules))
+	for i, rule := range rules {
+		if rule.Row == nil {
+			return rules
+		}
+		row := rule.Row.find(s)[0]
+		rule.Row = nil
+		for _, other := range kidsLike(row.Parent, row.Tag) {
+			if rule.read(s.in(other), kind) != nil && counts[i] < maxPlaces {
+				counts[i]++
+			}
+		}
+	}
+	var kept []Rule
+	for i, rule := range rules {
+		if 2*counts[i] > min(slices.Max(counts), len(kidsLike(rule.Row.find(s)[0].Parent, rule.Row.Tag))) {
+			kept = append(kept, rule)
+		}
+	}
+	return kept
 }
 
 // inOtherRow reports whether a cell stands in another row of a list that holds n and lies within outer. In a table of

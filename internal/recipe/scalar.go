@@ -41,7 +41,7 @@ func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) e
 	if len(places)+len(rules) == 0 {
 		return &Unexplained{Field: r.Name, Absent: true, Reason: fmt.Sprintf("%s is not on the page", show(first.value))}
 	}
-	r.Rules = strongest(rules, fits, first.whole())
+	r.Rules = general(strongest(rules, fits, first.whole()), r.Type, first.scope)
 	if len(r.Rules) == 0 {
 		reason := "no rule reads %s where it stands"
 		if l.compares(shape) {
@@ -146,6 +146,10 @@ func (l learner) likeliest(places []place, shape *schema.Shape, s scope) []place
 	name := words.Telling(l.nameOf(shape) + " " + shape.About)
 	for _, likely := range []func(place) bool{
 		func(p place) bool { return s.whole() && l.rowOf(p.node, s) != nil },
+		func(p place) bool {
+			row := l.rowOf(p.node, s)
+			return s.whole() && row != nil && len(s.vars.Only(row.Text)) > 0
+		},
 		func(p place) bool { return p.from == "" || p.from == fromOwn || p.from == fromValue },
 		func(p place) bool { return p.entire },
 		func(p place) bool { return words.Shared(p.context(s.root), name) > 0 },

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -39,15 +40,30 @@ func serveSites(modules string) (*sites, error) {
 	s := &sites{}
 	var pairs []string
 	for name, handler := range map[string]http.Handler{"HTTPBIN": httpbin.New(), "TODOMVC": files(todo), "ADMINLTE": files(admin)} {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			// The pages link to fonts and pictures on the internet. The policy keeps the browser on loopback.
-			w.Header().Set("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data:")
-			handler.ServeHTTP(w, r)
-		}))
+		server := httptest.NewServer(onLoopback(handler))
 		s.servers, pairs = append(s.servers, server), append(pairs, name, server.URL)
 	}
 	s.addresses = strings.NewReplacer(pairs...)
 	return s, nil
+}
+
+var outsideLink = regexp.MustCompile(`href="(https?:)?//`)
+
+// onLoopback keeps the browser off the internet. The pages load fonts and pictures from there, and link to it.
+func onLoopback(site http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		recorder := httptest.NewRecorder()
+		site.ServeHTTP(recorder, r)
+		body := recorder.Body.Bytes()
+		if strings.HasPrefix(recorder.Header().Get("Content-Type"), "text/html") {
+			body = outsideLink.ReplaceAll(body, []byte(`href="/outside/`))
+		}
+		maps.Copy(w.Header(), recorder.Header())
+		w.Header().Del("Content-Length")
+		w.Header().Set("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data:")
+		w.WriteHeader(recorder.Code)
+		_, _ = w.Write(body) // It fails only if the browser has left.
+	})
 }
 
 func exists(path string) bool {
