@@ -18,6 +18,7 @@ type Move struct {
 	Argument string          `json:"argument,omitempty"` // with slots
 	Target   match.Target    `json:"target"`
 	OneTime  bool            `json:"oneTime,omitempty"` // it enters a code that works only once
+	Leaves   bool            `json:"leaves,omitempty"`  // it sends a form, which is then gone
 	Effect   *browser.Effect `json:"effect,omitempty"`  // nil until it has been done
 }
 
@@ -66,7 +67,7 @@ func (p *Page) Act(ctx context.Context, act Act) (acted Acted, err error) {
 	if _, missed := errors.AsType[*Miss](err); !missed || !act.Ask {
 		return acted, err
 	}
-	move, write, err := p.decide(ctx, act.Call)
+	move, write, err := p.decide(ctx, act.Call, act.Optional)
 	if _, missed := errors.AsType[*Miss](err); missed && act.Optional {
 		return Acted{}, nil
 	} else if err != nil {
@@ -104,6 +105,9 @@ func (p *Page) tryMoves(ctx context.Context, act Act, moves []Move, write bool) 
 			acted, element, found = Acted{Move: move, Index: i, Pool: pool}, candidate, true
 		}
 	}
+	if !found && miss.Absent && act.Optional {
+		return p.confirmAbsent(ctx, act, moves)
+	}
 	if !found {
 		return acted, miss.Absent, &Miss{miss.Reason}
 	}
@@ -113,6 +117,19 @@ func (p *Page) tryMoves(ctx context.Context, act Act, moves []Move, write bool) 
 		return Acted{}, obstacle.What == "disabled", &Miss{reason}
 	}
 	return acted, false, err
+}
+
+func (p *Page) confirmAbsent(ctx context.Context, act Act, moves []Move) (Acted, bool, error) {
+	for _, move := range moves {
+		pool, err := p.Session.Search(ctx, move.Target.KinQuery(act.Vars))
+		if err != nil {
+			return Acted{}, false, err
+		}
+		if doubt := move.Target.ConfirmAbsent(pool, act.Vars); doubt != nil {
+			return Acted{}, false, &Miss{doubt.Error()}
+		}
+	}
+	return Acted{}, true, nil
 }
 
 func (p *Page) perform(ctx context.Context, act Act, element match.Candidate, write bool, acted *Acted) (err error) {
@@ -129,8 +146,24 @@ func (p *Page) perform(ctx context.Context, act Act, element match.Candidate, wr
 	effect, err := p.Session.Do(ctx, element, move.Method, argument, browser.Wait{Learned: move.Effect, Careful: act.Careful})
 	_, unsettled := errors.AsType[*browser.Unsettled](err)
 	acted.Done = err == nil || unsettled
-	if err == nil && move.Effect == nil {
-		acted.Move.Effect, acted.Learned = &effect, true
+	if act.Optional && errors.Is(err, browser.ErrNoReaction) { // A Next that does nothing is a disabled one.
+		acted.Done = false
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if acted.Learned = move.Effect == nil; acted.Learned {
+		acted.Move.Effect = &effect
+	}
+	if act.Optional || !effect.Sends || !acted.Learned && !move.Leaves {
+		return nil
+	}
+	// A site that refuses a login or a form mostly answers 200, and shows the form again.
+	pool, err := p.Session.Search(ctx, move.Target.Query(act.Vars))
+	_, gone := move.Target.Find(pool, act.Vars)
+	if acted.Move.Leaves = gone != nil; err == nil && gone == nil && move.Leaves {
+		return errors.New("the site shows the same form again, so it has refused what was sent")
 	}
 	return err
 }

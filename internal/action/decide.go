@@ -25,7 +25,7 @@ const nothing = "(none)"
 var PickSchema = schema.OneOf(match.ByName, match.ByPosition, match.ByJudgement)
 
 // decide asks the model how to do an act, and whether that is a write.
-func (p *Page) decide(ctx context.Context, call Call) (Move, bool, error) {
+func (p *Page) decide(ctx context.Context, call Call, optional bool) (Move, bool, error) {
 	view, err := p.View(ctx, call.Vars.Fill(call.Instruction), "")
 	if err != nil {
 		return Move{}, false, err
@@ -54,7 +54,7 @@ func (p *Page) decide(ctx context.Context, call Call) (Move, bool, error) {
 	if err != nil {
 		return Move{}, false, err
 	}
-	choice := match.Choice{Element: element, Instruction: call.Instruction, Vars: call.Vars, Pick: reply.Pick}
+	choice := match.Choice{Element: element, Instruction: call.Instruction, Vars: call.Vars, Pick: reply.Pick, Optional: optional}
 	if browser.TakesArgument(reply.Method) {
 		argument, err := p.slotted(reply.Argument, call)
 		if err != nil {

@@ -277,7 +277,7 @@ func (w *lineWriter) label() {
 	uses := map[string]int{}
 	for _, l := range w.lines {
 		for _, c := range l.controls {
-			c.label = tidy(cmp.Or(match.Label(c.node.Control.Name), c.node.Control.Hint, c.node.Control.Role))
+			c.label = tidy(cmp.Or(match.Bare(c.node.Control.Name), c.node.Control.Hint, c.node.Control.Role))
 			uses[c.label]++
 		}
 	}

@@ -192,12 +192,15 @@ func (v *View) Element(label string) *dom.Node {
 // figures matches the numbers, amounts and codes within a text.
 var figures = regexp.MustCompile(`[\p{Sc}\pL]*\d([\pL\d.,/:-]*[\pL\d])?%?`)
 
-// Texts returns the distinct values in the shown lines, as the model sees them: in the rows that hold one of the
-// given texts if there are such rows, and else in all lines.
-func (v *View) Texts(about []string) []string {
+// Texts returns the distinct values in the shown lines, as the model sees them. It keeps to the rows of lists if
+// listed, and to the rows of tables that hold one of the texts about, provided that there are such rows.
+func (v *View) Texts(listed bool, about []string) []string {
 	lines := slices.DeleteFunc(slices.Clone(v.lines), func(l *line) bool { return !l.shown })
 	texts := []string{v.mask(v.Page.URL), v.mask(v.Page.Title)}
-	if rows := slices.DeleteFunc(slices.Clone(lines), func(l *line) bool { return l.header == nil || !l.holds(about) }); len(rows) > 0 {
+	if rows := slices.DeleteFunc(slices.Clone(lines), func(l *line) bool {
+		isItem := l.list != nil && !l.peripheral && (l.header != nil || l.list.Tag != "table")
+		return !isItem || !listed && (l.header == nil || !l.holds(about))
+	}); len(rows) > 0 {
 		lines, texts = rows, nil
 	}
 	for _, l := range lines {

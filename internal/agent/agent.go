@@ -157,11 +157,19 @@ type warning struct{ text string }
 
 func (w *warning) Error() string { return w.text }
 
+// warn returns a warning the first time that it is given a reason.
+func (a *agent) warn(reason, advice string) error {
+	if a.warned[reason] {
+		return nil
+	}
+	a.warned[reason] = true
+	return &warning{reason + ". " + advice}
+}
+
 // spoils is called before a step that keeps the script from being saved. The first time, it returns a warning.
 func (a *agent) spoils(reason, advice string) error {
-	if a.Saving && !a.warned[reason] {
-		a.warned[reason] = true
-		return &warning{fmt.Sprintf("%s. %s, or repeat the step to go on without a script", reason, advice)}
+	if err := a.warn(reason, advice+", or repeat the step to go on without a script"); err != nil && a.Saving {
+		return err
 	}
 	a.lesson.Spoil(errors.New(reason))
 	return nil

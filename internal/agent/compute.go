@@ -57,7 +57,9 @@ func (a *agent) writtenOut(review script.Review) string {
 	for _, param := range a.params() {
 		for _, value := range append(strings.Split(param.text(), ","), param.text()) {
 			value = strings.TrimSpace(value)
-			holds := func(text string) bool { return text == value || len(value) > 2 && words.Has(text, value) }
+			holds := func(text string) bool {
+				return text == value || len(value) >= shortest && words.Vars{"v": value}.Within(text)
+			}
 			if value != "" && !words.Has(strings.Join(a.Task.Parts, " "), value) && slices.ContainsFunc(review.Keys, holds) {
 				return fmt.Sprintf("the code writes out %q, which is from %s", value, param.label)
 			}

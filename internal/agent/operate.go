@@ -144,8 +144,14 @@ func (a *agent) prepare(ctx context.Context, op operation) (code string, bound b
 		return "", nil, err
 	}
 	bound = bindings{}
-	subject := a.subjectOf(element, slices.DeleteFunc(alikes, func(c match.Candidate) bool { return c.Handle == element.Handle }), op)
-	choice := match.Choice{Element: element, Pick: subject.pick}
+	subject := a.subjectOf(element, slices.DeleteFunc(alikes, func(c match.Candidate) bool { return element.Same(c) }), op)
+	if subject.untraced(a.Task.OwnText()) {
+		reason := fmt.Sprintf("the choice of %q comes neither from the task nor from a variable", element.Name)
+		if err := a.spoils(reason, "Compute its name first"); err != nil {
+			return "", nil, err
+		}
+	}
+	choice := match.Choice{Element: element, Pick: subject.pick, Optional: op.optional}
 	description := subject.describe(bound)
 	choice.Vars = bound.vars()
 	argument := op.key

@@ -43,7 +43,7 @@ var clauseEnd = func() *regexp.Regexp {
 	for group := range stepsFor {
 		verbs += "|" + strings.ReplaceAll(group, " ", "|")
 	}
-	return regexp.MustCompile(`(?i)(?:[.;!]\s+|\n\s*|,?\s+(?:and\s+)?then\s+)(?:then\s+)?(\S)|(?:,\s+(?:and\s+)?|\s+and\s+)((?:` + verbs + `)\b)`)
+	return regexp.MustCompile(`(?i)(?:[.;!]\s+|\n\s*|(?:,|,?\s+and)\s+then\s+)(?:then\s+)?(\S)|(?:,\s+(?:and\s+)?|\s+(?:and|then)\s+)((?:` + verbs + `)\b)`)
 }()
 
 // clausesOf cuts a task at its own punctuation, never inside a value.

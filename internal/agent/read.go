@@ -2,10 +2,10 @@ package agent
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,32 +14,38 @@ import (
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/template"
+	"github.com/rote/rote/internal/words"
 )
 
-func (a *agent) fieldsSchema() schema.Object {
-	return a.entries("name", "value", 1, func(string) []string {
-		var about []string // A clause that names a row asks for what is in it.
-		if a.guide.leading() && !asksForList(a.guide.clause().text) {
-			about = a.unusedInClause()
-		}
-		return a.view.Texts(about)
-	})
+func (a *agent) fieldsSchema(listed bool) schema.Object {
+	var about []string // A clause that names a row asks for what is in it.
+	if a.guide.leading() {
+		about = a.unusedInClause()
+	}
+	texts := a.view.Texts(listed && a.guide.leading(), about)
+	return a.entries("name", "value", 1, func(string) []string { return texts })
 }
 
 func (a *agent) readArguments() ([]schema.Member, bool) {
 	if a.view == nil {
 		return nil, false
 	}
-	return []schema.Member{schema.Prop("fields", a.fieldsSchema())}, true
+	return []schema.Member{schema.Prop("fields", a.fieldsSchema(false))}, true
 }
+
+var onward = regexp.MustCompile(`(?i)\b(next|more|older)\b|[›»→]`)
 
 func (a *agent) listArguments() ([]schema.Member, bool) {
 	if a.view == nil {
 		return nil, false
 	}
+	pagers := a.view.Labels("link", "button", "clickable")
+	if a.guide.leading() {
+		pagers = slices.DeleteFunc(pagers, func(label string) bool { return !onward.MatchString(label) })
+	}
 	return []schema.Member{
-		schema.Prop("name", schema.Of("string")), schema.Prop("first_item", a.fieldsSchema()), schema.Prop("keep", a.keepSchema()),
-		schema.Prop("next", a.env.Model.Choices(append([]string{""}, a.view.Labels("link", "button", "clickable")...))),
+		schema.Prop("name", schema.Of("string")), schema.Prop("first_item", a.fieldsSchema(true)), schema.Prop("keep", a.keepSchema()),
+		schema.Prop("next", a.env.Model.Choices(append([]string{""}, pagers...))),
 	}, true
 }
 
@@ -83,7 +89,7 @@ func numeric(shape *schema.Shape, name string) bool {
 }
 
 // extraction learns a recipe from the model's example, teaches it to the lesson, and returns the call.
-func (a *agent) extraction(instruction string, document schema.Object, value any, indent string) (string, bindings, error) {
+func (a *agent) extraction(instruction string, document schema.Object, value any, indent string, check func(*recipe.Recipe, any) error) (string, bindings, error) {
 	parsed, err := schema.Parse(schema.Encode(document))
 	if err != nil {
 		return "", nil, err
@@ -103,6 +109,11 @@ func (a *agent) extraction(instruction string, document schema.Object, value any
 	} else if err != nil {
 		return "", nil, err
 	}
+	if read, _ := learned.Read(a.view.Page, bound.vars()); check != nil {
+		if err := check(learned, read); err != nil {
+			return "", nil, err
+		}
+	}
 	needed := bound.vars().Only(string(schema.Encode(learned)))
 	maps.DeleteFunc(bound, func(name string, _ traced) bool { _, ok := needed[name]; return !ok })
 	for _, name := range slices.Sorted(maps.Keys(bound)) {
@@ -118,7 +129,7 @@ func (a *agent) read(ctx context.Context, s step) error {
 	for _, property := range properties {
 		names = append(names, strings.ReplaceAll(property.Key, "_", " "))
 	}
-	call, bound, err := a.extraction("the "+strings.Join(names, ", "), schema.Of("object").With("properties", properties), value, "")
+	call, bound, err := a.extraction("the "+strings.Join(names, ", "), schema.Of("object").With("properties", properties), value, "", nil)
 	if err != nil {
 		return err
 	}
@@ -131,9 +142,6 @@ func (a *agent) read(ctx context.Context, s step) error {
 	}
 	return nil
 }
-
-// maxPages bounds a list's pages, so that a Next that leads nowhere cannot loop for ever.
-const maxPages = 1000
 
 func (a *agent) readList(ctx context.Context, s step) error {
 	var keep traced
@@ -151,7 +159,15 @@ func (a *agent) readList(ctx context.Context, s step) error {
 		example, item = value[0].Value, properties[0].Value.(schema.Object)
 	}
 	indent := map[bool]string{true: "    "}[s.Next != ""]
-	call, _, err := a.extraction("all "+strings.ReplaceAll(name, "_", " "), schema.ListOf(item), []any{example}, indent)
+	call, _, err := a.extraction("all "+strings.ReplaceAll(name, "_", " "), schema.ListOf(item), []any{example}, indent,
+		func(learned *recipe.Recipe, read any) error {
+			learned.OnePage = s.Next == "" && !recipe.HasNextPage(a.view.Page)
+			if s.Keep != "" && words.Has(a.view.Page.Root.Text(), s.Keep) && !words.Has(schema.Text(read), s.Keep) {
+				return a.warn(fmt.Sprintf("the page has %q, but none of these fields does, and keep looks only at them", s.Keep),
+					"Read the field that has it too, or repeat the step")
+			}
+			return nil
+		})
 	if err != nil {
 		return err
 	}
@@ -161,7 +177,7 @@ func (a *agent) readList(ctx context.Context, s step) error {
 		if err != nil {
 			return err
 		}
-		piece = script.Piece{Code: fmt.Sprintf(pagesLoop, name, maxPages, call, next)}
+		piece = script.Piece{Code: fmt.Sprintf("%s = collect(\n    lambda: %s,\n    lambda: %s,\n)", name, call, next)}
 	}
 	if keep != nil {
 		piece.Code += fmt.Sprintf("\n%[1]s = [each for each in %[1]s if mentions(each, %[2]s)]", name, keep.code())
@@ -172,9 +188,6 @@ func (a *agent) readList(ctx context.Context, s step) error {
 	a.use(keep)
 	return nil
 }
-
-//go:embed pages.py.txt
-var pagesLoop string
 
 func (a *agent) nextPage(ctx context.Context, label string) (string, error) {
 	element, err := a.element(label)

@@ -19,6 +19,7 @@ const shortest = 3
 type subject struct {
 	element match.Candidate
 	others  []match.Candidate // its look-alikes
+	said    string            // the task and the variables
 	pick    string
 	last    bool     // of its list, and asked for as such
 	inName  []source // values that stand in its name
@@ -29,7 +30,10 @@ type subject struct {
 // subjectOf works out why the model chose this element, from the task and the variables. The model's own word for it
 // counts only where those do not say.
 func (a *agent) subjectOf(element match.Candidate, others []match.Candidate, op operation) *subject {
-	s := &subject{element: element, others: others, pick: match.ByName}
+	s := &subject{element: element, others: others, pick: match.ByName, said: a.Task.OwnText()}
+	for _, value := range a.values() {
+		s.said += "\n" + value.text()
+	}
 	isField := op.argument != nil || op.method == browser.Press
 	for _, value := range a.values() {
 		unused := value.param >= 0 && a.used[value.param] == 0
@@ -45,18 +49,31 @@ func (a *agent) subjectOf(element match.Candidate, others []match.Candidate, op 
 	own := a.Task.OwnText()
 	s.findPhrases(own, a.params())
 	if !op.optional && element.List != nil {
-		s.decidePick(own, op.pick, isField)
+		// "The first" counts only in a clause that acts, and not in "select the cheapest and return the first heading".
+		placed := slices.ContainsFunc(clausesOf(a.Task), func(c clause) bool {
+			return words.AsksPlace(c.text) && (!words.Compares(own) || !words.Compares(c.text) && !slices.Contains(c.steps, "finish"))
+		})
+		s.decidePick(own, op.pick, placed, isField)
 	}
 	// Look-alikes in different parts of a page, such as the Next of each of two tables, go by their headings.
 	if sections := element.Texts(match.Section); s.pick == match.ByName && len(s.inName)+len(s.nearby)+len(s.phrases) == 0 &&
 		!s.inRows() && !words.Compares(own) && len(sections) > 0 && s.tells(match.Fact{Kind: match.Section, Text: sections[0]}) {
 		s.phrases = sections[:1]
 	}
+	if op.optional { // On later pages, a heading such as "Products 1 to 20" has other numbers.
+		s.phrases = slices.DeleteFunc(s.phrases, func(text string) bool { return strings.ContainsAny(text, "0123456789") })
+	}
 	return s
 }
 
-func (s *subject) name() string { return match.Label(s.element.Name) }
+func (s *subject) name() string { return s.element.NameIn(s.said) }
 func (s *subject) inRows() bool { return s.element.List != nil && s.element.List.Rows }
+
+// untraced reports whether the element is one of several values, and nothing says why it is this one.
+func (s *subject) untraced(own string) bool {
+	return (s.element.Role == "radio" || s.element.Role == "option") && s.pick != match.ByPosition && s.name() != "" &&
+		len(s.inName)+len(s.nearby) == 0 && words.Shared(s.name(), words.Set(own)) == 0
+}
 
 // tells reports whether some look-alike lacks a fact.
 func (s *subject) tells(fact match.Fact) bool {
@@ -83,7 +100,7 @@ func (s *subject) namedBy(value source, unused bool) bool {
 func (s *subject) placedBy(value source, unused bool) bool {
 	text, isParam := value.text(), value.param >= 0
 	for _, fact := range s.element.Facts {
-		whole := words.Fold(match.Label(fact.Text)) == words.Fold(text)
+		whole := words.Fold(match.Bare(fact.Text)) == words.Fold(text)
 		if !whole && !words.Has(fact.Text, text) {
 			continue
 		}
@@ -109,6 +126,9 @@ func (s *subject) findPhrases(own string, params []source) {
 	}
 	for _, fact := range s.element.Facts {
 		text := match.Label(fact.Text)
+		if words.Has(own, match.Bare(fact.Text)) {
+			text = match.Bare(fact.Text)
+		}
 		holdsValue := slices.ContainsFunc(params, func(p source) bool { return words.Has(text, p.text()) })
 		if words.Shared(text, said) == 0 || holdsValue || slices.Contains(s.phrases, text) {
 			continue
@@ -120,12 +140,16 @@ func (s *subject) findPhrases(own string, params []source) {
 }
 
 // decidePick says how an item of a list was picked.
-func (s *subject) decidePick(own, stated string, isField bool) {
+func (s *subject) decidePick(own, stated string, placed, isField bool) {
 	element := s.element
 	explained := len(s.inName)+len(s.nearby)+len(s.phrases) > 0 || words.Has(own, s.name()) && len(s.others) == 0
+	if stated == "" { // Only a click states its pick.
+		if stated = match.ByName; placed && !explained {
+			stated = match.ByPosition
+		}
+	}
 	switch {
-	case stated == match.ByPosition && (words.AsksPlace(own) && len(s.inName) == 0 || !explained && s.inRows() && !words.Compares(own)),
-		stated == match.ByPosition && words.AsksPlace(own) && s.inRows():
+	case stated == match.ByPosition && (placed && (len(s.inName) == 0 || s.inRows()) || !explained && s.inRows() && !words.Compares(own)):
 		s.pick, s.inName, s.phrases = match.ByPosition, nil, nil
 		s.nearby = slices.DeleteFunc(s.nearby, func(value source) bool {
 			return slices.ContainsFunc(element.Texts(match.Row), func(text string) bool { return words.Has(text, value.text()) })

@@ -180,6 +180,28 @@ func (a *agent) trace(text string) (t traced, flaw string) {
 	return t, flaw
 }
 
+// slugs returns the forms that sites give a value in their addresses.
+func (s source) slugs() (forms []source) {
+	lower, code := strings.ToLower(s.text()), s.asText()+".lower()"
+	forms = append(forms, source{code: code, value: lower, param: s.param})
+	for _, mark := range []string{"-", "_"} {
+		forms = append(forms,
+			source{code: fmt.Sprintf(`%s.replace(" ", %q)`, code, mark), value: strings.ReplaceAll(lower, " ", mark), param: s.param},
+			source{code: fmt.Sprintf(`%s.replace(" ", %q)`, s.asText(), mark), value: strings.ReplaceAll(s.text(), " ", mark), param: s.param})
+	}
+	return forms
+}
+
+// valueIn returns a parameter that stands in a text in any form, and that the template's own words do not explain.
+func (a *agent) valueIn(text string) (source, bool) {
+	for _, s := range a.params() {
+		if value := (words.Vars{"v": s.text()}); len(s.text()) >= shortest && value.Within(text) && !value.Within(strings.Join(a.Task.Parts, " ")) {
+			return s, true
+		}
+	}
+	return source{}, false
+}
+
 var version = regexp.MustCompile(`^v\d+$`)
 
 // traceURL is trace for an address.
@@ -197,7 +219,18 @@ func (a *agent) traceURL(address string) (t traced, flaw string) {
 	}
 	t = a.references(address, true)
 	for _, s := range a.values() {
-		t = substitute(t, s, true)
+		before := len(t)
+		if t = substitute(t, s, true); s.param >= 0 && len(s.text()) < shortest && len(t) > before && (len(t) > before+2 || a.used[s.param] > 0) {
+			return t, fmt.Sprintf("it is unknown which %q in %s is %s", s.text(), address, s.label)
+		}
+	}
+	for _, s := range a.values() {
+		for _, form := range s.slugs() {
+			t = substitute(t, form, true)
+		}
+	}
+	if value, ok := a.valueIn(plain(t.literal())); ok {
+		return t, fmt.Sprintf("the address %s has %s in a form that a script cannot make", address, value.label)
 	}
 	// Before anything has been seen, an address can only be the model's own knowledge of the site.
 	if len(a.opened) == 0 || slices.Contains(a.opened, t.code()) {

@@ -73,8 +73,14 @@ type event struct {
 	Name, Payload      string
 
 	RequestID, LoaderID, ResourceType string
-	Request                           struct{ URL, Method, PostData string }
-	Response                          struct{ Status int }
+	Request                           struct {
+		URL, Method, PostData string
+		HasPostData           bool
+	}
+	Response struct{ Status int }
+
+	ErrorText string
+	Canceled  bool
 
 	GUID, SuggestedFilename, State string
 	ReceivedBytes                  float64

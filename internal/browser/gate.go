@@ -11,9 +11,10 @@ import (
 
 // Request is a request that could change a site: anything but GET, HEAD and OPTIONS, or a WebSocket message.
 type Request struct {
-	Method string // "WS" for a message
-	URL    string
-	Body   string
+	Method  string // "WS" for a message
+	URL     string
+	Body    string
+	Partial bool // Body lacks a part, such as a file or a message's data
 }
 
 // Gate is called while a Request is held, from any goroutine. An error keeps the request from being sent.
@@ -62,7 +63,7 @@ func (t *tab) holdRequest(cdp string, e *event) {
 	during := t.session.step
 	during.held++
 	go func() {
-		if t.session.pass(during, Request{e.Request.Method, e.Request.URL, e.Request.PostData}) {
+		if t.session.pass(during, Request{e.Request.Method, e.Request.URL, e.Request.PostData, e.Request.HasPostData && e.Request.PostData == ""}) {
 			t.tell(cdp, "Fetch.continueRequest", id)
 			return
 		}
@@ -82,7 +83,7 @@ func (t *tab) holdMessage(cdp string, e *event) {
 		if previous != nil {
 			<-previous
 		}
-		allowed := t.session.pass(during, Request{Method: "WS", URL: e.Payload})
+		allowed := t.session.pass(during, Request{Method: "WS", URL: e.Payload, Partial: true})
 		release := fmt.Sprintf(`window[Symbol.for("rote.sockets")].release(%t)`, allowed)
 		_ = t.session.browser.conn.send(cdp, "Runtime.evaluate", params{"expression": release, "contextId": e.ExecutionContextID}).
 			wait(context.Background(), nil) // It fails only if the page, and so the socket, has gone.

@@ -31,6 +31,7 @@ type Session struct {
 	downloads []*Download
 	dialogs   []string
 	endless   []string      // timers and requests that were seen never to end
+	failing   []string      // requests that failed while learning too
 	released  chan struct{} // closed when the last held WebSocket message has gone
 }
 

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -11,7 +12,7 @@ import (
 const (
 	// quiet is how long a step that is being learned watches a page with nothing under way, to see late effects.
 	quiet = 150 * time.Millisecond
-	// hush replaces quiet while such a step has changed nothing, since its effect may come by ways that are not watched.
+	// hush replaces quiet while such a step has changed no content, since its effect may come by ways that are not watched.
 	hush = time.Second
 	// patience is how long timers, pictures and an expected change are awaited. Then the step goes on without them.
 	patience = 6 * time.Second
@@ -22,6 +23,9 @@ const (
 	// longPoll is how long a request may be open, while a step is learned, before it counts as endless.
 	longPoll = 15 * time.Second
 )
+
+// ErrNoReaction means that a page took an input that once changed it, and did nothing at all.
+var ErrNoReaction = errors.New("the page did not react, as it did when the step was learned")
 
 // settler waits for one step's effect.
 type settler struct {
@@ -61,7 +65,7 @@ func (w *settler) settle(ctx context.Context) error {
 		w.locked(func() {
 			busy = err != nil || w.step.activity != activity || w.awaited() != "" || len(timers) > 0
 			complete = w.complete()
-			if effect := w.step.effect; w.wait.Learned == nil && !w.wait.Typing && !effect.Changes && !effect.Navigates {
+			if effect := w.step.effect; w.wait.Learned == nil && !w.wait.Typing && !effect.Rewrites && !effect.Navigates {
 				watch = hush
 			}
 		})
@@ -72,8 +76,13 @@ func (w *settler) settle(ctx context.Context) error {
 				continue
 			}
 		case overdue:
-			w.locked(func() { w.step.effect.Endless = union(w.step.effect.Endless, timers) })
-			return nil
+			w.locked(func() {
+				w.step.effect.Endless = union(w.step.effect.Endless, timers)
+				if e := w.step.effect; !complete && !w.wait.Typing && w.wait.Learned.Changes && !e.Changes && !e.Requests && !e.Routes {
+					err = ErrNoReaction
+				}
+			})
+			return err
 		case calm.IsZero() && (w.wait.Learned == nil || w.wait.Careful):
 			calm = time.Now()
 		case complete && (calm.IsZero() || time.Since(calm) >= watch):
@@ -151,7 +160,7 @@ func (w *settler) complete() bool {
 		return true
 	}
 	return (effect.Routes || !learned.Routes) && (effect.Requests || !learned.Requests) &&
-		(effect.Changes || !learned.Changes) && (len(w.step.sent) > 0 || !learned.Sends)
+		(effect.Changes || !learned.Changes) && (effect.Rewrites || !learned.Rewrites) && (len(w.step.sent) > 0 || !learned.Sends) || len(w.step.failures) > 0
 }
 
 // poll lets the page work through the step's timers for a moment, and returns those that are left.
@@ -168,8 +177,8 @@ func (w *settler) poll(ctx context.Context) (timers []string, err error) {
 	var spare []string
 	for _, p := range watched(places, w.frame) {
 		var state struct {
-			Pending, Spare   []string
-			Changed, Reading bool
+			Pending, Spare              []string
+			Changed, Rewritten, Reading bool
 		}
 		if err := p.watch("poll", params{"ignore": ignore, "wait": 100}).into(ctx, &state); err != nil {
 			return nil, err
@@ -177,6 +186,7 @@ func (w *settler) poll(ctx context.Context) (timers []string, err error) {
 		timers, spare = append(timers, state.Pending...), append(spare, state.Spare...)
 		w.locked(func() {
 			w.step.effect.Changes = w.step.effect.Changes || state.Changed
+			w.step.effect.Rewrites = w.step.effect.Rewrites || state.Rewritten
 			for id, request := range w.step.requests {
 				request.read = request.read || request.answered && state.Reading
 				w.step.requests[id] = request

@@ -1,11 +1,16 @@
 package browser
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
 	"time"
+
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/rote/rote/internal/words"
 )
@@ -17,6 +22,8 @@ type Effect struct {
 	Routes    bool     `json:"routes,omitempty"`    // changes the address within the document
 	Requests  bool     `json:"requests,omitempty"`  // makes a script's request
 	Changes   bool     `json:"changes,omitempty"`   // the document
+	Rewrites  bool     `json:"rewrites,omitempty"`  // its text or elements, and not only attributes
+	Failing   []string `json:"failing,omitempty"`   // requests that failed even then
 	Sends     bool     `json:"sends,omitempty"`     // a request that could change the site
 	Spare     []string `json:"spare,omitempty"`     // slow timers that did nothing worth waiting for
 	Endless   []string `json:"endless,omitempty"`   // timers and requests that never ended: polling, a clock
@@ -31,6 +38,7 @@ type step struct {
 	held     int       // requests waiting at the gate
 	sent     []Request
 	refusal  error
+	failures []failure
 }
 
 type pendingRequest struct {
@@ -41,6 +49,13 @@ type pendingRequest struct {
 	// A fetch whose body the page never reads is never reported as finished. So one that has its answer is only
 	// awaited further once the page is seen to be reading.
 	answered, read bool
+	own, writes    bool // it goes to the page's site; it is no GET
+}
+
+// failure is a request of the page's own that the site failed or refused.
+type failure struct {
+	pendingRequest
+	how string
 }
 
 func newStep() *step {
@@ -67,7 +82,44 @@ func (s *step) begin(t *tab, e *event) {
 	s.requests[e.RequestID] = pendingRequest{
 		id:    words.Digest(address.Hostname(), digits.ReplaceAllString(address.Path, "0")),
 		frame: e.FrameID, url: address.Host + address.Path, needs: data && e.FrameID == t.id,
+		own: data && siteOf(e.Request.URL) == siteOf(t.url), writes: !Reads(e.Request.Method),
 	}
+}
+
+func siteOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	site, _ := publicsuffix.EffectiveTLDPlusOne(parsed.Hostname())
+	return cmp.Or(site, parsed.Hostname())
+}
+
+// noteStatus records a reply that leaves the page with old data or none. For a GET, 401 and 404 are often answers.
+func (s *step) noteStatus(request string, status int) {
+	refused := status >= http.StatusBadRequest && s.requests[request].writes
+	if refused || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
+		s.fail(request, fmt.Sprintf("%d %s", status, http.StatusText(status)))
+	}
+}
+
+func (s *step) fail(request, how string) {
+	if pending := s.requests[request]; pending.own {
+		s.failures = append(s.failures, failure{pending, how})
+	}
+}
+
+// verdict fails a step one of whose requests has failed, unless that one failed while it was learned too.
+func (s *Session) verdict(current *step, learning bool) error {
+	for _, failed := range current.failures {
+		if learning && !failed.writes {
+			current.effect.Failing = union(current.effect.Failing, []string{failed.id})
+		} else if !slices.Contains(s.failing, failed.id) {
+			return fmt.Errorf("the page's request to %s failed: %s", failed.url, failed.how)
+		}
+	}
+	s.failing = union(s.failing, current.effect.Failing)
+	return nil
 }
 
 func (s *step) end(request string) {
@@ -114,7 +166,7 @@ func (s *Session) run(ctx context.Context, frame string, wait Wait, action func(
 	s.locked(func() {
 		s.step = current
 		if wait.Learned != nil {
-			s.endless = union(s.endless, wait.Learned.Endless)
+			s.endless, s.failing = union(s.endless, wait.Learned.Endless), union(s.failing, wait.Learned.Failing)
 		}
 	})
 	var begun []*call
@@ -132,12 +184,10 @@ func (s *Session) run(ctx context.Context, frame string, wait Wait, action func(
 	err = settler.settle(ctx)
 	var effect Effect
 	s.locked(func() {
+		err = cmp.Or(current.refusal, s.verdict(current, wait.Learned == nil), err)
 		effect = current.effect
 		effect.Sends = len(current.sent) > 0
 		s.endless = union(s.endless, effect.Endless)
-		if current.refusal != nil {
-			err = current.refusal
-		}
 	})
 	if err != nil {
 		err = &Unsettled{err}

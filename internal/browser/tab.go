@@ -198,11 +198,17 @@ var handlers = map[string]func(t *tab, cdp string, e *event){
 		if e.Type == "Document" && e.FrameID == t.id {
 			t.status = e.Response.Status
 		}
+		t.session.step.noteStatus(e.RequestID, e.Response.Status)
 		if e.Type == "Fetch" {
 			t.session.step.answer(e.RequestID)
 		}
 	},
 	"Network.loadingFinished": func(t *tab, _ string, e *event) { t.session.step.end(e.RequestID) },
-	"Network.loadingFailed":   func(t *tab, _ string, e *event) { t.session.step.end(e.RequestID) },
-	"Fetch.requestPaused":     (*tab).holdRequest,
+	"Network.loadingFailed": func(t *tab, _ string, e *event) {
+		if !e.Canceled {
+			t.session.step.fail(e.RequestID, e.ErrorText)
+		}
+		t.session.step.end(e.RequestID)
+	},
+	"Fetch.requestPaused": (*tab).holdRequest,
 }

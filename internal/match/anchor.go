@@ -19,6 +19,7 @@ const (
 type Anchor struct {
 	Fact
 	Extent string `json:"extent,omitempty"`
+	Side   string `json:"side,omitempty"` // see words.Side
 }
 
 func (a Anchor) holds(c Candidate, vars words.Vars) bool {
@@ -27,13 +28,16 @@ func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 		if titles(fact.Kind) != titles(a.Kind) || !titles(a.Kind) && (fact.Kind != a.Kind || fact.Key != a.Key) {
 			return false
 		}
+		if !words.AtSide(fact.Text, wanted, a.Side) {
+			return false
+		}
 		switch text := words.Fold(fact.Text); a.Extent {
 		case phrase:
 			return isPhrase(text, wanted)
 		case within:
 			return words.Has(text, wanted)
 		default:
-			return sameName(text, wanted)
+			return is(text, wanted, titles(a.Kind) && len(words.Slots(a.Text)) == 0)
 		}
 	})
 }
@@ -75,7 +79,10 @@ func anchorsOf(choice Choice, others []Candidate) []Anchor {
 			anchors = append(anchors, Anchor{Fact: slotted})
 		case len(picking) > 0:
 			anchors = append(anchors, valueAnchors(fact, slotted.Text, picking, said, others)...)
-		case fact.Kind == Legend, words.Shared(fact.Text, said) > 0 && words.Has(choice.Instruction, Label(fact.Text)):
+		case titles(fact.Kind) && fact.Kind != Legend && Label(fact.Text) != Bare(fact.Text) && !words.Has(choice.Instruction, Bare(fact.Text)):
+			slotted.Text = Label(slotted.Text)
+			rest = append(rest, slotted)
+		case fact.Kind == Legend, words.Shared(fact.Text, said) > 0 && words.Has(choice.Instruction, Bare(fact.Text)):
 			anchors = append(anchors, Anchor{Fact: slotted})
 		default:
 			rest = append(rest, slotted)
@@ -109,7 +116,7 @@ func valueAnchors(fact Fact, slotted string, picking words.Vars, said map[string
 	var anchors []Anchor
 	for _, name := range words.Slots(slotted) {
 		if value, ok := picking[name]; ok {
-			anchor := Anchor{Fact{fact.Kind, fact.Key, "%" + name + "%"}, within}
+			anchor := Anchor{Fact{fact.Kind, fact.Key, "%" + name + "%"}, within, words.Side(fact.Text, value)}
 			if isPhrase(words.Fold(fact.Text), words.Fold(value)) {
 				anchor.Extent = phrase
 			}
@@ -127,10 +134,10 @@ func wordAnchors(fact Fact, said map[string]bool) []Anchor {
 		switch {
 		case words.Shared(words.Unslotted(part), said) == 0:
 		case len(split) <= longPhrase:
-			anchors = append(anchors, Anchor{Fact{fact.Kind, fact.Key, strings.TrimSpace(part)}, phrase})
+			anchors = append(anchors, Anchor{Fact{fact.Kind, fact.Key, strings.TrimSpace(part)}, phrase, words.Side(fact.Text, part)})
 		default:
 			for _, word := range split {
-				if anchor := (Anchor{Fact{fact.Kind, fact.Key, word}, within}); said[word] && !slices.Contains(anchors, anchor) {
+				if anchor := (Anchor{Fact{fact.Kind, fact.Key, word}, within, ""}); said[word] && !slices.Contains(anchors, anchor) {
 					anchors = append(anchors, anchor)
 				}
 			}

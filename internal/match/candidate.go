@@ -5,6 +5,7 @@
 package match
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,17 +109,34 @@ var (
 	amount     = regexp.MustCompile(`\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}`)
 )
 
-// Label is a name without what only decorates it: a required star, an arrow, a count in brackets.
+// Bare is a name without what only decorates it, such as a required star or an arrow.
+func Bare(name string) string {
+	name = words.Clean(name)
+	return cmp.Or(decoration.ReplaceAllString(name, ""), name)
+}
+
+// Label is Bare without a count in brackets, as in "Cart (3)".
 func Label(name string) string {
 	name = words.Clean(name)
-	if bare := decoration.ReplaceAllString(counter.ReplaceAllString(name, ""), ""); bare != "" {
-		return bare
+	return Bare(cmp.Or(counter.ReplaceAllString(name, ""), name))
+}
+
+// NameIn returns the element's name, with its number in brackets only if that is part of what was said: "Dune (1984)".
+func (c Candidate) NameIn(said string) string {
+	if words.Has(said, Bare(c.Name)) {
+		return Bare(c.Name)
 	}
-	return name
+	return Label(c.Name)
+}
+
+// is reports whether a text is the wanted one. Only if counted may it have a number in brackets that that lacks.
+func is(text, wanted string, counted bool) bool {
+	wanted = words.Fold(Bare(wanted))
+	return words.Fold(Bare(text)) == wanted || counted && words.Fold(Label(text)) == wanted
 }
 
 func sameName(a, b string) bool {
-	return words.Fold(Label(a)) == words.Fold(Label(b))
+	return is(a, Label(b), true)
 }
 
 // Unpriced returns a name without its amounts of money: "Pay" for "Pay $12.50".
@@ -133,6 +151,11 @@ func (c Candidate) destination() string {
 		return ""
 	}
 	return href
+}
+
+// Same reports whether two candidates are one element, or links to one place.
+func (c Candidate) Same(other Candidate) bool {
+	return c.Handle == other.Handle || c.destination() != "" && c.destination() == other.destination()
 }
 
 func keep(pool []Candidate, test func(Candidate) bool) []Candidate {

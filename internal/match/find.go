@@ -71,13 +71,15 @@ func (t *Target) named(pool []Candidate, vars words.Vars) []Candidate {
 		case t.NameRule == anyName:
 			return c.Role == t.Role
 		case t.NameRule == partName:
-			return words.Has(c.Name, name)
+			return words.Has(c.Name, name) && words.AtSide(c.Name, name, t.Side)
+		case t.NameRule == anyNumber:
+			return is(unnumbered(c.Name), name, false)
 		case t.NameRule == unpriced:
 			return sameName(Unpriced(c.Name), name)
 		case t.Name == "":
 			return c.Name == "" && c.Role == t.Role && t.sameMarks(c)
 		}
-		return words.Clean(name) != "" && sameName(c.Name, name)
+		return words.Clean(name) != "" && is(c.Name, name, t.Counted)
 	})
 }
 
@@ -113,7 +115,7 @@ func (t *Target) single(pool []Candidate, vars words.Vars) []Candidate {
 		pool = here
 	}
 	if t.NameRule == partName {
-		if exact := keep(pool, func(c Candidate) bool { return sameName(c.Name, vars.Fill(t.Name)) }); len(exact) > 0 {
+		if exact := keep(pool, func(c Candidate) bool { return is(c.Name, vars.Fill(t.Name), false) }); len(exact) > 0 {
 			pool = exact
 		}
 	}

@@ -24,7 +24,10 @@ type Target struct {
 	Role     string            `json:"role"`
 	Name     string            `json:"name,omitempty"`
 	NameRule string            `json:"nameRule,omitempty"`
-	Marks    map[string]string `json:"marks,omitempty"` // the identity of an element with no name
+	Side     string            `json:"side,omitempty"`    // of a value that is a part of the name; see words.Side
+	Counted  bool              `json:"counted,omitempty"` // a number in brackets after the name is only a count
+	Kin      []string          `json:"kin,omitempty"`     // digests of the page's other controls with the name's words
+	Marks    map[string]string `json:"marks,omitempty"`   // the identity of an element with no name
 	Region   string            `json:"region,omitempty"`
 	Section  string            `json:"section,omitempty"` // a digest, since a heading may be a run's data
 	Anchors  []Anchor          `json:"anchors,omitempty"`
@@ -40,9 +43,10 @@ type Target struct {
 
 // How a Target's name is compared, other than whole.
 const (
-	anyName  = "any"
-	unpriced = "unpriced"
-	partName = "part"
+	anyName   = "any"
+	unpriced  = "unpriced"
+	partName  = "part"
+	anyNumber = "unnumbered" // "Next, page 2"
 )
 
 // Choice is an element that a model or a person chose for an instruction.
@@ -52,6 +56,7 @@ type Choice struct {
 	Vars        words.Vars
 	Arguments   []string // of the method, with their slots
 	Pick        string
+	Optional    bool // the element's absence will be taken as an answer
 }
 
 // picking returns the variables that say which element is meant, as opposed to what to type into it.
@@ -78,10 +83,13 @@ func Learn(choice Choice, search func(Query) ([]Candidate, error)) (Target, erro
 		return Target{}, err
 	}
 	others := keep(alikes, func(c Candidate) bool { return c.Handle != element.Handle })
+	name := element.NameIn(choice.Vars.Fill(choice.Instruction))
 	t := Target{
-		Pick: ByName, Role: element.Role, Name: choice.Vars.Slot(Label(element.Name)), Region: element.Region,
+		Pick: ByName, Role: element.Role, Name: choice.Vars.Slot(name), Region: element.Region,
 		Section: element.section(), Anchors: anchorsOf(choice, others),
 	}
+	// Among data, "Report (1)" is another thing than "Report". In a menu, or for a fixed name, it is the same.
+	t.Counted = name != Bare(element.Name) || element.Region != "" || len(words.Slots(t.Name)) == 0 && !element.Varies()
 	if t.Name == "" {
 		t.Marks = stableMarks(element, choice.Vars)
 	}
@@ -113,11 +121,18 @@ func Learn(choice Choice, search func(Query) ([]Candidate, error)) (Target, erro
 		t.Digest = judged(pool)
 		t.Index = slices.IndexFunc(pool, func(c Candidate) bool { return c.Handle == element.Handle })
 	}
+	if choice.Optional {
+		kin, err := search(t.KinQuery(choice.Vars))
+		if err != nil {
+			return Target{}, err
+		}
+		t.learnKin(choice, kin)
+	}
 	found, err := t.Find(pool, choice.Vars)
 	if err != nil {
 		return Target{}, fmt.Errorf("the element cannot be told from others: %w", err)
 	}
-	if found.Handle != element.Handle && (found.destination() == "" || found.destination() != element.destination()) {
+	if !found.Same(element) {
 		return Target{}, errors.New("the element cannot be told from another like it")
 	}
 	return t, nil
@@ -144,6 +159,10 @@ func (t *Target) learnName(choice Choice) {
 		(len(element.List.Peers) == 0 || slices.ContainsFunc(element.List.Peers, func(p string) bool { return !recurs(p) })) &&
 		(element.Varies() || element.Role == "link") {
 		t.Name, t.NameRule, t.Shape = "%"+slots[0]+"%", partName, element.List.Shape
+		t.Side = words.Side(element.Name, choice.Vars[slots[0]])
+	}
+	if choice.Optional && len(slots) == 0 && unnumbered(t.Name) != t.Name && unnumbered(t.Name) != "" {
+		t.Name, t.NameRule = unnumbered(t.Name), anyNumber
 	}
 }
 
@@ -203,7 +222,7 @@ func (t *Target) valuesDigest(vars words.Vars) string {
 func (t *Target) tellApart(choice Choice, pool []Candidate) bool {
 	element := choice.Element
 	rivals := keep(t.anchored(t.named(pool, choice.Vars), choice.Vars), func(c Candidate) bool {
-		return c.Handle != element.Handle && (c.destination() == "" || c.destination() != element.destination())
+		return !c.Same(element)
 	})
 	for _, trait := range []string{"role", "region", "name"} {
 		if trait == "name" && element.List != nil && element.List.Rows {

@@ -18,17 +18,18 @@ func (l learner) learnList(r *Recipe, shape *schema.Shape, samples []sample) err
 		return &Unexplained{Field: r.Name, Reason: r.subject() + " is empty, so it shows no rule"}
 	}
 	r.Optional = slices.ContainsFunc(samples, func(s sample) bool { return length(s) == 0 })
+	r.Notice = nothingFound(first.scope) != ""
 	cores, err := holdersOf(first.scope, values[0])
 	if err != nil {
 		return err
 	}
 	err = &Unexplained{Field: r.Name, Reason: "no list on the page has these items, and no others, in this order"}
-	for _, item := range itemsAround(cores, first.root) {
+	for i, item := range itemsAround(cores, first.root) {
 		tried := l.tryItem(r, shape, first, item)
 		if tried == nil && !slices.ContainsFunc(samples, func(s sample) bool { return !l.explains(r, s) }) {
 			return nil
 		}
-		if tried != nil {
+		if tried != nil && i == 0 { // The likeliest item's fault is the one to report.
 			err = tried
 		}
 	}
@@ -141,7 +142,9 @@ func (l learner) tryItem(r *Recipe, shape *schema.Shape, first sample, item *dom
 		if r.Item, err = l.learn(shape.Item, examples); err != nil {
 			continue
 		}
-		r.Item.settle(shape.Item, first.scope, found, l.Sample)
+		if err = r.Item.settle(shape.Item, first.scope, found, l.Sample); err != nil {
+			return err
+		}
 		r.Skip, r.Items, r.Limit = nil, nil, 0
 		for _, other := range found {
 			if sign := signature(other); sign != signature(item) && !r.Item.answers(first.in(other)) && !slices.Contains(r.Skip, sign) {
@@ -204,12 +207,11 @@ func pair(s scope, items []*dom.Node, values []any) []sample {
 }
 
 // settle tries an item's rules on the whole list, and keeps those that go with the most trusted one throughout.
-func (r *Recipe) settle(shape *schema.Shape, s scope, items []*dom.Node, sample bool) {
+func (r *Recipe) settle(shape *schema.Shape, s scope, items []*dom.Node, sample bool) error {
 	for i, field := range r.Fields {
-		field.settle(shape.Fields[i], s, items, sample)
-	}
-	if len(r.Rules) == 0 {
-		return
+		if err := field.settle(shape.Fields[i], s, items, sample); err != nil {
+			return err
+		}
 	}
 	answers := make([][]any, len(r.Rules))
 	counts := make([]int, len(r.Rules))
@@ -223,7 +225,7 @@ func (r *Recipe) settle(shape *schema.Shape, s scope, items []*dom.Node, sample 
 	}
 	lead := slices.IndexFunc(counts, func(count int) bool { return 2*count > slices.Max(counts) })
 	if lead < 0 {
-		return
+		return nil
 	}
 	// A rule that says the same wherever the lead answers, and answers more often, has understood more.
 	for i := range r.Rules {
@@ -235,10 +237,14 @@ func (r *Recipe) settle(shape *schema.Shape, s scope, items []*dom.Node, sample 
 	for i, rule := range r.Rules {
 		if slices.Equal(answers[i], answers[lead]) {
 			kept = append(kept, rule)
+		} else if rule.By == r.Rules[lead].By && !rule.First && counts[i] >= counts[lead] && rule.From == r.Rules[lead].From &&
+			!slices.Equal(rule.nodes(s.in(items[0])), r.Rules[lead].nodes(s.in(items[0]))) {
+			return &Unexplained{Field: r.Name, Reason: "the example's " + r.subject() + " stands in two places that differ in other items; give another item"}
 		}
 	}
 	r.Rules = kept
 	r.Optional = r.Optional || counts[lead] < len(items) && (sample || shape.Nullable || shape.Optional)
+	return nil
 }
 
 // explains reports whether the recipe gives the sample's list.

@@ -106,6 +106,12 @@ func (r *Recipe) readList(s scope) (any, *Miss) {
 	if miss != nil {
 		return nil, miss
 	}
+	if r.OnePage && HasNextPage(s.page) {
+		return nil, &Miss{Reason: r.subject() + " had one page when it was learned, and now has more; learn the task with a value that has several"}
+	}
+	if notice := nothingFound(s); notice != "" && !r.Notice && len(items) > 0 {
+		return nil, &Miss{Reason: fmt.Sprintf("the page says %s, so its items are not what was asked for", show(notice))}
+	}
 	if r.Limit > 0 {
 		items = items[:min(len(items), r.Limit)]
 	}

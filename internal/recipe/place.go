@@ -103,6 +103,9 @@ func cutsFor(text string, value any, vars words.Vars, partly bool) []Rule {
 		if mark := firstMark.FindString(after); mark != "" {
 			cut.After = mark
 		}
+		if cut.After != "" && len(words.Split(cut.After)) == 0 {
+			cut.Afters = strings.Count(after, cut.After)
+		}
 		if mark := lastMark.FindString(before); mark != "" && !strings.Contains(before[:len(before)-len(mark)], mark) && !strings.Contains(mark, ":") {
 			cut.Before = mark
 		}

@@ -24,8 +24,10 @@ type Recipe struct {
 	Fields   []*Recipe `json:"fields,omitempty"`
 	Items    []Items   `json:"items,omitempty"`
 	Item     *Recipe   `json:"item,omitempty"`
-	Skip     []string  `json:"skip,omitempty"`  // kinds of element among the items that are not items
-	Limit    int       `json:"limit,omitempty"` // the instruction asks for the first so many
+	Skip     []string  `json:"skip,omitempty"`    // kinds of element among the items that are not items
+	Limit    int       `json:"limit,omitempty"`   // the instruction asks for the first so many
+	OnePage  bool      `json:"onePage,omitempty"` // the list was whole on one page, so nothing follows its pages
+	Notice   bool      `json:"notice,omitempty"`  // the page spoke of finding nothing even when it had the list
 }
 
 // Sound reports whether a recipe that was read from a file can be applied.

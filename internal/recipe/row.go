@@ -33,6 +33,9 @@ func (l learner) rowOf(n *dom.Node, s scope) *anchoredRow {
 				continue
 			case len(slots) > 0 && (len(s.vars[slots[0]]) > 2 || same(cell.Text(), s.vars[slots[0]])):
 				row.Text, row.Part = "%"+slots[0]+"%", words.Fold(cell.Text()) != words.Fold(s.vars[slots[0]])
+				if row.Part {
+					row.Side = words.Side(cell.Text(), s.vars[slots[0]])
+				}
 			case !n.Inside(cell) && words.Shared(cell.Text(), said) > 0 && words.Has(l.Instruction, cell.Text()) && hasPeers(n):
 				row.Text = cell.Text()
 			default:

@@ -40,7 +40,8 @@ type Rule struct {
 	From   string `json:"from,omitempty"`
 	Before string `json:"before,omitempty"` // the value is the text between Before and After
 	After  string `json:"after,omitempty"`
-	Nth    int    `json:"nth,omitempty"` // or it is the Nth number of a text that has Of numbers
+	Afters int    `json:"afters,omitempty"` // how often a mark that is After follows; if more often, one is in the value
+	Nth    int    `json:"nth,omitempty"`    // or it is the Nth number of a text that has Of numbers
 	Of     int    `json:"of,omitempty"`
 	Comma  bool   `json:"comma,omitempty"` // numbers have a decimal comma
 }
@@ -51,6 +52,7 @@ type Row struct {
 	Cell  Rule   `json:"cell"`
 	Text  string `json:"text"`
 	Part  bool   `json:"part,omitempty"`  // Text is only some words of the cell
+	Side  string `json:"side,omitempty"`  // see words.Side
 	Under string `json:"under,omitempty"` // the heading of its list, where another list has such a row too
 }
 
@@ -138,7 +140,7 @@ func (r *Row) find(s scope) []*dom.Node {
 		cell, _ := r.Cell.read(s.in(node), "string").(string)
 		if words.Fold(cell) == wanted {
 			exact = append(exact, node)
-		} else if r.Part && words.Has(cell, wanted) {
+		} else if r.Part && words.Has(cell, wanted) && words.AtSide(cell, wanted, r.Side) {
 			partial = append(partial, node)
 		}
 	}
@@ -202,6 +204,9 @@ func (r Rule) cut(text string, vars words.Vars) string {
 		}
 	}
 	if after := vars.Fill(r.After); after != "" {
+		if r.Afters > 0 && strings.Count(text, after) != r.Afters {
+			return ""
+		}
 		if text, _, found = strings.Cut(text, after); !found {
 			return ""
 		}

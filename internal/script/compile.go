@@ -13,7 +13,7 @@ import (
 )
 
 // Exports lists the names in the rote module.
-var Exports = []string{"Error", "fetch", "llm", "mentions", "number", "page", "params", "quote", "secret"}
+var Exports = []string{"Error", "collect", "fetch", "llm", "mentions", "number", "page", "params", "quote", "secret"}
 
 var stringLiteral = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
 

@@ -48,7 +48,8 @@ type Step struct {
 	ID       string           `json:"id"`
 	Do       string           `json:"do"`
 	Write    bool             `json:"write,omitempty"`
-	Safe     []string         `json:"safe,omitempty"` // requests that it sends and that may be repeated
+	Safe     []string         `json:"safe,omitempty"`    // requests that it sends and that may be repeated
+	Ambient  []string         `json:"ambient,omitempty"` // digests of those that its page sends by itself
 	Unproved bool             `json:"unproved,omitempty"`
 	Moves    []action.Move    `json:"moves,omitempty"`
 	Recipes  []*recipe.Recipe `json:"recipes,omitempty"`

@@ -74,6 +74,7 @@ type Call struct {
 	step      *Step
 	journaled bool
 	values    words.Vars // Vars, with secrets in the place of their stand-ins
+	contents  []string   // of the requests that it sent while learning
 	form      string     // see Lesson.form
 	pool      []match.Candidate
 	page      *dom.Page

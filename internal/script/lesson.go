@@ -104,11 +104,13 @@ func (l *Lesson) Run(ctx context.Context, piece Piece) ([]*Call, error) {
 	err := l.host.python.Run(ctx, "script.py", piece.Code)
 	calls := slices.Clone(l.calls[from:])
 	l.taught = nil
+	l.host.mu.Lock()
 	for _, call := range calls {
-		if call.Write && call.Touched {
-			l.written[call.deed()] = true
+		for _, id := range append(call.contents, call.deed()) {
+			l.written[id] = l.written[id] || call.Write && call.Touched
 		}
 	}
+	l.host.mu.Unlock()
 	if err == nil {
 		l.trace = append(l.trace, &piece)
 		return calls, nil
@@ -161,6 +163,15 @@ func (l *Lesson) once(call *Call) error {
 	if call.form = l.form(); l.written[call.deed()] {
 		return ErrRepeat
 	}
+	return nil
+}
+
+// onceOnTheWire refuses a request that an earlier piece sent as a write, by whatever step: Enter, and then the button.
+func (l *Lesson) onceOnTheWire(call *Call, content string) error {
+	if content != "" && l.written[content] {
+		return ErrRepeat
+	}
+	call.contents = append(call.contents, content)
 	return nil
 }
 

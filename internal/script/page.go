@@ -71,7 +71,7 @@ func (h *Host) act(ctx context.Context, call *Call) (bool, error) {
 		return false, err
 	}
 	sent := h.page.Session.Sent()
-	call.Write = call.isWrite() || err != nil && len(sent) > 0
+	call.Write = call.isWrite() && !errors.Is(err, ErrRepeat) || err != nil && len(sent) > 0
 	switch {
 	case err != nil:
 		return true, err
@@ -184,8 +184,8 @@ func (h *Host) move(ctx context.Context, call *Call) error {
 	if err != nil || h.lesson == nil {
 		return err
 	}
-	if len(effect.Spare)+len(effect.Endless) > 0 {
-		call.step.Effect = &browser.Effect{Spare: effect.Spare, Endless: effect.Endless}
+	if len(effect.Spare)+len(effect.Endless)+len(effect.Failing) > 0 {
+		call.step.Effect = &browser.Effect{Spare: effect.Spare, Endless: effect.Endless, Failing: effect.Failing}
 		h.keep(call.step)
 	}
 	return h.classify(ctx, call, h.page.Session.Sent())

@@ -3,6 +3,7 @@ package script
 import (
 	"context"
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -61,18 +62,44 @@ func (h *Host) gate(ctx context.Context, request browser.Request) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	call, signature := h.call, h.signature(request)
-	if call.Marked != nil && !*call.Marked || slices.Contains(call.step.Safe, signature) || h.lesson == nil && slices.Contains(h.ambient, signature) {
+	content := contentOf(request)
+	if h.lesson != nil {
+		if err := h.lesson.onceOnTheWire(call, content); err != nil {
+			return err
+		}
+	}
+	if call.Marked != nil && !*call.Marked || slices.Contains(call.step.Safe, signature) || slices.Contains(h.ambient, ambientID(signature, request)) {
 		return nil
 	}
 	return h.journal(ctx, call, call.step.Do+" sends "+signature)
 }
 
+// contentOf digests a request, whatever the order of its fields. It is "" if the browser did not report all of it.
+func contentOf(request browser.Request) string {
+	body := request.Body
+	var value any
+	if json.Unmarshal([]byte(body), &value) == nil {
+		body = string(schema.Encode(value))
+	} else if form, err := url.ParseQuery(body); err == nil {
+		body = form.Encode()
+	}
+	if request.Partial {
+		return ""
+	}
+	return words.Digest(request.Method, request.URL, body)
+}
+
+var varying = regexp.MustCompile(`\w*\d[\w-]*`)
+
+// ambientID names a request by its body too, apart from times and ids: one address may serve both a heartbeat and an order.
+func ambientID(signature string, request browser.Request) string {
+	return words.Digest(signature, varying.ReplaceAllString(request.Body, "0"))
+}
+
 // ambientRequests returns what the script's pages send by themselves, and may go on sending during any later step.
 func (f *File) ambientRequests() (signatures []string) {
 	for _, step := range f.Steps {
-		if step.Do == "goto" {
-			signatures = append(signatures, step.Safe...)
-		}
+		signatures = append(signatures, step.Ambient...)
 	}
 	return signatures
 }
@@ -120,6 +147,9 @@ func (h *Host) classify(ctx context.Context, call *Call, sent []browser.Request)
 		h.mu.Lock()
 		if step.Write, call.Write = !safe, !safe; safe {
 			step.Safe = append(step.Safe, signature)
+		}
+		if safe && call.Name == "goto" {
+			step.Ambient = append(step.Ambient, ambientID(signature, request))
 		}
 		h.mu.Unlock()
 		if h.keep(step); err != nil {

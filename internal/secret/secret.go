@@ -30,7 +30,7 @@ func NewSet(values map[string]string) *Set {
 	for _, name := range slices.SortedFunc(maps.Keys(values), func(a, b string) int {
 		return cmp.Or(cmp.Compare(len(values[b]), len(values[a])), cmp.Compare(a, b))
 	}) {
-		if value := strings.ToValidUTF8(values[name], ""); value != "" {
+		if value := strings.ToValidUTF8(values[name], ""); strings.TrimSpace(value) != "" {
 			set.names = append(set.names, name)
 			groups = append(groups, "("+pattern(value)+")")
 		}
@@ -44,8 +44,25 @@ func NewSet(values map[string]string) *Set {
 // pattern matches a value with each of its characters plain or escaped, as URLs, HTML and JSON do, or in base64.
 func pattern(value string) string {
 	var each strings.Builder
-	for _, r := range value {
-		each.WriteString("(?:" + strings.Join(spellings(r), "|") + ")")
+	// Pages and fields trim and fold white space, and set a card's digits apart.
+	var gaps []string
+	for _, r := range " \t\r\n\u00a0" {
+		gaps = append(gaps, spellings(r)...)
+	}
+	gap, between := "(?:"+strings.Join(gaps, "|")+")", ""
+	if len(value) >= minEncoded && strings.Trim(value, "0123456789 -") == "" {
+		between = "(?:" + gap + "|-)?"
+	}
+	for i, word := range strings.Fields(value) {
+		if i > 0 {
+			each.WriteString(gap + "*")
+		}
+		for j, r := range word {
+			if j > 0 {
+				each.WriteString(between)
+			}
+			each.WriteString("(?:" + strings.Join(spellings(r), "|") + ")")
+		}
 	}
 	forms := []string{each.String()}
 	// In a longer base64 text the value starts at one of three offsets, and shares its edge characters.

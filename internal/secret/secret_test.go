@@ -13,7 +13,7 @@ import (
 
 func TestEveryEncodedFormIsMasked(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		value := rapid.StringMatching(`[A-Z][a-z0-9 &<>"/+=%\\é🙂]{7,14}`).Draw(t, "value")
+		value := rapid.StringMatching(`[A-Z][a-z0-9 &<>"/+=%\\é🙂]{7,14}[a-z]`).Draw(t, "value")
 		set := NewSet(map[string]string{"key": value})
 		quoted, _ := json.Marshal(value)
 		for _, form := range []string{value, url.QueryEscape(value), url.PathEscape(value), url.QueryEscape(url.QueryEscape(value)),

@@ -64,6 +64,23 @@ func Has(text, part string) bool {
 	return len(Find(Fold(text), Fold(part))) > 0
 }
 
+// Side says where a part stands in a text: at its "start", at its "end", or else "". A product's name starts with
+// what it is, so "Phone 15" is the start of "Phone 15 128 GB" and not of "Case for Phone 15".
+func Side(text, part string) string {
+	for _, side := range []string{"start", "end"} {
+		if AtSide(text, part, side) {
+			return side
+		}
+	}
+	return ""
+}
+
+// AtSide reports whether a part's words stand at that Side of a text. Any part stands at the side "".
+func AtSide(text, part, side string) bool {
+	all, some := " "+strings.Join(Split(text), " ")+" ", " "+strings.Join(Split(part), " ")+" "
+	return side == "" || side == "start" && strings.HasPrefix(all, some) || side == "end" && strings.HasSuffix(all, some)
+}
+
 // Breaks reports whether the byte offset is outside every word and number of the text.
 func Breaks(text string, at int) bool {
 	before, left := utf8.DecodeLastRuneInString(text[:at])

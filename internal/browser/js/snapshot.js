@@ -13,7 +13,7 @@
  * @property {Copy[]} [k] children
  */
 
-const KEPT = /^(id|class|role|name|type|alt|title|itemprop|datetime|content|colspan|rel|aria-label|data-[\w-]+)$/;
+const KEPT = /^(id|class|role|name|type|alt|title|itemprop|datetime|content|colspan|disabled|rel|aria-label|data-[\w-]+)$/;
 const MAX_ATTRIBUTE = 500;
 
 /** @param {Element} element */

@@ -15,12 +15,14 @@
   let added = new WeakSet();
   let inBackground = false;
   let changed = false;
+  let rewritten = false;
   let wake = () => {};
 
   /** @param {MutationRecord[]} records */
   function note(records) {
     for (const record of records) {
       changed = true;
+      rewritten ||= record.type !== "attributes";
       const isNew = (/** @type {Node | null} */ node) => {
         while (node && !added.has(node)) node = node.parentNode;
         return node !== null;
@@ -143,7 +145,7 @@
         observer.disconnect();
         observe();
         added = new WeakSet();
-        changed = false;
+        changed = rewritten = false;
       },
 
       /**
@@ -163,7 +165,7 @@
         await yieldToPage();
         await yieldToPage();
         const spare = [...fired].filter(([, timer]) => timer.slow && !timer.needed).map(([id]) => id);
-        return { pending: awaited(), spare, changed, reading: reading > 0 };
+        return { pending: awaited(), spare, changed, rewritten, reading: reading > 0 };
       },
     },
   });

@@ -9,7 +9,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
     from typing import Any
 
     def _ask(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         raise NotImplementedError
 
 
-__all__ = ["Error", "fetch", "llm", "mentions", "number", "page", "params", "quote", "secret"]
+__all__ = ["Error", "collect", "fetch", "llm", "mentions", "number", "page", "params", "quote", "secret"]
 
 params: list[str] = _json.loads(sys.argv[1])
 
@@ -142,6 +142,22 @@ def mentions(item: Any, keywords: str) -> bool:
     # Chinese, Japanese and Thai have no spaces, so their letters do not join a keyword.
     joins = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
     return any(re.search(f"(?<!{joins}){re.escape(each)}(?!{joins})", text) for each in wanted if each)
+
+
+def collect(read: Callable[[], list[Any]], advance: Callable[[], bool], most: int = 1000) -> list[Any]:
+    """Joins a list's pages: reads one, and advances until that returns False or brings nothing new."""
+    pages = [read()]
+    while advance():
+        items = read()
+        if items in (pages[0], pages[-1]):  # The last page leads to itself, or round to the first.
+            break
+        if items[: len(pages[-1])] == pages[-1]:  # "Load more" keeps the items that were there.
+            pages.pop()
+        pages.append(items)
+        most -= 1
+        if most <= 0:
+            raise Error("the list has too many pages")
+    return [item for items in pages for item in items]
 
 
 class Page:
