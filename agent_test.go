@@ -158,3 +158,37 @@ func TestALongPageIsCutToWhatTheTaskIsAbout(t *testing.T) {
 	}
 	f.rerun(fmt.Sprintf(task, "part-7"), `"12 kg"`)
 }
+
+func TestAValueIsTracedInTheFormThatAnAddressGivesIt(t *testing.T) {
+	f := setUp(t)
+	f.echo()
+	f.learn("Get the city @{{New York}} from the API at SITE", `"/echo/new-york"`, Fetch("SITE/echo/new-york"), Finish("", "data.path"))
+	f.rerun("Get the city @{{San Jose}} from the API at SITE", `"/echo/san-jose"`)
+
+	// Where a short value stands twice, the model must say which it is.
+	f.learn("Get user @{{1}} from the API at SITE", `{"path":"/echo/1","mode":"1"}`,
+		Fetch("SITE/echo/1?mode=1"), Fetch("SITE/echo/%params[0]%?mode=1"), Finish("path", "data.path", "mode", "data.mode"))
+	f.rerun("Get user @{{7}} from the API at SITE", `{"path":"/echo/7","mode":"1"}`)
+}
+
+func TestAnOptionThatNothingExplainsIsNotSaved(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<input aria-label="Country"><label><input type="radio" name="l">German</label><label><input type="radio" name="l">French</label>`)
+	tick := Step("check", "element", "German")
+	f.unsaved("On SITE/ enter @{{Germany}} and tick its language", `"done"`, `the choice of "German" comes neither`,
+		Goto("SITE/"), Type("Country", "Germany"), tick, tick, Finish())
+}
+
+func TestASmallModelIsHeldToWhatEachClauseCallsFor(t *testing.T) {
+	f := setUp(t)
+	f.open("ROTE_MODEL", "ollama/tiny", "OLLAMA_HOST", f.model.URL, "ROTE_MODEL_PRICE", "")
+	f.lookup()
+	small := func(step string) string { return `{"step":` + step + `}` }
+	const task = "Go to SITE/, enter @{{%s}} in the search field, click Find, and return the answer"
+	f.learn(fmt.Sprintf(task, "oak"), `{"answer":"find oak"}`, small(Goto("SITE/")),
+		// Each of these two departs from the schema: the clause calls for no click, and has no other text.
+		small(Click("Lucky")), small(Step("type", "element", "Search", "text", "ash")), small(Step("type", "element", "Search", "text", "oak")),
+		small(Click("Find")), small(Read("answer", "find oak")), small(Finish("answer", "found.answer")))
+	f.wantLog("GET /lucky")
+	f.rerun(fmt.Sprintf(task, "elm"), `{"answer":"find elm"}`)
+}

@@ -127,14 +127,24 @@ func (e *Engine) interpreter(ctx context.Context) (*sandbox.Python, error) {
 		return e.python, nil
 	}
 	python, err := sandbox.Find(ctx, e.options.Python)
-	switch {
-	case err != nil:
+	if err == nil {
+		err = e.admit(python)
+	}
+	if err != nil {
 		return nil, err
-	case python.Unjailed != nil && !e.options.AllowUnjailed:
-		return nil, fmt.Errorf("scripts cannot be jailed here, and AllowUnjailed is not set: %w", python.Unjailed)
-	case python.Unjailed != nil:
-		e.report("warning: scripts run in an isolated interpreter, but can reach your files and network: " + python.Unjailed.Error())
 	}
 	e.python = python
 	return python, nil
+}
+
+// admit refuses an interpreter that cannot be jailed, or else warns of it.
+func (e *Engine) admit(python *sandbox.Python) error {
+	switch {
+	case python.Unjailed == nil:
+	case !e.options.AllowUnjailed:
+		return fmt.Errorf("scripts cannot be jailed here, and AllowUnjailed is not set: %w", python.Unjailed)
+	default:
+		e.report("warning: scripts run in an isolated interpreter, but can reach your files and network: " + python.Unjailed.Error())
+	}
+	return nil
 }

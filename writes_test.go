@@ -169,3 +169,59 @@ func TestAWriteThatThePageDidNotSendIsAFailure(t *testing.T) {
 	f.fails(fmt.Sprintf(task, "nonsense"), "sent nothing to the site")
 	f.wantLog("POST", "POST /join")
 }
+
+func TestTheSameWriteByAnotherStepIsNotSentAgain(t *testing.T) {
+	for name, steps := range map[string][]string{
+		"Enter, and then the button": {Goto("SITE/page"), Enter("Item", "lamp"), Click("Place order"), Finish()},
+		"code that failed after it": {
+			Python(`fetch("SITE/order", json={"item": params[0], "n": 1}).json()`),
+			Python(`fetch("SITE/order", json={"n": 1, "item": params[0]})`), Step("fail", "reason", "no number"),
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			f.page("/page", `<form onsubmit="fetch('/order', {method: 'POST', body: item.value}); return false">
+				<input id="item" aria-label="Item"><button>Place order</button></form>`)
+			f.page("/order", "")
+			_, _ = f.run(fmt.Sprintf(orderTask, "lamp"), steps...)
+			f.wantLog("POST", "POST /order")
+			wantIn(t, f.progress.get(), "this write is done already")
+		})
+	}
+}
+
+func TestAnAddressThatIsSafeAtLoadDoesNotCoverALaterWrite(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<script>const call = (m) => fetch("/rpc", {method: "POST", body: new URLSearchParams({m})}); call("load")</script>
+		<button onclick="location.search && call('charge')">Show</button>`)
+	f.page("/rpc", "")
+	f.learn("Click Show on @{{SITE/}}", `"done"`, Goto("SITE/"), Purpose("load"), Click("Show"), Finish())
+	before := len(f.journal())
+	f.rerun("Click Show on @{{SITE/?x}}", `"done"`)
+	if added := f.journal()[before:]; len(added) != 1 || added[0] != `click the "Show" button sends POST /rpc` {
+		t.Errorf("the rerun journalled %q", added)
+	}
+}
+
+func TestAWriteThatTheSiteRefusesIsAFailure(t *testing.T) {
+	const form = `<form method="post" action="/order" onsubmit="%s"><input name="item" aria-label="Item"><button>Order</button></form>`
+	const byScript = `fetch('/order?script=1', {method: 'POST', body: new URLSearchParams(new FormData(this))}); return false`
+	for reason, submit := range map[string]string{"the site shows the same form again": "", "/order failed: 409 Conflict": byScript} {
+		t.Run(reason, func(t *testing.T) {
+			f := setUp(t)
+			f.page("/{$}", fmt.Sprintf(form, submit))
+			f.HandleFunc("/order", func(w http.ResponseWriter, r *http.Request) {
+				switch {
+				case r.FormValue("item") == "lamp":
+					fmt.Fprint(w, "<h1>Thanks</h1>")
+				case r.FormValue("script") != "":
+					w.WriteHeader(http.StatusConflict)
+				default:
+					fmt.Fprintf(w, "<p>Sold out</p>"+form, "")
+				}
+			})
+			f.learn(fmt.Sprintf(orderTask, "lamp"), `"done"`, Goto("SITE/"), Type("Item", "lamp"), Click("Order"), Finish())
+			f.fails(fmt.Sprintf(orderTask, "desk"), reason)
+		})
+	}
+}

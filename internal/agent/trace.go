@@ -219,6 +219,9 @@ func (a *agent) traceURL(address string) (t traced, flaw string) {
 	}
 	t = a.references(address, true)
 	for _, s := range a.values() {
+		if len(s.text()) < shortest && slices.ContainsFunc(t, func(each term) bool { return s.param >= 0 && each.param == s.param+1 }) {
+			continue // The model has said where it stands.
+		}
 		before := len(t)
 		if t = substitute(t, s, true); s.param >= 0 && len(s.text()) < shortest && len(t) > before && (len(t) > before+2 || a.used[s.param] > 0) {
 			return t, fmt.Sprintf("it is unknown which %q in %s is %s", s.text(), address, s.label)
@@ -226,7 +229,9 @@ func (a *agent) traceURL(address string) (t traced, flaw string) {
 	}
 	for _, s := range a.values() {
 		for _, form := range s.slugs() {
-			t = substitute(t, form, true)
+			if form.text() != s.text() && len(s.text()) >= shortest {
+				t = substitute(t, form, true)
+			}
 		}
 	}
 	if value, ok := a.valueIn(plain(t.literal())); ok {

@@ -148,6 +148,7 @@ func dial(ctx context.Context, address string) (chromedp.Transport, error) {
 		if err != nil {
 			return nil, err
 		}
+		request.Close = true
 		reply, err := http.DefaultClient.Do(request)
 		if err != nil {
 			return nil, err

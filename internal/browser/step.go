@@ -49,7 +49,7 @@ type pendingRequest struct {
 	// A fetch whose body the page never reads is never reported as finished. So one that has its answer is only
 	// awaited further once the page is seen to be reading.
 	answered, read bool
-	own, writes    bool // it goes to the page's site; it is no GET
+	own, writes    bool // it goes to the page's site; it is no GET, and the input sent it, not the next page
 }
 
 // failure is a request of the page's own that the site failed or refused.
@@ -82,7 +82,7 @@ func (s *step) begin(t *tab, e *event) {
 	s.requests[e.RequestID] = pendingRequest{
 		id:    words.Digest(address.Hostname(), digits.ReplaceAllString(address.Path, "0")),
 		frame: e.FrameID, url: address.Host + address.Path, needs: data && e.FrameID == t.id,
-		own: data && siteOf(e.Request.URL) == siteOf(t.url), writes: !Reads(e.Request.Method),
+		own: data && siteOf(e.Request.URL) == siteOf(t.url), writes: !Reads(e.Request.Method) && !s.effect.Navigates,
 	}
 }
 
@@ -151,6 +151,7 @@ func (s *step) forget(frame string) {
 // Wait says how a step waits for its effect.
 type Wait struct {
 	Learned *Effect // nil while the step is being learned
+	Unseen  bool    // Learned is only assumed, so nothing is known of which requests fail by habit
 	Careful bool    // wait as while learning, too
 	Typing  bool    // the step only enters a value
 }
@@ -184,7 +185,7 @@ func (s *Session) run(ctx context.Context, frame string, wait Wait, action func(
 	err = settler.settle(ctx)
 	var effect Effect
 	s.locked(func() {
-		err = cmp.Or(current.refusal, s.verdict(current, wait.Learned == nil), err)
+		err = cmp.Or(current.refusal, s.verdict(current, wait.Learned == nil || wait.Unseen), err)
 		effect = current.effect
 		effect.Sends = len(current.sent) > 0
 		s.endless = union(s.endless, effect.Endless)

@@ -79,6 +79,10 @@ func TestARecipeReadsFreshValuesOrMisses(t *testing.T) {
 			`<p id="n">Showing 1 to 3 of 1,203 entries</p>`:            `1203`,
 			`<p id="n">Showing 1 to 3 of 3 entries (of 57 in all)</p>`: `3`,
 		}},
+		"a mark in the value": {`<p id="s">Sold by Acme. Ships in 2 days.</p>`, "the seller", text, `"Acme"`, map[string]string{
+			`<p id="s">Sold by Oak and Co. Ships in 5 days.</p>`: `"Oak and Co"`,
+			`<p id="s">Sold by J. Oak Inc. Ships in 5 days.</p>`: "miss",
+		}},
 		"decimal comma": {`<p class="p">1.299,50 €</p>`, "the price", number, `1299.5`, map[string]string{`<p class="p">12,00 €</p>`: `12`}},
 		"a link": {`<a class="more" href="http://h/1">More</a>`, "the link", text, `"http://h/1"`, map[string]string{
 			`<a href="http://h/0">Home</a><a class="more" href="http://h/2">More</a>`: `"http://h/2"`,

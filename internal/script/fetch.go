@@ -49,7 +49,7 @@ func (h *Host) fetch(ctx context.Context, call *Call) (*Reply, error) {
 		}
 	}
 	reply, err := h.send(request)
-	call.Touched, call.Write = call.journaled, call.isWrite() || err != nil && call.journaled
+	call.Touched, call.Write = len(sent) > 0 || call.isWrite(), call.isWrite() || err != nil && len(sent) > 0
 	if err != nil {
 		return nil, fmt.Errorf("fetch %s: %w", call.URL, err)
 	}

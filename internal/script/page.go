@@ -161,11 +161,11 @@ func (h *Host) move(ctx context.Context, call *Call) error {
 	bounded, cancel := h.page.Bound(ctx)
 	defer cancel()
 	// What these steps lead to depends on the address, which may be any value, so they expect nothing in particular.
-	wait := browser.Wait{Learned: &browser.Effect{}, Careful: h.careful()}
+	wait := browser.Wait{Learned: &browser.Effect{}, Unseen: true, Careful: h.careful()}
 	if h.lesson != nil {
 		wait.Learned = nil
 	} else if known := call.step.Effect; known != nil {
-		wait.Learned = known
+		wait.Learned, wait.Unseen = known, false
 	}
 	var effect browser.Effect
 	var err error
@@ -184,10 +184,8 @@ func (h *Host) move(ctx context.Context, call *Call) error {
 	if err != nil || h.lesson == nil {
 		return err
 	}
-	if len(effect.Spare)+len(effect.Endless)+len(effect.Failing) > 0 {
-		call.step.Effect = &browser.Effect{Spare: effect.Spare, Endless: effect.Endless, Failing: effect.Failing}
-		h.keep(call.step)
-	}
+	call.step.Effect = &browser.Effect{Spare: effect.Spare, Endless: effect.Endless, Failing: effect.Failing}
+	h.keep(call.step)
 	return h.classify(ctx, call, h.page.Session.Sent())
 }
 
