@@ -225,7 +225,11 @@ func (w *lineWriter) writeControl(node *dom.Node) {
 		c.extra += " (disabled)"
 	}
 	c.extra = w.mask(c.extra)
-	for _, value := range []string{node.Text(), state.Value} {
+	text := node.Text()
+	if state.Role == "checkbox" || state.Role == "radio" { // Its label is shown only here, and may be an item's text.
+		text = state.Name
+	}
+	for _, value := range []string{text, state.Value} {
 		if value != "" {
 			w.note(value)
 		}
