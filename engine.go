@@ -1,23 +1,15 @@
 // Package rote has a model do a web task once, and after that reruns the task with new values and no model.
 //
 // Open an Engine, and Run a task whose changing values stand in @{{brackets}}. The first run of each template learns
-// a Python script, and later runs execute it.
+// a Python script, and later runs execute it. For single steps, open a Page, whose Act, Observe and Extract are cached.
 package rote
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"path/filepath"
-	"sync"
-	"time"
+	"iter"
 
-	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/llm"
-	"github.com/rote/rote/internal/llm/provider"
-	"github.com/rote/rote/internal/sandbox"
-	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/engine"
 )
 
 // Options configure an Engine. An empty field takes its setting from the environment, and then its default.
@@ -37,114 +29,36 @@ type Options struct {
 	Getenv func(name string) string
 }
 
-// Engine runs tasks. It is safe for concurrent use, and starts Chromium, Python and a local model only when needed.
+// Engine runs tasks and opens pages. It is safe for concurrent use, and starts Chromium, Python and a local model only
+// when they are needed.
 type Engine struct {
-	options     Options
-	store       *store.Store
-	model       *llm.Model // nil for none
-	limits      sandbox.Limits
-	stepTimeout time.Duration
-
-	mu      sync.Mutex
-	browser *browser.Browser
-	python  *sandbox.Python
-	closed  bool
-
-	reporting sync.Mutex
+	core *engine.Engine
 }
 
 // Open opens the data folder, and creates it if need be. The caller must Close the engine.
 func Open(ctx context.Context, options Options) (*Engine, error) {
-	e := &Engine{}
-	err := e.configure(options)
-	if err == nil {
-		e.model, err = provider.Open(e.modelConfig())
-	}
-	if err == nil {
-		e.store, err = store.Open(ctx, e.options.Data)
-	}
+	core, err := engine.Open(ctx, engine.Options(options))
 	if err != nil {
 		return nil, err
 	}
-	return e, nil
+	return &Engine{core}, nil
 }
 
-func (e *Engine) modelConfig() provider.Config {
-	o := e.options
-	return provider.Config{Name: o.Model, Getenv: o.Getenv, Folder: filepath.Join(o.Data, "models"), Progress: o.Progress}
-}
-
-// Close ends every program that the engine started. Runs that are under way fail.
+// Close ends every program that the engine started. Runs and actions that are under way fail.
 func (e *Engine) Close() error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.closed = true; e.browser != nil {
-		e.browser.Close()
-	}
-	var err error
-	if e.model != nil {
-		if closer, ok := e.model.Provider.(io.Closer); ok {
-			err = closer.Close()
-		}
-	}
-	return errors.Join(err, e.store.Close())
+	return e.core.Close()
 }
 
-func (e *Engine) report(line string) {
-	e.reporting.Lock()
-	defer e.reporting.Unlock()
-	_, _ = fmt.Fprintln(e.options.Progress, line) // A run does not fail for want of its progress.
+// Check is the state of one part that Rote depends on.
+type Check struct {
+	Part   string // settings, data, python, jail, browser or model
+	State  string // ok, warn or fail
+	Detail string // what was found, and how to mend it
 }
 
-func (e *Engine) browserOptions() browser.Options {
-	return browser.Options{Program: e.options.Browser, Headed: e.options.Headed}
-}
-
-// runningBrowser starts the browser on first use, and again if it has died.
-func (e *Engine) runningBrowser(ctx context.Context) (*browser.Browser, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	switch {
-	case e.closed:
-		return nil, errors.New("the engine is closed")
-	case e.browser != nil && e.browser.Alive():
-		return e.browser, nil
-	case e.browser != nil:
-		e.browser.Close()
-	case e.browserOptions().Unsandboxed():
-		e.report("note: Chromium runs without its own sandbox, since Rote runs as root")
+// Diagnose tries each part that an Engine with these options would use. It asks a hosted model one short question.
+func Diagnose(ctx context.Context, options Options) iter.Seq[Check] {
+	return func(yield func(Check) bool) {
+		engine.Diagnose(ctx, engine.Options(options))(func(check engine.Check) bool { return yield(Check(check)) })
 	}
-	var err error
-	e.browser, err = browser.Launch(ctx, e.browserOptions())
-	return e.browser, err
-}
-
-// interpreter finds Python on first use.
-func (e *Engine) interpreter(ctx context.Context) (*sandbox.Python, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.python != nil {
-		return e.python, nil
-	}
-	python, err := sandbox.Find(ctx, e.options.Python)
-	if err == nil {
-		err = e.admit(python)
-	}
-	if err != nil {
-		return nil, err
-	}
-	e.python = python
-	return python, nil
-}
-
-// admit refuses an interpreter that cannot be jailed, or else warns of it.
-func (e *Engine) admit(python *sandbox.Python) error {
-	switch {
-	case python.Unjailed == nil:
-	case !e.options.AllowUnjailed:
-		return fmt.Errorf("scripts cannot be jailed here, and AllowUnjailed is not set: %w", python.Unjailed)
-	default:
-		e.report("warning: scripts run in an isolated interpreter, but can reach your files and network: " + python.Unjailed.Error())
-	}
-	return nil
 }

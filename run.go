@@ -8,27 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
-	"path/filepath"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
-	"github.com/rote/rote/internal/schema"
-	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/task"
 	"github.com/rote/rote/internal/template"
-)
-
-// The defaults of RunOptions.
-const (
-	defaultWorkspace = "default"
-	defaultMaxSteps  = 40
-	defaultMaxTime   = 15 * time.Minute
-	defaultMaxCost   = 2.0
 )
 
 // RunOptions adjust one run. The zero value is usable.
@@ -74,140 +62,68 @@ type Result struct {
 
 // Run reruns the task's script, or learns the task if it has none. The result is filled even when there is an error.
 func (e *Engine) Run(ctx context.Context, text string, options RunOptions) (Result, error) {
-	job := task.Task{MaxSteps: cmp.Or(options.MaxSteps, defaultMaxSteps), MaxTime: cmp.Or(options.MaxTime, defaultMaxTime)}
-	var err error
-	job.Task, err = template.Parse(text)
-	if job.Cache = len(job.Params) > 0; options.Cache != nil {
+	start := time.Now()
+	parsed, err := template.Parse(text)
+	job := task.Task{Task: parsed, Cache: len(parsed.Params) > 0}
+	if options.Cache != nil {
 		job.Cache = *options.Cache
 		if _, brackets := errors.AsType[*template.SyntaxError](err); brackets && !job.Cache {
 			job.Task, err = template.Plain(text), nil
 		}
 	}
-	name := ""
-	if job.Cache {
-		name = task.ScriptName(job.Task)
+	if err != nil {
+		return refused(options, err)
 	}
-	return e.run(ctx, options, name, job.Params, err, func(env script.Env, wanted *schema.Schema) (task.Outcome, error) {
-		job.Schema = wanted
-		return task.Run(ctx, env, job)
-	})
+	ran, err := e.core.RunTask(ctx, e.run(options), job)
+	return resultOf(ran, err, time.Since(start))
 }
 
 // Exec runs a script file with these values as its parameters. What a step written by hand learns is saved in the file.
 func (e *Engine) Exec(ctx context.Context, file string, values []string, options RunOptions) (Result, error) {
+	start := time.Now()
 	parsed, content, err := readScript(file)
 	if err == nil && parsed.Template != "" {
 		if wanted := strings.Count(parsed.Template, "@{{}}"); len(values) > wanted || len(values) < wanted-len(parsed.Blank) {
 			err = fmt.Errorf("%s takes a value for each @{{}} in %q, and was given %d", file, parsed.Template, len(values))
 		}
 	}
-	return e.run(ctx, options, "", values, err, func(env script.Env, wanted *schema.Schema) (task.Outcome, error) {
-		ran, err := script.Run(ctx, env, parsed)
-		if now, _ := os.ReadFile(file); ran.Changed && bytes.Equal(now, content) {
-			if learned := task.Saveable(env, parsed); learned != nil {
-				if err := store.Replace(file, learned); err != nil {
-					env.Progress("what this run learned could not be saved: " + err.Error())
-				}
-			}
+	if err != nil {
+		return refused(options, err)
+	}
+	ran, err := e.core.RunScript(ctx, e.run(options), file, parsed, values, func(learned []byte) error {
+		if now, _ := os.ReadFile(file); !bytes.Equal(now, content) {
+			return errors.New("the file has changed meanwhile")
 		}
-		if err != nil {
-			err = fmt.Errorf("%s: %w", file, err)
-		}
-		return task.Outcome{Output: ran.Output, Cache: task.Hit, Script: file}, cmp.Or(err, task.CheckResult(wanted, ran.Output))
+		return store.Replace(file, learned)
 	})
+	return resultOf(ran, err, time.Since(start))
 }
 
-// work is a task or a script, once all that it needs is at hand.
-type work func(env script.Env, wanted *schema.Schema) (task.Outcome, error)
+func (e *Engine) run(o RunOptions) engine.Run {
+	return engine.Run{
+		Project: store.DefaultProject, Workspace: o.Workspace, Model: e.core.Model, Schema: o.Schema, Secrets: o.Secrets, Files: o.Files,
+		MaxSteps: o.MaxSteps, MaxTime: o.MaxTime, MaxCost: o.MaxCostUSD,
+	}
+}
 
-// run does the work, unless the request was refused, and reports on it with secrets masked.
-func (e *Engine) run(ctx context.Context, options RunOptions, name string, params []string, refusal error, do work) (Result, error) {
-	start, secrets := time.Now(), secret.NewSet(options.Secrets)
-	env := script.Env{
-		Params: params, Secrets: secrets, Model: llm.NewClient(e.model, secrets, cmp.Or(options.MaxCostUSD, defaultMaxCost)),
-		Limits: e.limits, StepTimeout: e.stepTimeout, Browser: e.runningBrowser,
-		Progress: func(line string) { e.report(secrets.Mask(line)) },
-	}
-	outcome, err := task.Outcome{}, refusal
-	if err == nil {
-		outcome, err = e.record(ctx, env, options, name, do)
-	}
-	usage := env.Model.Usage()
+// refused reports a run that did not begin.
+func refused(options RunOptions, err error) (Result, error) {
+	return resultOf(engine.Ran{Usage: llm.Usage{Cost: new(0.0)}}, secret.NewSet(options.Secrets).MaskError(err), 0)
+}
+
+func resultOf(ran engine.Ran, err error, took time.Duration) (Result, error) {
 	result := Result{
-		OK: err == nil, Output: json.RawMessage("null"), Cache: cmp.Or(outcome.Cache, task.Disabled),
-		InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens, LLMCostUSD: usage.Cost, DurationMS: time.Since(start).Milliseconds(),
+		OK: err == nil, Output: json.RawMessage(cmp.Or(string(ran.Output), "null")), Cache: cmp.Or(ran.Cache, task.Disabled),
+		InputTokens: ran.Usage.InputTokens, OutputTokens: ran.Usage.OutputTokens, LLMCostUSD: ran.Usage.Cost, DurationMS: took.Milliseconds(),
 	}
-	if outcome.Output != nil {
-		result.Output = secrets.MaskJSON(outcome.Output)
+	if ran.Script != "" {
+		result.Script = &ran.Script
 	}
-	if outcome.Script != "" {
-		result.Script = &outcome.Script
+	if ran.NotSaved != nil {
+		result.NotSaved = ran.NotSaved.Error()
 	}
-	if outcome.NotSaved != nil {
-		result.NotSaved = secrets.Mask(outcome.NotSaved.Error())
-	}
-	if err = secrets.MaskError(err); err != nil {
+	if err != nil {
 		result.Error = new(err.Error())
 	}
 	return result, err
-}
-
-// record checks the options, and does the work between the two entries of its record.
-func (e *Engine) record(ctx context.Context, env script.Env, options RunOptions, name string, do work) (outcome task.Outcome, err error) {
-	wanted, err := e.check(options, env.Params)
-	if err != nil {
-		return outcome, err
-	}
-	if env.Python, err = e.interpreter(ctx); err != nil {
-		return outcome, err
-	}
-	if env.Workspace, err = e.workspace(ctx, options.Workspace); err != nil {
-		return outcome, err
-	}
-	for _, file := range options.Files {
-		if err := addFile(env.Workspace, file); err != nil {
-			return outcome, err
-		}
-	}
-	record, err := env.Workspace.BeginRun(ctx, name)
-	if err != nil {
-		return outcome, err
-	}
-	env.Journal = record.Journal
-	outcome, err = do(env, wanted)
-	usage := env.Model.Usage()
-	// The work is done, so a record that cannot be ended must not make it look undone.
-	if err := record.End(context.WithoutCancel(ctx), store.Outcome{
-		OK: err == nil, Cache: outcome.Cache, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens, Cost: usage.Cost,
-	}); err != nil {
-		env.Progress("warning: " + err.Error())
-	}
-	return outcome, err
-}
-
-func (e *Engine) check(options RunOptions, params []string) (*schema.Schema, error) {
-	switch {
-	case options.MaxSteps < 0 || options.MaxTime < 0 || !(options.MaxCostUSD >= 0):
-		return nil, errors.New("a limit on steps, time or cost cannot be negative")
-	case options.MaxCostUSD > 0 && e.model != nil && e.model.Price == nil:
-		return nil, fmt.Errorf("the price of %s is unknown, so a limit on cost cannot be kept; set ROTE_MODEL_PRICE", e.model.Name)
-	case !utf8.ValidString(strings.Join(params, " ")):
-		return nil, errors.New("a value is not valid UTF-8")
-	case options.Schema == nil:
-		return nil, nil
-	}
-	return schema.Parse(options.Schema)
-}
-
-func (e *Engine) workspace(ctx context.Context, name string) (*store.Workspace, error) {
-	return e.store.Workspace(ctx, cmp.Or(name, defaultWorkspace))
-}
-
-func addFile(workspace *store.Workspace, name string) error {
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return workspace.Write(path.Join(script.FilesFolder, filepath.Base(name)), file)
 }

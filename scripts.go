@@ -32,7 +32,7 @@ type Script struct {
 
 // Scripts lists the scripts of a workspace; "" is the default one.
 func (e *Engine) Scripts(ctx context.Context, workspace string) ([]Script, error) {
-	w, err := e.workspace(ctx, workspace)
+	w, err := e.core.Workspace(ctx, store.DefaultProject, workspace)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (e *Engine) findScript(ctx context.Context, workspace, nameOrTask string) (
 	} else {
 		return nil, "", found, err
 	}
-	if w, err = e.workspace(ctx, workspace); err != nil {
+	if w, err = e.core.Workspace(ctx, store.DefaultProject, workspace); err != nil {
 		return nil, "", found, err
 	}
 	if found, err = describe(w, name); errors.Is(err, fs.ErrNotExist) {
@@ -113,14 +113,14 @@ func (e *Engine) AddScript(ctx context.Context, workspace, taskText, file string
 	if err != nil {
 		return Script{}, err
 	}
-	python, err := e.interpreter(ctx)
+	python, err := e.core.Python(ctx)
 	if err != nil {
 		return Script{}, err
 	}
 	if err := script.Check(ctx, python, added); err != nil {
 		return Script{}, fmt.Errorf("%s: %w", file, err)
 	}
-	w, err := e.workspace(ctx, workspace)
+	w, err := e.core.Workspace(ctx, store.DefaultProject, workspace)
 	if err != nil {
 		return Script{}, err
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rote/rote"
+	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/store"
 )
 
 // errReported ends the command with a failure that it has explained already.
@@ -26,7 +28,8 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), execCommand(), scriptsCommand(), doctorCommand())
+	root.AddCommand(runCommand(), execCommand(), scriptsCommand(), actCommand(), observeCommand(), extractCommand(), cacheCommand(),
+		serveCommand(), keysCommand(), doctorCommand())
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return
@@ -40,11 +43,27 @@ func main() {
 // withEngine opens an engine for the length of a command.
 func withEngine(cmd *cobra.Command, options rote.Options, do func(*rote.Engine) error) error {
 	options.AllowUnjailed, options.Progress = true, cmd.ErrOrStderr()
-	engine, err := rote.Open(cmd.Context(), options)
+	opened, err := rote.Open(cmd.Context(), options)
 	if err != nil {
 		return err
 	}
-	return errors.Join(do(engine), engine.Close())
+	return errors.Join(do(opened), opened.Close())
+}
+
+// withStore opens the data folder for the length of a command.
+func withStore(cmd *cobra.Command, do func(*store.Store) error) error {
+	core, err := engine.Open(cmd.Context(), engine.Options{Model: "none"})
+	if err != nil {
+		return err
+	}
+	return errors.Join(do(core.Store), core.Close())
+}
+
+// group returns a command that only has others under it.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	return cmd
 }
 
 // arguments checks the number of a command's arguments; most may be -1.

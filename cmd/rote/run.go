@@ -39,26 +39,37 @@ func (f *runFlags) add(cmd *cobra.Command) {
 }
 
 // load reads what the flags refer to.
-func (f *runFlags) load() error {
-	f.Secrets = map[string]string{}
-	for _, name := range f.secrets {
+func (f *runFlags) load() (err error) {
+	if f.Secrets, err = readSecrets(f.secrets); err == nil {
+		f.Schema, err = readSchema(f.schema)
+	}
+	return err
+}
+
+func readSecrets(names []string) (map[string]string, error) {
+	secrets := map[string]string{}
+	for _, name := range names {
 		if before, _, found := strings.Cut(name, "="); found {
-			return fmt.Errorf("--secret takes only a name; put the value in the environment variable %s", before)
+			return nil, fmt.Errorf("--secret takes only a name; put the value in the environment variable %s", before)
 		}
-		if f.Secrets[name] = cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))); f.Secrets[name] == "" {
-			return fmt.Errorf("--secret %s: the environment variable %s is not set", name, name)
+		if secrets[name] = cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))); secrets[name] == "" {
+			return nil, fmt.Errorf("--secret %s: the environment variable %s is not set", name, name)
 		}
 	}
-	if f.schema == "" {
-		return nil
+	return secrets, nil
+}
+
+// readSchema reads a schema's file, or returns nil if it has no name.
+func readSchema(name string) ([]byte, error) {
+	if name == "" {
+		return nil, nil
 	}
-	file, err := os.Open(f.schema)
+	file, err := os.Open(name)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
-	f.Schema, err = io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), schema.MaxBytes+1))
-	return err
+	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), schema.MaxBytes+1))
 }
 
 // execute does a run and prints its result.

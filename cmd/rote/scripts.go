@@ -74,11 +74,7 @@ func scriptsCommand() *cobra.Command {
 			return engine.RemoveScript(cmd.Context(), workspace, args[0])
 		})
 
-	cmd := &cobra.Command{
-		Use: "scripts", Short: "Add, list, show and delete scripts", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := group("scripts", "Add, list, show and delete scripts", add, list, show, remove)
 	cmd.PersistentFlags().StringVar(&workspace, "workspace", "default", "the `name` of the workspace")
-	cmd.AddCommand(add, list, show, remove)
 	return cmd
 }

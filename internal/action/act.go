@@ -1,38 +1,71 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/match"
-	"github.com/rote/rote/internal/words"
 )
+
+// maxMoves bounds the moves of one act: enough for an item in a menu's submenu.
+const maxMoves = 3
 
 // Move is one known way to do an act. It holds no variable's value.
 type Move struct {
-	Method   string          `json:"method"`
-	Argument string          `json:"argument,omitempty"` // with slots
-	Target   match.Target    `json:"target"`
-	OneTime  bool            `json:"oneTime,omitempty"` // it enters a code that works only once
-	Leaves   bool            `json:"leaves,omitempty"`  // it sends a form, which is then gone
-	Effect   *browser.Effect `json:"effect,omitempty"`  // nil until it has been done
+	Method   string        `json:"method"`
+	Argument string        `json:"argument,omitempty"` // with slots
+	Target   match.Target  `json:"target"`
+	Onto     *match.Target `json:"onto,omitempty"`    // where a drag ends
+	Answer   *Answer       `json:"answer,omitempty"`  // to the dialogs that it opens
+	OneTime  bool          `json:"oneTime,omitempty"` // it enters a code that works only once
+	Leaves   bool          `json:"leaves,omitempty"`  // it sends a form, which is then gone
+
+	Effect  *browser.Effect `json:"effect,omitempty"`  // nil until it has been done
+	Opening *browser.Effect `json:"opening,omitempty"` // of the dropdown that it opens first
+	Asks    []string        `json:"asks,omitempty"`    // digests of what its dialogs asked
+	Then    *Move           `json:"then,omitempty"`    // the move that this one makes possible
+}
+
+// Answer says how to answer a confirm or prompt dialog. Without one, it is accepted as it is.
+type Answer struct {
+	Dismiss bool   `json:"dismiss,omitempty"`
+	Text    string `json:"text,omitempty"` // for a prompt, with slots
 }
 
 // Act is an instruction to operate one element.
 type Act struct {
 	Call
-	Moves    []Move
-	Optional bool // an element that is absent or disabled is no failure
-	Careful  bool // wait as long for the effect as while learning
-	// Before is called just before the page can receive anything, with whether a model called the act a write.
-	// It may be called again if the element was not ready. Its error stops the act.
+	Moves []Move
+	// Ranks, if not nil, has a number for each move. Of those that find their target, the lowest decides, and a negative
+	// one is never done.
+	Ranks    []int
+	Teach    *Teaching // gives the decision in the model's place, whatever is known
+	Answer   *Answer   // overrides the move's
+	Files    []string  // the names that can be uploaded, for the model
+	Optional bool      // an element that is absent or disabled is no failure
+	Careful  bool      // wait as long for the effect as while learning
+	// Single is an act that is no step of a script. It is done even if it cannot be learned, it notes its selectors, and
+	// it does not wait long for a page that it once led to.
+	Single bool
+	// Before, if not nil, is called just before the page can receive anything, with whether a model called the act a
+	// write. It may be called again if the element was not ready. Its error stops the act.
 	Before func(move Move, write bool) error
 	// File returns the path of a file to upload.
 	File func(name string) (string, error)
+
+	after []Step // the moves of this act that are done
+}
+
+// Step is one operation of one element, as it is reported.
+type Step struct {
+	Element  match.Candidate
+	Selector string // only of a Single act and of an observation
+	Method   string
+	Argument string // with slots; for a drag, the other element's selector
 }
 
 // Acted is the outcome of an act that reached the page, or that was optional.
@@ -42,86 +75,164 @@ type Acted struct {
 	Index   int  // of the Move among the act's; their number if it is new
 	Learned bool // the Move or its Effect is new
 	Pool    []match.Candidate
+	Steps   []Step
+
+	// Missed says why no known move served, if one had to be decided on.
+	Missed *Miss
+	// Agrees has, for each known move that had its target on the page, whether it would have done what was decided.
+	Agrees map[int]bool
+	// Unexplained says why what was done is no Move that would do the same again.
+	Unexplained error
+
+	more bool // the model said that another move follows
 }
 
-// Act does an act. A *Miss means that the page received nothing. With Done, an error concerns only the effect.
-func (p *Page) Act(ctx context.Context, act Act) (acted Acted, err error) {
-	if err := act.check(); err != nil {
-		return acted, err
-	}
-	var absent bool
-	attempt := func(moves []Move, write bool) error {
-		patience := p.patience(act.Call)
-		return p.retry(ctx, patience, func() error {
-			acted, absent, err = p.tryMoves(ctx, act, moves, write)
-			if absent && act.Optional {
-				return nil
-			}
-			return err
-		})
-	}
-	err = &Miss{"the step has no target yet, and there is no model to find one"}
-	if len(act.Moves) > 0 {
-		err = attempt(act.Moves, false)
-	}
-	if _, missed := errors.AsType[*Miss](err); !missed || !act.Ask {
-		return acted, err
-	}
-	move, write, err := p.decide(ctx, act.Call, act.Optional)
-	if _, missed := errors.AsType[*Miss](err); missed && act.Optional {
-		return Acted{}, nil
-	} else if err != nil {
+// Act does an act. A *Miss means that the page received nothing. With Done, an error concerns what came after that.
+func (p *Page) Act(ctx context.Context, act Act) (Acted, error) {
+	if err := act.Check(); err != nil {
 		return Acted{}, err
 	}
-	err = attempt([]Move{move}, write)
-	acted.Index = len(act.Moves)
+	var acted Acted
+	var err error = &Miss{"the step has no target yet, and there is no model to find one"}
+	if act.Teach == nil && len(act.order()) > 0 {
+		acted, err = p.replay(ctx, act, false)
+	}
+	if miss, ok := errors.AsType[*Miss](err); ok && (act.Ask || act.Teach != nil) {
+		acted, err = p.learn(ctx, act)
+		acted.Missed, acted.Index = miss, len(act.Moves)
+	}
+	if err != nil || !acted.Done || acted.Move.Then == nil && !acted.more {
+		return acted, err
+	}
+	return p.goOn(ctx, act, acted)
+}
+
+// goOn does the moves that follow the first of an act.
+func (p *Page) goOn(ctx context.Context, act Act, first Acted) (Acted, error) {
+	act.Moves, act.Ranks, act.Teach, act.Optional = nil, nil, nil, false
+	act.after = slices.Concat(act.after, first.Steps)
+	if first.Move.Then != nil {
+		act.Moves = []Move{*first.Move.Then}
+	}
+	rest, err := p.Act(ctx, act)
+	first.Steps = append(first.Steps, rest.Steps...)
+	if missed(err) {
+		return first, &browser.Unsettled{Cause: fmt.Errorf("after the %s: %s", first.Steps[0].Element, err.Error())}
+	}
+	if rest.Learned {
+		// A variable that one of the moves accounts for says nothing of the others.
+		for later := &rest.Move; later != nil; later = later.Then {
+			first.Move.Target.Release(&later.Target, act.known(), later.Argument)
+			later.Target.Release(&first.Move.Target, act.known(), first.Move.Argument)
+		}
+		first.Move.Then, first.Learned = &rest.Move, true
+		first.Missed, first.Unexplained = cmp.Or(first.Missed, rest.Missed), cmp.Or(first.Unexplained, rest.Unexplained)
+	}
+	return first, err
+}
+
+func (a Act) rank(i int) int {
+	if a.Ranks == nil {
+		return 0
+	}
+	return a.Ranks[i]
+}
+
+// order returns the indexes of the moves that may be done: by rank, and then the later, which are the newer ones.
+func (a Act) order() (indexes []int) {
+	for i := range slices.Backward(a.Moves) {
+		if a.rank(i) >= 0 {
+			indexes = append(indexes, i)
+		}
+	}
+	slices.SortStableFunc(indexes, func(i, j int) int { return a.rank(i) - a.rank(j) })
+	return indexes
+}
+
+// replay waits for the target of one of the moves, and does that move.
+func (p *Page) replay(ctx context.Context, act Act, write bool) (acted Acted, err error) {
+	err = p.retry(ctx, p.patience(act.Call), func() (err error) {
+		var absent bool
+		if acted, absent, err = p.tryMoves(ctx, act, write); absent && act.Optional {
+			return nil
+		}
+		return err
+	})
 	return acted, err
 }
 
-// tryMoves looks at the page once, and does the move whose target is there. It reports whether none is usable there.
-func (p *Page) tryMoves(ctx context.Context, act Act, moves []Move, write bool) (acted Acted, absent bool, err error) {
-	ctx, cancel := p.Bound(ctx)
-	defer cancel()
-	var element match.Candidate
+// find returns the element that is a target, or a *match.Miss, and the candidates among which it decided.
+func (p *Page) find(ctx context.Context, call Call, target *match.Target) (match.Candidate, []match.Candidate, error) {
+	if target.Closed {
+		if _, err := p.Session.Pierce(ctx); err != nil {
+			return match.Candidate{}, nil, err
+		}
+	}
+	vars := call.known()
+	pool, err := p.search(ctx, call.Scope, target.Query(vars))
+	if err != nil {
+		return match.Candidate{}, nil, err
+	}
+	element, err := target.Find(pool, vars)
+	return element, pool, err
+}
+
+// choose returns the move whose target is on the page, with that element, or a *match.Miss.
+func (p *Page) choose(ctx context.Context, act Act) (acted Acted, element match.Candidate, err error) {
 	var miss *match.Miss
 	found := false
-	// Later moves are the newer ones.
-	for i, move := range slices.Backward(moves) {
-		pool, err := p.Session.Search(ctx, move.Target.Query(act.Vars))
-		if err != nil {
-			return acted, false, err
+	for _, i := range act.order() {
+		if found && act.rank(i) > act.rank(acted.Index) {
+			break
 		}
-		candidate, err := move.Target.Find(pool, act.Vars)
-		if reason, missed := errors.AsType[*match.Miss](err); missed {
-			if miss == nil || miss.Absent && !reason.Absent {
-				miss = reason
-			}
-			continue
-		}
-		if found && candidate.Handle != element.Handle {
-			return Acted{}, false, &Miss{"the ways in which this step was learned point at different elements"}
-		}
-		if !found {
+		move := act.Moves[i]
+		candidate, pool, err := p.find(ctx, act.Call, &move.Target)
+		reason, isMiss := errors.AsType[*match.Miss](err)
+		switch {
+		case isMiss && (miss == nil || miss.Absent && !reason.Absent):
+			miss = reason
+		case isMiss:
+		case err != nil:
+			return acted, element, err
+		case !found:
 			acted, element, found = Acted{Move: move, Index: i, Pool: pool}, candidate, true
+		case !candidate.Same(element):
+			return acted, element, &match.Miss{Reason: fmt.Sprintf("the ways in which this was learned point at the %s and at the %s", element, candidate)}
 		}
-	}
-	if !found && miss.Absent && act.Optional {
-		return p.confirmAbsent(ctx, act, moves)
 	}
 	if !found {
-		return acted, miss.Absent, &Miss{miss.Reason}
+		return acted, element, miss
 	}
-	err = p.perform(ctx, act, element, write, &acted)
+	return acted, element, nil
+}
+
+// tryMoves looks at the page once, and does the move whose target is there. It reports whether none is usable there.
+func (p *Page) tryMoves(ctx context.Context, act Act, write bool) (acted Acted, absent bool, err error) {
+	ctx, cancel := p.Bound(ctx)
+	defer cancel()
+	acted, element, err := p.choose(ctx, act)
+	var onto match.Candidate
+	if err == nil && acted.Move.Onto != nil {
+		onto, _, err = p.find(ctx, act.Call, acted.Move.Onto)
+	}
+	if miss, ok := errors.AsType[*match.Miss](err); ok && miss.Absent && act.Optional {
+		return p.confirmAbsent(ctx, act)
+	} else if ok {
+		return Acted{}, miss.Absent, &Miss{miss.Reason}
+	} else if err != nil {
+		return Acted{}, false, err
+	}
+	err = p.perform(ctx, act, element, onto, write, &acted)
 	if obstacle, ok := errors.AsType[*browser.Obstacle](err); ok && !acted.Done {
-		reason := fmt.Sprintf("the %s is %s", acted.Move.Target.Describe(act.Vars), obstacle.What)
+		reason := fmt.Sprintf("the %s is %s", acted.Move.Target.Describe(act.known()), obstacle.What)
 		return Acted{}, obstacle.What == "disabled", &Miss{reason}
 	}
 	return acted, false, err
 }
 
-func (p *Page) confirmAbsent(ctx context.Context, act Act, moves []Move) (Acted, bool, error) {
-	for _, move := range moves {
-		pool, err := p.Session.Search(ctx, move.Target.KinQuery(act.Vars))
+func (p *Page) confirmAbsent(ctx context.Context, act Act) (Acted, bool, error) {
+	for _, move := range act.Moves {
+		pool, err := p.search(ctx, act.Scope, move.Target.KinQuery(act.Vars))
 		if err != nil {
 			return Acted{}, false, err
 		}
@@ -130,57 +241,4 @@ func (p *Page) confirmAbsent(ctx context.Context, act Act, moves []Move) (Acted,
 		}
 	}
 	return Acted{}, true, nil
-}
-
-func (p *Page) perform(ctx context.Context, act Act, element match.Candidate, write bool, acted *Acted) (err error) {
-	move := acted.Move
-	argument := act.Vars.Fill(move.Argument)
-	if move.Method == browser.Upload {
-		if argument, err = act.File(argument); err != nil {
-			return err
-		}
-	}
-	if err := act.Before(move, write); err != nil {
-		return err
-	}
-	effect, err := p.Session.Do(ctx, element, move.Method, argument, browser.Wait{Learned: move.Effect, Careful: act.Careful})
-	_, unsettled := errors.AsType[*browser.Unsettled](err)
-	acted.Done = err == nil || unsettled
-	if act.Optional && errors.Is(err, browser.ErrNoReaction) { // A Next that does nothing is a disabled one.
-		acted.Done = false
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if acted.Learned = move.Effect == nil; acted.Learned {
-		acted.Move.Effect = &effect
-	}
-	if act.Optional || !effect.Sends || !acted.Learned && !move.Leaves {
-		return nil
-	}
-	// A site that refuses a login or a form mostly answers 200, and shows the form again.
-	pool, err := p.Session.Search(ctx, move.Target.Query(act.Vars))
-	_, gone := move.Target.Find(pool, act.Vars)
-	if acted.Move.Leaves = gone != nil; err == nil && gone == nil && move.Leaves {
-		return errors.New("the site shows the same form again, so it has refused what was sent")
-	}
-	return err
-}
-
-var oneTime = regexp.MustCompile(`(?i)one.?time|\b(t?otp|2fa|mfa)\b|(verification|security|authentication|authenticator|sms|login|confirmation|digit) code`)
-
-// Aim turns a chosen element into a Move.
-func (p *Page) Aim(ctx context.Context, choice match.Choice, method string) (Move, error) {
-	ctx, cancel := p.Bound(ctx)
-	defer cancel()
-	target, err := match.Learn(choice, func(query match.Query) ([]match.Candidate, error) { return p.Session.Search(ctx, query) })
-	move := Move{Method: method, Target: target}
-	if len(choice.Arguments) > 0 {
-		move.Argument = choice.Arguments[0]
-	}
-	element := choice.Element
-	about := element.Name + " " + element.Marks["autocomplete"] + " " + element.Marks["name"] + " " + words.Unslotted(choice.Instruction)
-	move.OneTime = method == browser.Fill && oneTime.MatchString(about)
-	return move, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/rote/rote/internal/dom"
@@ -20,37 +21,64 @@ type Extract struct {
 	Call
 	Schema  *schema.Schema
 	Recipes []*recipe.Recipe
+	// Otherwise, if not nil, may have the value for a page that no recipe serves.
+	Otherwise func(page *dom.Page) (value any, ok bool)
+	// Teach, if not nil, gives the value in the model's place, whatever is known.
+	Teach *any
+	// Single is an extraction that is no step of a script. It learns an empty list too, and a value that no rule
+	// explains is no error.
+	Single bool
 }
 
 // Extracted is the outcome of an extraction.
 type Extracted struct {
-	Value   any
-	Page    *dom.Page
-	Learned *recipe.Recipe // new, or nil
-	// Unexplained says why a model's value gave no recipe, so that the next call must ask again.
+	Value any
+	Page  *dom.Page
+	// Example is what a model or a person read, or nil if what was known served. Missed then says why that did not.
+	Example *recipe.Example
+	Missed  *Miss
+	Learned *recipe.Recipe // of the Example, or nil
+	// Unexplained says why the Example gave no recipe.
 	Unexplained error
 }
 
 // Extract reads values that are valid against the schema. If no recipe holds and it may not ask, it fails with a *Miss.
 func (p *Page) Extract(ctx context.Context, extract Extract) (out Extracted, err error) {
-	if err := extract.check(); err != nil {
+	if err := extract.Check(); err != nil {
 		return out, err
 	}
 	err = &Miss{"the step has no recipe yet, and there is no model to make one"}
-	if len(extract.Recipes) > 0 {
-		err = p.retry(ctx, p.patience(extract.Call), func() error {
-			ctx, cancel := p.Bound(ctx)
-			defer cancel()
-			if out.Page, err = p.Session.Snapshot(ctx, false); err == nil {
-				out.Value, err = extract.Read(out.Page)
-			}
-			return err
-		})
+	if extract.Teach == nil && (len(extract.Recipes) > 0 || extract.Otherwise != nil) {
+		patience := p.patience(extract.Call)
+		if len(extract.Recipes) == 0 {
+			patience = 0
+		}
+		err = p.retry(ctx, patience, func() error { return p.tryRecipes(ctx, extract, &out) })
 	}
-	if _, missed := errors.AsType[*Miss](err); !missed || !extract.Ask {
+	miss, ok := errors.AsType[*Miss](err)
+	if !ok || !extract.Ask && extract.Teach == nil {
 		return out, err
 	}
-	return p.extractByModel(ctx, extract)
+	out, err = p.learnRecipe(ctx, extract)
+	out.Missed = miss
+	return out, err
+}
+
+func (p *Page) tryRecipes(ctx context.Context, extract Extract, out *Extracted) (err error) {
+	if len(extract.Recipes) == 0 || slices.ContainsFunc(extract.Recipes, func(r *recipe.Recipe) bool { return r.Closed }) {
+		if _, err := p.pierce(ctx); err != nil {
+			return err
+		}
+	}
+	if out.Page, err = p.Snapshot(ctx, extract.Scope, false); err != nil {
+		return err
+	}
+	if out.Value, err = extract.Read(out.Page); err != nil && extract.Otherwise != nil {
+		if value, ok := extract.Otherwise(out.Page); ok {
+			out.Value, err = value, nil
+		}
+	}
+	return err
 }
 
 // Read applies the recipes to a page. All that hold there must agree.
@@ -76,29 +104,50 @@ func (e Extract) Read(page *dom.Page) (value any, err error) {
 	return value, err
 }
 
-func (p *Page) extractByModel(ctx context.Context, extract Extract) (Extracted, error) {
-	view, err := p.View(ctx, extract.Vars.Fill(extract.Instruction), "")
-	if err != nil {
-		return Extracted{}, err
+// learnRecipe takes an example from the caller or the model, and explains it if it can.
+func (p *Page) learnRecipe(ctx context.Context, extract Extract) (out Extracted, err error) {
+	example := &recipe.Example{Instruction: extract.Instruction, Vars: extract.Vars, Shape: extract.Schema.Shape, MayBeEmpty: extract.Single}
+	if extract.Teach == nil {
+		err = p.askValue(ctx, extract, example)
+	} else if err = extract.Schema.Check(schema.Encode(*extract.Teach)); err != nil {
+		err = &BadCall{fmt.Errorf("the value to teach does not fit the schema: %w", err)}
+	} else {
+		example.Value = *extract.Teach
+		example.Page, err = p.wholeSnapshot(ctx, extract.Scope, false)
 	}
-	shape := extract.Schema.Shape
-	question := view.String() + "\n" + extract.question()
-	value, err := p.Model.AskValue(ctx, llm.Request{Name: "extract", System: extractPrompt, Turns: []string{question}, Long: true}, shape)
 	if err != nil {
-		return Extracted{}, err
-	}
-	out := Extracted{Value: value, Page: view.Page}
-	// A model that saw part of a page can have given only part of a list.
-	out.Learned, out.Unexplained = recipe.Learn(recipe.Example{
-		Page: view.Page, Instruction: extract.Instruction, Vars: extract.Vars, Shape: shape, Value: out.Value, Sample: view.Partial,
-	})
-	if out.Learned != nil {
-		extract.Recipes = []*recipe.Recipe{out.Learned}
-		out.Value, err = extract.Read(view.Page)
 		return out, err
 	}
-	if view.Partial && shape.Type == "array" {
-		return out, errors.New("the page is too long for the model to read whole, and " + out.Unexplained.Error())
+	out = Extracted{Value: example.Value, Page: example.Page, Example: example}
+	if out.Learned, out.Unexplained = recipe.Learn(*example); out.Learned != nil {
+		extract.Recipes = []*recipe.Recipe{out.Learned}
+		value, err := extract.Read(example.Page)
+		if err == nil || !extract.Single {
+			out.Value = value
+			return out, err
+		}
+		out.Learned, out.Unexplained = nil, err
+	}
+	// A model that saw part of a page can have given only part of a list.
+	if example.Sample && example.Shape.HasList() {
+		return out, errors.New("the page is too long for the model to read whole, and " + out.Unexplained.Error() + "; a selector can narrow it")
 	}
 	return out, extract.Schema.Check(schema.Encode(out.Value))
+}
+
+func (p *Page) askValue(ctx context.Context, extract Extract, example *recipe.Example) error {
+	view, err := p.viewFor(ctx, extract.Call, " "+example.Shape.Topic())
+	if err != nil {
+		return err
+	}
+	example.Page, example.Sample = view.Page, view.Partial
+	request := llm.Request{Name: "extract", System: extract.prompt(extractPrompt), Turns: []string{view.String() + "\n" + extract.question()}, Long: true}
+	value, err := p.Model.AskValue(ctx, request, example.Shape)
+	example.Value = schema.MapTexts(value, func(text string) string {
+		if whole := view.Whole(text); whole != text || !extract.Blind {
+			return whole
+		}
+		return extract.Vars.Fill(text)
+	})
+	return err
 }

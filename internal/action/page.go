@@ -1,11 +1,13 @@
-// Package action does one act or extract: by what is known of it if that still holds, else by asking a model, and
-// then it returns what it learned. It keeps nothing itself.
+// Package action does one act, observe or extract: by what is known of it if that still holds, else by asking a model,
+// and then it returns what it learned. A script keeps that in its file, and package cache in entries.
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -24,12 +26,21 @@ type Page struct {
 	Timeout time.Duration
 }
 
-// Call is what an act and an extract have in common.
+// Call is what every action has.
 type Call struct {
 	Instruction string // with a slot for each variable
 	Vars        words.Vars
+	// Earlier holds the variables of the calls before this one. A page may repeat their values.
+	Earlier words.Vars
+	Scope   Scope
 	// Ask lets a model decide when nothing is known of the action, or what is known does not hold.
 	Ask bool
+	// Blind shows that model slots in place of the variables' values, in the page too.
+	Blind bool
+	// Advice is the caller's own addition to the model's prompt.
+	Advice string
+	// Patience, if not 0, is how long to wait for what is known to hold.
+	Patience time.Duration
 }
 
 // Miss says that an action was not done, and why. The page received nothing.
@@ -37,17 +48,35 @@ type Miss struct{ Reason string }
 
 func (m *Miss) Error() string { return m.Reason }
 
-// check refuses a call with an unset variable before anything is done.
-func (c Call) check() error {
-	for _, name := range words.Slots(c.Instruction) {
-		if _, ok := c.Vars[name]; !ok {
-			return fmt.Errorf("the variable %%%s%% has no value", name)
-		}
-	}
+func missed(err error) bool {
+	_, ok := errors.AsType[*Miss](err)
+	return ok
+}
+
+// BadCall says that a call cannot be done on any page.
+type BadCall struct{ Cause error }
+
+func (b *BadCall) Error() string { return b.Cause.Error() }
+func (b *BadCall) Unwrap() error { return b.Cause }
+
+// Check refuses a call with an unset variable before anything is done.
+func (c Call) Check() error {
+	err := c.Vars.Check(c.Instruction)
 	if strings.TrimSpace(c.Instruction) == "" {
-		return errors.New("the instruction is empty")
+		err = errors.New("the instruction is empty")
+	}
+	if err != nil {
+		return &BadCall{err}
 	}
 	return nil
+}
+
+// known returns the call's variables, and the earlier ones that they do not replace.
+func (c Call) known() words.Vars {
+	all := words.Vars{}
+	maps.Copy(all, c.Earlier)
+	maps.Copy(all, c.Vars)
+	return all
 }
 
 // Bound limits a wait on the page to the Timeout.
@@ -56,24 +85,42 @@ func (p *Page) Bound(ctx context.Context) (context.Context, context.CancelFunc) 
 }
 
 // retry calls try until it returns anything but a *Miss, or the time is up. A settled page rarely changes, so the
-// pauses grow.
+// pauses grow. What is missed may be in a closed shadow root, so those are looked for after the first miss, and then
+// now and again.
 func (p *Page) retry(ctx context.Context, patience time.Duration, try func() error) error {
 	deadline := time.Now().Add(patience)
+	var pierced time.Time
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
+		began := time.Now()
 		err := try()
-		if _, missed := errors.AsType[*Miss](err); !missed || time.Now().After(deadline) {
+		// There is no time for a try that would end after the deadline.
+		left := time.Until(deadline) - time.Since(began)
+		if !missed(err) || left <= 0 {
 			return err
 		}
-		if err := p.Session.Pause(ctx, min(pause, time.Until(deadline))); err != nil {
+		if time.Since(pierced) > time.Second && left > 4*time.Since(began) {
+			if _, err := p.pierce(ctx); err != nil {
+				return err
+			}
+			pierced = time.Now()
+		}
+		if err := p.Session.Pause(ctx, min(pause, left)); err != nil {
 			return err
 		}
 	}
 }
 
+func (p *Page) pierce(ctx context.Context) (bool, error) {
+	ctx, cancel := p.Bound(ctx)
+	defer cancel()
+	return p.Session.Pierce(ctx)
+}
+
 // patience is how long a call waits for what it knows to hold. One that can ask a model does so sooner.
 func (p *Page) patience(call Call) time.Duration {
+	patience := cmp.Or(call.Patience, p.Timeout)
 	if call.Ask {
-		return min(p.Timeout, 2*time.Second)
+		return min(patience, 2*time.Second)
 	}
-	return p.Timeout
+	return patience
 }

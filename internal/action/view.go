@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -31,9 +34,31 @@ type View struct {
 // View describes the current tab. Of a page that is too long it keeps what has most to do with the topic, and
 // before all else the lines that have the sought words.
 func (p *Page) View(ctx context.Context, topic, sought string) (*View, error) {
-	ctx, cancel := p.Bound(ctx)
-	defer cancel()
-	page, err := p.Session.Snapshot(ctx, true)
+	return p.view(ctx, Scope{}, topic, sought, p.Secrets.Mask)
+}
+
+// viewFor is the View that a model needs to decide on a call.
+func (p *Page) viewFor(ctx context.Context, call Call, topic string) (*View, error) {
+	if !call.Blind {
+		return p.view(ctx, call.Scope, call.Vars.Fill(call.Instruction)+topic, "", p.Secrets.Mask)
+	}
+	// A short value is hidden only as a whole word, since it stands in many others by chance. A whole text is not sought
+	// in its encoded forms.
+	long := maps.Clone(call.Vars)
+	maps.DeleteFunc(long, func(_, value string) bool { return len(value) < 6 || len(value) > 256 })
+	encoded := secret.NewSet(long)
+	var tags []string
+	for name := range call.Vars {
+		tags = append(tags, secret.Tag(name), "%"+name+"%")
+	}
+	slots := strings.NewReplacer(tags...)
+	return p.view(ctx, call.Scope, call.Instruction+topic, strings.Join(words.Slots(call.Instruction), " "), func(text string) string {
+		return slots.Replace(encoded.Mask(p.Secrets.Mask(call.Vars.Slot(text))))
+	})
+}
+
+func (p *Page) view(ctx context.Context, scope Scope, topic, sought string, mask func(string) string) (*View, error) {
+	page, err := p.wholeSnapshot(ctx, scope, true)
 	if err != nil {
 		return nil, err
 	}
@@ -41,12 +66,27 @@ func (p *Page) View(ctx context.Context, topic, sought string) (*View, error) {
 	if p.Model.Small() {
 		budget = smallView
 	}
-	return newView(page, topic, sought, budget, p.Secrets.Mask), nil
+	return newView(page, topic, sought, budget, mask), nil
+}
+
+// wholeSnapshot is a Snapshot to learn from. It looks into closed shadow roots, and waits for its scope to appear.
+func (p *Page) wholeSnapshot(ctx context.Context, scope Scope, controls bool) (page *dom.Page, err error) {
+	err = p.retry(ctx, p.patience(Call{Ask: true}), func() error {
+		closed, err := p.pierce(ctx)
+		if err == nil {
+			page, err = p.Snapshot(ctx, scope, controls)
+		}
+		if err == nil {
+			page.Closed = closed
+		}
+		return err
+	})
+	return page, err
 }
 
 func newView(page *dom.Page, topic, sought string, budget int, mask func(string) string) *View {
 	asked := words.Set(topic)
-	writer := &lineWriter{mask: mask, longest: budget / 6, links: asked["link"] || asked["links"] || asked["href"] || asked["urls"]}
+	writer := &lineWriter{mask: mask, longest: budget / 6, links: asked["link"] || asked["links"] || asked["href"] || asked["urls"] || asked["uri"]}
 	v := &View{Page: page, lines: writer.linesOf(page), mask: mask}
 	v.trim(words.Telling(topic), words.Set(sought), budget)
 	for _, l := range v.lines {
@@ -179,7 +219,7 @@ func (v *View) Element(label string) *dom.Node {
 		}
 	}
 	for _, text := range v.Page.Root.Texts() {
-		if words.Fold(text.Parent.Text()) == words.Fold(label) && !slices.Contains(texts, text.Parent) {
+		if own := text.Parent.Text(); len(own) < 4*len(label)+100 && words.Fold(v.mask(own)) == words.Fold(label) && !slices.Contains(texts, text.Parent) {
 			texts = append(texts, text.Parent)
 		}
 	}
@@ -226,4 +266,17 @@ func (v *View) Whole(text string) string {
 		}
 	}
 	return text
+}
+
+// Text returns all the text in a scope, a line for each block or row.
+func (p *Page) Text(ctx context.Context, scope Scope) (string, error) {
+	page, err := p.wholeSnapshot(ctx, scope, true)
+	if err != nil {
+		return "", err
+	}
+	var out []string
+	for _, l := range (&lineWriter{mask: func(text string) string { return text }, longest: math.MaxInt32}).linesOf(page) {
+		out = append(out, l.String())
+	}
+	return strings.Join(out, "\n"), nil
 }

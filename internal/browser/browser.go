@@ -3,8 +3,12 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/rote/rote/internal/proc"
@@ -14,6 +18,7 @@ import (
 type Browser struct {
 	Version string
 
+	options Options
 	conn    *conn
 	process *proc.Process // nil for a browser that someone else started
 	scratch string
@@ -22,6 +27,7 @@ type Browser struct {
 	mu       sync.Mutex
 	sessions map[string]*Session    // by browser context
 	targets  map[string]*attachment // by DevTools session
+	lent     int                    // to so many clients
 }
 
 // attachment is a DevTools session: a tab's own, or that of a frame from another site.
@@ -47,6 +53,16 @@ func (b *Browser) Close() {
 	}
 	_ = b.conn.transport.Close()
 	<-b.conn.done
+}
+
+// explain adds to a failure to reach an address what the proxy knows of it.
+func (b *Browser) explain(failure, address string) error {
+	if b.options.Proxy != nil {
+		if cause := b.options.Proxy.Why(address); cause != nil {
+			return fmt.Errorf("%s: %w", strings.Replace(failure, "net::ERR_SOCKS_CONNECTION_FAILED", "no connection", 1), cause)
+		}
+	}
+	return errors.New(failure)
 }
 
 // autoAttach has no filter, because a worker that a filter leaves out still waits to be let run.
@@ -79,6 +95,7 @@ type event struct {
 	}
 	Response struct{ Status int }
 
+	Data      any
 	ErrorText string
 	Canceled  bool
 
@@ -117,7 +134,7 @@ func (b *Browser) attach(parent string, e *event) {
 	var t *tab
 	if from := b.targets[parent]; from != nil && e.TargetInfo.Type == "iframe" {
 		t = from.tab
-	} else if s := b.sessions[e.TargetInfo.BrowserContextID]; s != nil && e.TargetInfo.Type == "page" {
+	} else if s := cmp.Or(b.sessions[e.TargetInfo.BrowserContextID], b.sessions[""]); s != nil && e.TargetInfo.Type == "page" {
 		t = s.addTab(e.TargetInfo.TargetID, e.SessionID)
 	} else {
 		// A worker, or a tab of someone else who shares this browser.

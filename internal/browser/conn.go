@@ -28,6 +28,7 @@ type conn struct {
 	mu      sync.Mutex
 	lastID  int64
 	calls   map[int64]*call
+	clients map[string]*Client // by the DevTools sessions that are theirs
 }
 
 // call is a command that has been sent.
@@ -40,7 +41,7 @@ type call struct {
 }
 
 func newConn(transport chromedp.Transport, onEvent func(session, method string, data []byte)) *conn {
-	return &conn{transport: transport, onEvent: onEvent, done: make(chan struct{}), calls: map[int64]*call{}}
+	return &conn{transport: transport, onEvent: onEvent, done: make(chan struct{}), calls: map[int64]*call{}, clients: map[string]*Client{}}
 }
 
 func (c *conn) read() {
@@ -50,7 +51,9 @@ func (c *conn) read() {
 		if err := c.transport.Read(context.Background(), message); err != nil {
 			return
 		}
-		if message.ID == 0 {
+		if client := c.clientOf(message); client != nil {
+			client.deliver(message)
+		} else if message.ID == 0 {
 			c.onEvent(string(message.SessionID), string(message.Method), message.Params)
 		} else if waiting := c.take(message.ID); waiting != nil {
 			waiting.reply <- message

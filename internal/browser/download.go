@@ -33,7 +33,7 @@ func (s *Session) noteDownload(e *event) {
 		if download.state = e.State; e.ReceivedBytes > MaxDownload {
 			download.state = "too large"
 			go func() {
-				cancel := params{"guid": e.GUID, "browserContextId": s.id}
+				cancel := s.in(params{"guid": e.GUID})
 				_ = s.browser.conn.send("", "Browser.cancelDownload", cancel).wait(context.Background(), nil)
 			}()
 		}

@@ -20,6 +20,11 @@ type Request struct {
 // Gate is called while a Request is held, from any goroutine. An error keeps the request from being sent.
 type Gate func(Request) error
 
+// SetGate has the session call a gate before each request that could change a site. Nil lets them all through.
+func (s *Session) SetGate(gate Gate) {
+	s.locked(func() { s.gate = gate })
+}
+
 // Reads reports whether an HTTP method only reads.
 func Reads(method string) bool {
 	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
@@ -38,15 +43,22 @@ func isAnalytics(address string) bool {
 	return err == nil && (analyticsHost.MatchString(u.Hostname()) || analyticsPath.MatchString(u.Path))
 }
 
+// maxSent bounds what is kept of a page that goes on sending for as long as it is open.
+const maxSent = 1000
+
 // pass asks the gate about a request, and notes it for the step in which it was made.
 func (s *Session) pass(during *step, request Request) bool {
-	err := s.gate(request)
+	var gate Gate
+	var err error
+	if s.locked(func() { gate = s.gate }); gate != nil {
+		err = gate(request)
+	}
 	s.locked(func() {
 		during.held--
 		if err != nil && during.refusal == nil {
 			during.refusal = err
 		}
-		if err == nil {
+		if err == nil && len(during.sent) < maxSent {
 			during.sent = append(during.sent, request)
 		}
 		s.notify()

@@ -1,8 +1,8 @@
 package browser
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,28 +10,6 @@ import (
 
 	"github.com/rote/rote/internal/match"
 )
-
-// The methods by which an element is operated.
-const (
-	Click       = "click"
-	DoubleClick = "doubleClick"
-	RightClick  = "rightClick"
-	Hover       = "hover"
-	Check       = "check"
-	Uncheck     = "uncheck"
-	Fill        = "fill"   // replaces a field's text by the argument
-	Press       = "press"  // the argument is a key, such as Enter or Control+a
-	Select      = "select" // the argument is an option's label
-	Upload      = "upload" // the argument is a file's path
-)
-
-// Methods lists them all.
-var Methods = []string{Click, DoubleClick, RightClick, Hover, Check, Uncheck, Fill, Press, Select, Upload}
-
-// TakesArgument reports whether a method needs one.
-func TakesArgument(method string) bool {
-	return method == Fill || method == Press || method == Select || method == Upload
-}
 
 // Obstacle says why an element could not be operated just now. The page received nothing, so trying again is safe.
 type Obstacle struct {
@@ -62,28 +40,27 @@ func (p place) attempt(ctx context.Context, function string, argument params) (o
 
 // Do operates an element and waits for the effect. It fails with an *Obstacle if the page received nothing, and
 // with an *Unsettled if it may have.
-func (s *Session) Do(ctx context.Context, element match.Candidate, method, argument string, wait Wait) (Effect, error) {
+func (s *Session) Do(ctx context.Context, element match.Candidate, op Operation, wait Wait) (Effect, error) {
 	p, err := s.place(element.Frame)
-	if movedOn(err) {
-		return Effect{}, ErrStale
-	} else if err != nil {
+	if err = cmp.Or(op.Check(), stale(err)); err != nil {
 		return Effect{}, err
 	}
-	in := input{place: p, element: element}
+	in, method := input{place: p, element: element}, op.Method
 	if method == Check || method == Uncheck {
 		if checked, err := in.checked(ctx); err != nil || checked == (method == Check) {
 			return Effect{}, err
 		}
 	}
-	wait.Typing = method == Fill || method == Select || method == Hover
-	effect, err := s.run(ctx, element.Frame, wait, func() error { return in.do(ctx, method, argument) })
+	wait.Typing = method == Fill || method == Type || method == Select || method == Hover || Scrolls(method)
+	wait.Careful = wait.Careful || Scrolls(method) // A page reacts to scrolling a frame or two later.
+	effect, err := s.run(ctx, element.Frame, wait, func() error { return in.do(ctx, op) })
 	if err == nil {
 		err = s.arrived(effect)
 	}
 	if err == nil && (method == Check || method == Uncheck) {
 		// An element that has gone, as a finished item does from a list of open ones, took the click.
 		if checked, gone := in.checked(ctx); gone == nil && checked != (method == Check) {
-			err = &Unsettled{fmt.Errorf("the click did not %s the box", method)}
+			err = &Unsettled{Cause: fmt.Errorf("the click did not %s the box", method)}
 		}
 	}
 	return effect, err
@@ -95,7 +72,8 @@ type input struct {
 	element match.Candidate
 }
 
-func (in input) do(ctx context.Context, method, argument string) error {
+func (in input) do(ctx context.Context, op Operation) error {
+	method, argument := op.Method, op.Argument
 	switch method {
 	case Click, Check, Uncheck:
 		return in.click(ctx, "left", "click", 1)
@@ -103,11 +81,21 @@ func (in input) do(ctx context.Context, method, argument string) error {
 		return in.click(ctx, "left", "dblclick", 2)
 	case RightClick:
 		return in.click(ctx, "right", "contextmenu", 1)
+	case MiddleClick:
+		return in.click(ctx, "middle", "auxclick", 1)
+	case Tap:
+		return in.tap(ctx)
+	case Drag:
+		return in.drag(ctx, op.Onto)
 	case Upload:
 		return in.upload(ctx, argument)
 	}
+	if Scrolls(method) {
+		return in.scroll(ctx, op)
+	}
 	direct := slices.Contains([]string{"date", "time", "datetime-local", "month", "week", "color", "range"}, in.element.Marks["type"])
-	at, err := in.aim(ctx, params{"editable": method == Fill && !direct})
+	enters := method == Fill || method == Type
+	at, err := in.aim(ctx, params{"editable": enters && !direct})
 	if err != nil {
 		return err
 	}
@@ -116,12 +104,12 @@ func (in input) do(ctx context.Context, method, argument string) error {
 		return in.mouse("mouseMoved", at, params{}).wait(ctx, nil)
 	case method == Select:
 		_, err = in.attempt(ctx, "choose", params{"ref": in.element.Ref, "text": argument})
-	case method == Fill && direct:
+	case enters && direct:
 		_, err = in.attempt(ctx, "fillDirectly", params{"ref": in.element.Ref, "text": argument})
-	case method == Fill:
-		err = in.fill(ctx, argument)
+	case enters:
+		err = in.enter(ctx, method, argument)
 	case method == Press:
-		err = in.press(ctx, argument)
+		err = in.key(ctx, argument, params{})
 	default:
 		err = fmt.Errorf("%q is not a method", method)
 	}
@@ -143,36 +131,15 @@ func (in input) aim(ctx context.Context, request params) (outcome, error) {
 	return at, err
 }
 
-func (in input) mouse(kind string, at outcome, with params) *call {
-	with["type"], with["x"], with["y"] = kind, at.X, at.Y
-	return in.send("Input.dispatchMouseEvent", with)
-}
-
 func (in input) send(method string, with params) *call {
 	return in.tab.session.browser.conn.send(in.tab.cdp, method, with)
-}
-
-func (in input) click(ctx context.Context, button, until string, times int) error {
-	token := rand.Text()
-	at, err := in.aim(ctx, params{"until": until, "token": token})
-	if err != nil {
-		return err
-	}
-	// Awaiting the move would cost a frame. The guard in the page checks where the press lands.
-	sent := []*call{in.mouse("mouseMoved", at, params{})}
-	for count := 1; count <= times; count++ {
-		sent = append(sent,
-			in.mouse("mousePressed", at, params{"button": button, "clickCount": count}),
-			in.mouse("mouseReleased", at, params{"button": button, "clickCount": count}))
-	}
-	return in.confirm(ctx, token, sent)
 }
 
 // confirm waits for the page's guard to say that the input reached the element.
 func (in input) confirm(ctx context.Context, token string, sent []*call) error {
 	s := in.tab.session
 	if err := waitAll(ctx, sent...); err != nil && !movedOn(err) {
-		return &Unsettled{err}
+		return &Unsettled{Cause: err}
 	}
 	var verdict string
 	arrived := func() bool {
@@ -181,7 +148,7 @@ func (in input) confirm(ctx context.Context, token string, sent []*call) error {
 	}
 	// The guard's report and the browser's acknowledgement travel apart, so the report may be a moment behind.
 	if err := s.awaitUntil(ctx, time.Now().Add(50*time.Millisecond), arrived); err != nil {
-		return &Unsettled{err}
+		return &Unsettled{Cause: err}
 	}
 	if verdict != "ok" {
 		var begun bool
@@ -191,11 +158,11 @@ func (in input) confirm(ctx context.Context, token string, sent []*call) error {
 		case verdict == "" && err == nil && !begun, verdict == "refused":
 			err = &Obstacle{What: "not where it was when the input came", Stale: true}
 		case verdict == "half":
-			err = &Unsettled{errors.New("the element moved in the middle of the click")}
+			err = &Unsettled{Cause: errors.New("the element moved in the middle of the click")}
 		case verdict == "ok" || err == nil: // It took the start of the input and left, as a menu item may.
 			err = nil
 		default:
-			err = &Unsettled{errors.New("the page changed, and it is unknown whether the input reached the element")}
+			err = &Unsettled{Cause: errors.New("the page changed, and it is unknown whether the input reached the element")}
 		}
 		s.locked(func() { delete(s.arrivals, token) })
 		return err

@@ -55,16 +55,53 @@ func keyNamed(name string) *kb.Key {
 	return nil
 }
 
-func (in input) press(ctx context.Context, chord string) error {
+// key presses one key in the element. The focus says where its cursor goes first.
+func (in input) key(ctx context.Context, chord string, focus params) error {
 	down, up, err := keyEvents(chord)
 	if err != nil {
 		return err
 	}
 	token := rand.Text()
-	if _, err := in.attempt(ctx, "focusOn", params{"ref": in.element.Ref, "until": "keydown", "token": token}); err != nil {
+	focus["ref"], focus["until"], focus["token"] = in.element.Ref, "keydown", token
+	if _, err := in.attempt(ctx, "focusOn", focus); err != nil {
 		return err
 	}
 	return in.confirm(ctx, token, []*call{in.send("Input.dispatchKeyEvent", down), in.send("Input.dispatchKeyEvent", up)})
+}
+
+// enter puts a text into a field, or a code into the row of one-character boxes that the field begins.
+func (in input) enter(ctx context.Context, method, text string) error {
+	const longestCode = 16
+	code := []rune(strings.NewReplacer(" ", "", "-", "").Replace(text))
+	var boxes []int
+	if len(code) > 1 && len(code) <= longestCode && in.element.Marks["small"] != "" {
+		if err := in.call("boxesOf", params{"ref": in.element.Ref, "count": len(code)}).into(ctx, &boxes); err != nil {
+			return stale(err)
+		}
+	}
+	switch {
+	case len(boxes) > 0:
+		return inTurn(len(code), func(i int) error {
+			in.element.Ref = boxes[i]
+			return in.key(ctx, string(code[i]), params{"selectAll": true})
+		})
+	case method == Fill:
+		return in.fill(ctx, text)
+	}
+	keys := []rune(strings.ReplaceAll(text, "\n", "\r"))
+	return inTurn(len(keys), func(i int) error { return in.key(ctx, string(keys[i]), params{"toEnd": true}) })
+}
+
+// inTurn sends inputs one after another. Once one has arrived, it is no longer safe to start again.
+func inTurn(count int, send func(i int) error) error {
+	for i := range count {
+		if err := send(i); err != nil && i > 0 {
+			return &Unsettled{Cause: fmt.Errorf("after %d of %d characters, %s", i, count, err.Error())}
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // fill replaces a field's text, and reads it back.
@@ -98,7 +135,7 @@ func (in input) fill(ctx context.Context, text string) error {
 		err = fmt.Errorf("the field kept %d of the %d characters", utf8.RuneCountInString(state.Value), utf8.RuneCountInString(text))
 	}
 	if err != nil {
-		return &Unsettled{err}
+		return &Unsettled{Cause: err}
 	}
 	return nil
 }

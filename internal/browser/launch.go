@@ -22,6 +22,23 @@ import (
 type Options struct {
 	Program string // a program or a CDP URL; "" looks on PATH
 	Headed  bool   // show a window
+	Proxy   Proxy  // if not nil, the browser's only way to the network
+	Lent    bool   // it serves one session, which clients may join; see Lend
+}
+
+// Proxy is a SOCKS server.
+type Proxy interface {
+	Addr() string
+	// Why returns the cause of its last failure to connect to a URL's host, or nil.
+	Why(address string) error
+}
+
+// proxyFlags leave no way around a proxy: not for loopback, which is exempt by default, nor by WebRTC or a DNS lookup.
+func proxyFlags(address string) []string {
+	return []string{
+		"--proxy-server=socks5://" + address, "--proxy-bypass-list=<-loopback>", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+	}
 }
 
 const launchTimeout = 60 * time.Second
@@ -80,7 +97,7 @@ func (o Options) Find() (string, error) {
 func Launch(ctx context.Context, options Options) (*Browser, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, launchTimeout, errors.New("the browser did not answer"))
 	defer cancel()
-	b := &Browser{sessions: map[string]*Session{}, targets: map[string]*attachment{}}
+	b := &Browser{options: options, sessions: map[string]*Session{}, targets: map[string]*attachment{}}
 	var output proc.Tail
 	var transport chromedp.Transport
 	var err error
@@ -129,6 +146,9 @@ func (b *Browser) start(options Options, output *proc.Tail) (chromedp.Transport,
 	cmd := exec.Command(program, append([]string{"--user-data-dir=" + b.scratch}, flags...)...)
 	if !options.Headed {
 		cmd.Args = append(cmd.Args, "--headless", "--disable-gpu", "--hide-scrollbars")
+	}
+	if options.Proxy != nil {
+		cmd.Args = append(cmd.Args, proxyFlags(options.Proxy.Addr())...)
 	}
 	if options.Unsandboxed() {
 		cmd.Args = append(cmd.Args, "--no-sandbox")

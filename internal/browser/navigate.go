@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 )
 
 // Address checks that a URL is one that Rote may open, and gives it a scheme if it has none.
@@ -42,7 +43,9 @@ func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, erro
 			return err
 		}
 		if reply.ErrorText != "" && reply.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
-			return errors.New(reply.ErrorText)
+			// The address that failed may be one that this one redirects to.
+			_ = s.awaitUntil(ctx, time.Now().Add(time.Second), func() bool { return s.step.effect.Navigates || reply.ErrorText == "net::ERR_ABORTED" })
+			return s.browser.explain(reply.ErrorText, s.URL())
 		}
 		return s.await(ctx, func() bool { return reply.LoaderID == "" || s.step.effect.Navigates })
 	})
@@ -55,15 +58,41 @@ func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, erro
 	return effect, nil
 }
 
+// ErrorPage is the status of a page that the site sent as an error.
+type ErrorPage int
+
+func (e ErrorPage) Error() string {
+	return fmt.Sprintf("the site answered %d %s", int(e), http.StatusText(int(e)))
+}
+
+// Status returns the HTTP status of the current tab's document.
+func (s *Session) Status() (status int) {
+	s.locked(func() {
+		if s.current != nil {
+			status = s.current.status
+		}
+	})
+	return status
+}
+
+// Loaded reports whether the current tab shows a document that a site has sent, with whatever status.
+func (s *Session) Loaded() (loaded bool) {
+	s.locked(func() {
+		t := s.current
+		loaded = t != nil && s.step.effect.Navigates && (!t.failed || t.status >= http.StatusBadRequest)
+	})
+	return loaded
+}
+
 // arrived fails if a step led to an error page.
 func (s *Session) arrived(effect Effect) (err error) {
 	s.locked(func() {
 		switch t := s.current; {
 		case t == nil || !effect.Navigates:
 		case t.status >= http.StatusBadRequest:
-			err = &Unsettled{fmt.Errorf("the site answered %d %s", t.status, http.StatusText(t.status))}
+			err = &Unsettled{Cause: ErrorPage(t.status), Received: true}
 		case t.failed:
-			err = &Unsettled{fmt.Errorf("%s could not be loaded", t.url)}
+			err = &Unsettled{Cause: s.browser.explain(t.url+" could not be loaded", t.url), Received: true}
 		}
 	})
 	return err
@@ -101,7 +130,7 @@ func (s *Session) Back(ctx context.Context, wait Wait) (Effect, error) {
 func (s *Session) Scroll(ctx context.Context, down bool, wait Wait) (Effect, error) {
 	return s.run(ctx, "", wait, func() error {
 		return s.onPage(ctx, func(places []place) error {
-			return places[0].call("scrollPage", map[bool]int{true: 1, false: -1}[down]).into(ctx, nil)
+			return places[0].call("scroll", params{"ref": 0, "pages": map[bool]float64{true: 0.9, false: -0.9}[down]}).into(ctx, nil)
 		})
 	})
 }

@@ -1,7 +1,9 @@
 package browser
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/rote/rote/internal/dom"
@@ -74,6 +76,9 @@ func (p place) locate(ctx context.Context, candidates []match.Candidate) ([]matc
 			return nil, err
 		}
 		for i := range candidates {
+			candidates[i].Frames = append(candidates[i].Frames, dom.Handle{Frame: parent.id, Ref: ref})
+			candidates[i].Home = slices.Concat(candidates[i].Home, []string{"frame " + cmp.Or(owner.Name, owner.Marks["site"])}, owner.Home)
+			candidates[i].Closed = candidates[i].Closed || owner.Closed
 			if owner.Name != "" {
 				candidates[i].Facts = append(candidates[i].Facts, match.Fact{Kind: match.Frame, Text: owner.Name})
 			}

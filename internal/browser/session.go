@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,20 +10,18 @@ import (
 	"time"
 )
 
-// The size of a session's window, in CSS pixels.
-const (
-	windowWidth  = 1280
-	windowHeight = 800
-)
+// Window is the size of a session's tabs, in CSS pixels. The zero value means 1280 by 800.
+type Window struct{ Width, Height int }
 
 // Session is a private window: its own cookies, storage and tabs. One tab is the current one.
 type Session struct {
 	browser *Browser
 	id      string
 	folder  string // for downloads; "" in a remote browser
-	gate    Gate
+	window  Window
 
 	// Guarded by browser.mu.
+	gate      Gate
 	tabs      []*tab
 	current   *tab
 	changed   chan struct{} // closed and replaced whenever an event changes something
@@ -35,15 +34,17 @@ type Session struct {
 	released  chan struct{} // closed when the last held WebSocket message has gone
 }
 
-// NewSession opens a private window. It calls gate before each request that could change a site.
-// The caller must Close it.
-func (b *Browser) NewSession(ctx context.Context, gate Gate) (*Session, error) {
+// NewSession opens a private window. The caller must Close it. In a browser that was launched to be Lent, there can
+// be one session only, and it has every tab.
+func (b *Browser) NewSession(ctx context.Context, window Window) (*Session, error) {
 	var created struct{ BrowserContextID string }
-	if err := b.conn.send("", "Target.createBrowserContext", params{"disposeOnDetach": true}).wait(ctx, &created); err != nil {
-		return nil, fmt.Errorf("open a browser session: %w", err)
+	if !b.options.Lent {
+		if err := b.conn.send("", "Target.createBrowserContext", params{"disposeOnDetach": true}).wait(ctx, &created); err != nil {
+			return nil, fmt.Errorf("open a browser session: %w", err)
+		}
 	}
 	s := &Session{
-		browser: b, id: created.BrowserContextID, gate: gate,
+		browser: b, id: created.BrowserContextID, window: cmp.Or(window, Window{1280, 800}),
 		changed: make(chan struct{}), step: newStep(), arrivals: map[string]string{},
 	}
 	b.mu.Lock()
@@ -56,8 +57,16 @@ func (b *Browser) NewSession(ctx context.Context, gate Gate) (*Session, error) {
 	return s, nil
 }
 
+// in adds the session's browser context, unless that is the default one, to a command's parameters.
+func (s *Session) in(with params) params {
+	if s.id != "" {
+		with["browserContextId"] = s.id
+	}
+	return with
+}
+
 func (s *Session) open(ctx context.Context) (err error) {
-	downloads := params{"browserContextId": s.id, "behavior": "deny", "eventsEnabled": true}
+	downloads := s.in(params{"behavior": "deny", "eventsEnabled": true})
 	if s.browser.scratch != "" {
 		if s.folder, err = os.MkdirTemp(s.browser.scratch, "downloads-"); err != nil {
 			return err
@@ -67,7 +76,7 @@ func (s *Session) open(ctx context.Context) (err error) {
 	conn := s.browser.conn
 	if err := waitAll(ctx,
 		conn.send("", "Browser.setDownloadBehavior", downloads),
-		conn.send("", "Target.createTarget", params{"url": "about:blank", "browserContextId": s.id}),
+		conn.send("", "Target.createTarget", s.in(params{"url": "about:blank"})),
 	); err != nil {
 		return err
 	}
@@ -78,8 +87,9 @@ func (s *Session) open(ctx context.Context) (err error) {
 func (s *Session) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	// Nothing more can be done for a browser that does not answer.
-	_ = s.browser.conn.send("", "Target.disposeBrowserContext", params{"browserContextId": s.id}).wait(ctx, nil)
+	if s.id != "" { // Nothing more can be done for a browser that does not answer.
+		_ = s.browser.conn.send("", "Target.disposeBrowserContext", s.in(params{})).wait(ctx, nil)
+	}
 	s.locked(func() { delete(s.browser.sessions, s.id) })
 	if s.folder != "" {
 		_ = os.RemoveAll(s.folder) // The browser's scratch folder goes with the browser in any case.
@@ -134,7 +144,7 @@ func (s *Session) awaitUntil(ctx context.Context, deadline time.Time, done func(
 func (s *Session) addTab(id, cdp string) *tab {
 	t := &tab{session: s, id: id, cdp: cdp, frames: map[string]*frame{id: {id: id, cdp: cdp}}}
 	if len(s.tabs) > 0 {
-		t.fresh = true
+		t.fresh = s.step.running || s.browser.lent == 0
 		s.step.opening, s.step.effect.Tab = time.Time{}, true
 	}
 	s.tabs, s.current = append(s.tabs, t), t
@@ -203,8 +213,24 @@ func (s *Session) SwitchTab(ctx context.Context, index int) (err error) {
 	return s.browser.conn.send(t.cdp, "Page.bringToFront", nil).wait(ctx, nil)
 }
 
-// Dialogs returns the messages of the JavaScript dialogs that were accepted since the last call.
-func (s *Session) Dialogs() (messages []string) {
-	s.locked(func() { messages, s.dialogs = s.dialogs, nil })
-	return messages
+// UseTab makes the tab whose main frame has this id the current one.
+func (s *Session) UseTab(ctx context.Context, frame string) error {
+	index := -1
+	// A tab that a client has just opened may be a moment in coming.
+	if err := s.awaitUntil(ctx, time.Now().Add(time.Second), func() bool {
+		index = slices.IndexFunc(s.tabs, func(t *tab) bool { return t.frames[frame] != nil && t.ready })
+		return index >= 0
+	}); err != nil {
+		return err
+	}
+	if index < 0 {
+		return fmt.Errorf("no tab has the frame %q", frame)
+	}
+	return s.SwitchTab(ctx, index)
 }
+
+// Alive reports whether the session's browser still answers.
+func (s *Session) Alive() bool { return s.browser.Alive() }
+
+// Folder returns a folder that the browser can read and that goes with the session, or "" in a remote browser.
+func (s *Session) Folder() string { return s.folder }

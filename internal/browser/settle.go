@@ -16,6 +16,8 @@ const (
 	hush = time.Second
 	// patience is how long timers, pictures and an expected change are awaited. Then the step goes on without them.
 	patience = 6 * time.Second
+	// unknownPage replaces patience for a Brief step.
+	unknownPage = 2 * time.Second
 	// briefly replaces patience for a change that a learned step made and that other values may well not make.
 	briefly = 400 * time.Millisecond
 	// startup is how long a requested navigation or tab may take to start. Some, like mailto:, never do.
@@ -59,6 +61,9 @@ func (w *settler) settle(ctx context.Context) error {
 		if err != nil && !movedOn(err) {
 			return fmt.Errorf("waiting for the page's scripts: %w", err)
 		}
+		if w.wait.Brief && err == nil && time.Since(w.loaded) > unknownPage {
+			return nil
+		}
 		overdue := time.Since(w.loaded) > patience
 		var busy, complete bool
 		watch := quiet
@@ -101,7 +106,7 @@ func (w *settler) awaited() string {
 			return must
 		}
 	}
-	if w.current == nil || time.Since(w.loaded) > patience {
+	if w.current == nil || time.Since(w.loaded) > patience || w.wait.Brief && time.Since(w.loaded) > unknownPage {
 		return ""
 	}
 	for _, f := range w.current.frames {
@@ -144,7 +149,7 @@ func (w *settler) mustEnd() string {
 		}
 	}
 	switch {
-	case learned == nil:
+	case learned == nil || w.wait.Lenient:
 	case learned.Tab && !effect.Tab:
 		return "the tab that this step opened when it was learned"
 	case learned.Navigates && !effect.Navigates:
@@ -159,7 +164,7 @@ func (w *settler) complete() bool {
 	if learned == nil || effect.Navigates || w.wait.Typing && !learned.Requests && time.Since(w.start) > briefly {
 		return true
 	}
-	return (effect.Routes || !learned.Routes) && (effect.Requests || !learned.Requests) &&
+	return !learned.Navigates && (effect.Tab || !learned.Tab) && (effect.Routes || !learned.Routes) && (effect.Requests || !learned.Requests) &&
 		(effect.Changes || !learned.Changes) && (effect.Rewrites || !learned.Rewrites) && (len(w.step.sent) > 0 || !learned.Sends) || len(w.step.failures) > 0
 }
 
@@ -180,7 +185,7 @@ func (w *settler) poll(ctx context.Context) (timers []string, err error) {
 			Pending, Spare              []string
 			Changed, Rewritten, Reading bool
 		}
-		if err := p.watch("poll", params{"ignore": ignore, "wait": 100}).into(ctx, &state); err != nil {
+		if err := p.watch("poll", params{"ignore": ignore, "wait": 100, "once": w.wait.Brief}).into(ctx, &state); err != nil {
 			return nil, err
 		}
 		timers, spare = append(timers, state.Pending...), append(spare, state.Spare...)

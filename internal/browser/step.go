@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -39,6 +40,8 @@ type step struct {
 	sent     []Request
 	refusal  error
 	failures []failure
+	running  bool
+	reply    func(question string) (accept bool, text string, err error)
 }
 
 type pendingRequest struct {
@@ -154,6 +157,12 @@ type Wait struct {
 	Unseen  bool    // Learned is only assumed, so nothing is known of which requests fail by habit
 	Careful bool    // wait as while learning, too
 	Typing  bool    // the step only enters a value
+	// Lenient gives up on a navigation or a tab that was learned and does not start, as on any other change.
+	Lenient bool
+	// Brief is for a page that nothing is known of: timers that repeat are not awaited, and others not for long.
+	Brief bool
+	// Answer decides on a confirm or prompt dialog. Its error dismisses the dialog, and fails the step. Nil accepts.
+	Answer func(question string) (accept bool, text string, err error)
 }
 
 // run does an action and waits until its effect has come. The frame, if not "", is watched beside the main one.
@@ -164,6 +173,8 @@ func (s *Session) run(ctx context.Context, frame string, wait Wait, action func(
 		return Effect{}, err
 	}
 	current := newStep()
+	current.running, current.reply = true, wait.Answer
+	defer s.locked(func() { current.running = false })
 	s.locked(func() {
 		s.step = current
 		if wait.Learned != nil {
@@ -191,13 +202,16 @@ func (s *Session) run(ctx context.Context, frame string, wait Wait, action func(
 		s.endless = union(s.endless, effect.Endless)
 	})
 	if err != nil {
-		err = &Unsettled{err}
+		err = &Unsettled{Cause: err, Received: !errors.Is(err, ErrQuestion)}
 	}
 	return effect, err
 }
 
-// Unsettled means that an action was done, but what should follow it did not.
-type Unsettled struct{ Cause error }
+// Unsettled means that an action failed after the page may have received some of it.
+type Unsettled struct {
+	Cause    error
+	Received bool // the element took all of the input, and only what should follow did not
+}
 
 func (u *Unsettled) Error() string { return u.Cause.Error() }
 func (u *Unsettled) Unwrap() error { return u.Cause }

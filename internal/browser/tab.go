@@ -14,6 +14,7 @@ type tab struct {
 	frames  map[string]*frame
 	url     string
 	status  int // of the last document
+	dragged any // what the page is dragging
 
 	ready   bool // its scripts are installed
 	fresh   bool // a page opened it, and nothing has been loaded in it yet
@@ -61,7 +62,7 @@ func (t *tab) prepare(cdp string) {
 	}
 	if cdp == t.cdp {
 		calls = append(calls, conn.send(cdp, "Emulation.setDeviceMetricsOverride",
-			params{"width": windowWidth, "height": windowHeight, "deviceScaleFactor": 1, "mobile": false}))
+			params{"width": t.session.window.Width, "height": t.session.window.Height, "deviceScaleFactor": 1, "mobile": false}))
 	}
 	// These fail only if the target has closed, and then the next use of it says so.
 	_ = waitAll(context.Background(), append(calls, conn.send(cdp, "Runtime.runIfWaitingForDebugger", nil))...)
@@ -181,13 +182,9 @@ var handlers = map[string]func(t *tab, cdp string, e *event){
 			t.url, t.session.step.effect.Routes = e.URL, true
 		}
 	},
-	"Page.domContentEventFired": func(t *tab, cdp string, _ *event) { t.parsing = t.parsing && cdp != t.cdp },
-	"Page.javascriptDialogOpening": func(t *tab, cdp string, e *event) {
-		const kept = 5
-		s := t.session
-		s.dialogs = append(s.dialogs[max(0, len(s.dialogs)-kept):], e.Message)
-		t.tell(cdp, "Page.handleJavaScriptDialog", params{"accept": true, "promptText": e.DefaultPrompt})
-	},
+	"Page.domContentEventFired":    func(t *tab, cdp string, _ *event) { t.parsing = t.parsing && cdp != t.cdp },
+	"Page.javascriptDialogOpening": (*tab).answerDialog,
+	"Input.dragIntercepted":        func(t *tab, _ string, e *event) { t.dragged = e.Data },
 	"Inspector.targetCrashed": func(t *tab, cdp string, _ *event) {
 		t.crashed = t.crashed || cdp == t.cdp
 		t.session.browser.conn.abandon(cdp, "the tab crashed")

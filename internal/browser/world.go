@@ -21,9 +21,9 @@ const (
 
 var (
 	// worldScript runs in an isolated world, which the page's scripts can neither see nor change.
-	worldScript = "if (!globalThis.rote) {\n" + source("tree", "names", "facts", "search", "snapshot", "input") +
-		"globalThis.rote = {search, describeRef, snapshot, refOf, elementOf, aim, disarm, throughFrame, focusOn, focused," +
-		" fillDirectly, choose, stateOf, scrollPage};\n}"
+	worldScript = "if (!globalThis.rote) {\n" + source("tree", "names", "facts", "search", "selector", "snapshot", "input", "fields", "scroll") +
+		"globalThis.rote = {refOf, elementOf, adoptRoot, search, describeRef, meant, resolve, xpathOf, containing, snapshot," +
+		" aim, disarm, throughFrame, focusOn, focused, fillDirectly, choose, stateOf, boxesOf, scroll};\n}"
 	// pageScript must wrap the page's own timers and sockets, so it runs in the page's world.
 	pageScript = `if (!window[Symbol.for("rote.watch")]) {` + source("watch", "sockets") + "}"
 )
@@ -135,14 +135,20 @@ func (p place) owner(ctx context.Context) (place, int, error) {
 	if err := conn.send(parent.cdp, "DOM.getFrameOwner", params{"frameId": p.id}).wait(ctx, &node); err != nil {
 		return place{}, 0, err
 	}
-	var resolved struct{ Object struct{ ObjectID string } }
-	if err := conn.send(parent.cdp, "DOM.resolveNode", params{"backendNodeId": node.BackendNodeID, "executionContextId": parent.world}).
-		wait(ctx, &resolved); err != nil {
-		return place{}, 0, err
-	}
 	var ref int
-	err = evaluation{conn.send(parent.cdp, "Runtime.callFunctionOn", params{
-		"functionDeclaration": "function () { return rote.refOf(this); }", "objectId": resolved.Object.ObjectID, "returnByValue": true,
-	})}.into(ctx, &ref)
+	err = parent.onNode(ctx, node.BackendNodeID, "refOf", &ref)
 	return parent, ref, err
+}
+
+// onNode calls a function of the isolated world with a node that the DevTools protocol has named.
+func (p place) onNode(ctx context.Context, node int, function string, result any) error {
+	conn := p.tab.session.browser.conn
+	var resolved struct{ Object struct{ ObjectID string } }
+	if err := conn.send(p.cdp, "DOM.resolveNode", params{"backendNodeId": node, "executionContextId": p.world}).wait(ctx, &resolved); err != nil {
+		return err
+	}
+	defer p.tab.tell(p.cdp, "Runtime.releaseObject", params{"objectId": resolved.Object.ObjectID})
+	return evaluation{conn.send(p.cdp, "Runtime.callFunctionOn", params{
+		"functionDeclaration": "function () { return rote." + function + "(this); }", "objectId": resolved.Object.ObjectID, "returnByValue": true,
+	})}.into(ctx, result)
 }

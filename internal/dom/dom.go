@@ -16,6 +16,25 @@ type Page struct {
 	Meta  map[string]string `json:"meta"` // the content of <meta> elements, by name
 	Data  []string          `json:"data"` // JSON-LD blocks, and the body of a JSON document
 	Root  *Node             `json:"root"`
+	// Closed says that the page has closed shadow roots, which only a browser that is asked to looks into.
+	Closed bool `json:"-"`
+}
+
+// Confine keeps only the elements within, unless that is nil, and removes those without.
+func (p *Page) Confine(within, without []Handle) {
+	if len(within)+len(without) == 0 {
+		return
+	}
+	var kept []*Node
+	for node := range p.Root.All() {
+		node.Kids = slices.DeleteFunc(node.Kids, func(kid *Node) bool { return slices.Contains(without, kid.Handle) })
+		if slices.Contains(within, node.Handle) && (kept == nil || !node.Inside(kept[len(kept)-1])) {
+			kept = append(kept, node)
+		}
+	}
+	if within != nil && !slices.Contains(kept, p.Root) {
+		p.Root, p.Meta, p.Data = (&Node{Tag: "body", Kids: kept}).Link(), nil, nil
+	}
 }
 
 // Handle names a live element.

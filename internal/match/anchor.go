@@ -1,6 +1,7 @@
 package match
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,10 +73,14 @@ func anchorsOf(choice Choice, others []Candidate) []Anchor {
 	var rest []Fact
 	for _, fact := range choice.Element.Facts {
 		slotted := fact
-		slotted.Text = choice.Vars.Slot(fact.Text)
+		slotted.Text = choice.picking().Slot(fact.Text)
 		picking := choice.picking().Only(slotted.Text)
 		switch {
 		case fact.Kind == Dialog:
+			// A dialog repeats what was entered or chosen before it. What the instruction itself says stays as it is.
+			echoed := maps.Clone(choice.Vars)
+			maps.DeleteFunc(echoed, func(_, value string) bool { return words.Has(words.Unslotted(choice.Instruction), value) })
+			slotted.Text = echoed.Slot(fact.Text)
 			anchors = append(anchors, Anchor{Fact: slotted})
 		case len(picking) > 0:
 			anchors = append(anchors, valueAnchors(fact, slotted.Text, picking, said, others)...)

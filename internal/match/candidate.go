@@ -6,6 +6,7 @@ package match
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,11 +21,14 @@ type Candidate struct {
 	Role   string            `json:"role"`
 	Name   string            `json:"name"`
 	Hint   string            `json:"hint"`   // what an element with no name seems to be
-	Marks  map[string]string `json:"marks"`  // icon, testid, name, id, href, class, type, autocomplete
+	Marks  map[string]string `json:"marks"`  // icon, testid, name, id, href, class, type, autocomplete, site, readonly, small
 	Region string            `json:"region"` // nav, header, footer, aside, or "" for the content
 	Facts  []Fact            `json:"facts"`
 	List   *List             `json:"list"`
-	Print  string            `json:"print"` // changes if the page reuses the element for something else
+	Print  string            `json:"print"`  // changes if the page reuses the element for something else
+	Closed bool              `json:"closed"` // it is in a closed shadow root
+	Home   []string          `json:"home"`   // the shadow hosts and frames around it, innermost first
+	Frames []dom.Handle      `json:"-"`      // the <iframe> elements around it, innermost first
 }
 
 // Kinds of Fact.
@@ -73,6 +77,16 @@ var families = [][]string{
 	{"checkbox", "switch"},
 }
 
+// ControlRoles returns the roles of all that a person can operate.
+func ControlRoles() []string {
+	return append(slices.Concat(families...), "radio", "select", "slider", "file")
+}
+
+// TakesText reports whether the element is a field to type in.
+func (c Candidate) TakesText() bool {
+	return slices.Contains(families[1], c.Role) && c.Marks["readonly"] == "" && (c.Role != "combobox" || c.Marks["type"] != "")
+}
+
 func family(role string) []string {
 	for _, roles := range families {
 		if slices.Contains(roles, role) {
@@ -96,6 +110,25 @@ func (c Candidate) Texts(kind string) []string {
 		}
 	}
 	return texts
+}
+
+// String names the element for a person.
+func (c Candidate) String() string {
+	text := noun(c.Role)
+	if name := cmp.Or(Bare(c.Name), c.Hint); name != "" {
+		text = fmt.Sprintf("%q %s", words.Shorten(name, 80), text)
+	}
+	if row := c.Texts(Row); c.List != nil && c.List.Rows && len(row) > 0 {
+		text += fmt.Sprintf(" in the row with %q", words.Shorten(row[0], 80))
+	}
+	return text
+}
+
+func noun(role string) string {
+	if role == "clickable" || role == "text" {
+		return "element"
+	}
+	return role
 }
 
 // Varies reports whether the element is one of a list whose items have different names, as search results do.
@@ -164,4 +197,10 @@ func keep(pool []Candidate, test func(Candidate) bool) []Candidate {
 
 func all(pool []Candidate, test func(Candidate) bool) bool {
 	return !slices.ContainsFunc(pool, func(c Candidate) bool { return !test(c) })
+}
+
+// Like reports whether another candidate says all that this one did, so that it is this element, perhaps drawn anew.
+func (c Candidate) Like(other Candidate) bool {
+	return c.Role == other.Role && c.Print == other.Print && c.Marks["icon"] == other.Marks["icon"] && slices.Equal(c.Home, other.Home) &&
+		(c.Handle == other.Handle || slices.Equal(c.Facts, other.Facts))
 }

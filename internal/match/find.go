@@ -68,6 +68,8 @@ func (t *Target) named(pool []Candidate, vars words.Vars) []Candidate {
 			return false
 		}
 		switch {
+		case c.home(nil) != t.Home && c.home(t.used(vars)) != t.Home:
+			return false
 		case t.NameRule == anyName:
 			return c.Role == t.Role
 		case t.NameRule == partName:
@@ -148,10 +150,7 @@ func (t *Target) Describe(vars words.Vars) string {
 
 // describe names some number of elements like the target, as in `"Delete" buttons in rows with "Bob Stone"`.
 func (t *Target) describe(vars words.Vars, count int) string {
-	noun, row := t.Role, "a row"
-	if noun == "clickable" || noun == "text" {
-		noun = "element"
-	}
+	noun, row := noun(t.Role), "a row"
 	if count > 1 {
 		noun, row = noun+"s", "rows"
 		if strings.HasSuffix(noun, "xs") || strings.HasSuffix(noun, "chs") {
@@ -164,7 +163,7 @@ func (t *Target) describe(vars words.Vars, count int) string {
 		text = fmt.Sprintf("%s with %q in its name", noun, vars.Fill(t.Name))
 	case t.Name != "":
 		text = fmt.Sprintf("%q %s", vars.Fill(t.Name), noun)
-	case t.NameRule != anyName:
+	case t.NameRule != anyName && t.Role != "page":
 		text = "unlabelled " + noun + " like the one learned"
 	}
 	switch {

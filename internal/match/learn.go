@@ -29,6 +29,8 @@ type Target struct {
 	Kin      []string          `json:"kin,omitempty"`     // digests of the page's other controls with the name's words
 	Marks    map[string]string `json:"marks,omitempty"`   // the identity of an element with no name
 	Region   string            `json:"region,omitempty"`
+	Home     string            `json:"home,omitempty"`    // a digest of its frames and shadow hosts
+	Closed   bool              `json:"closed,omitempty"`  // it is in a closed shadow root
 	Section  string            `json:"section,omitempty"` // a digest, since a heading may be a run's data
 	Anchors  []Anchor          `json:"anchors,omitempty"`
 	Exact    []string          `json:"exact,omitempty"` // what told it from its look-alikes: role, region, name
@@ -57,6 +59,8 @@ type Choice struct {
 	Arguments   []string // of the method, with their slots
 	Pick        string
 	Optional    bool // the element's absence will be taken as an answer
+	// Given names variables that came with the instruction, which does not mention them. They may still have picked the element.
+	Given []string
 }
 
 // picking returns the variables that say which element is meant, as opposed to what to type into it.
@@ -85,7 +89,8 @@ func Learn(choice Choice, search func(Query) ([]Candidate, error)) (Target, erro
 	others := keep(alikes, func(c Candidate) bool { return c.Handle != element.Handle })
 	name := element.NameIn(choice.Vars.Fill(choice.Instruction))
 	t := Target{
-		Pick: ByName, Role: element.Role, Name: choice.Vars.Slot(name), Region: element.Region,
+		Pick: ByName, Role: element.Role, Name: choice.picking().Slot(name), Region: element.Region,
+		Home: element.home(choice.picking()), Closed: element.Closed,
 		Section: element.section(), Anchors: anchorsOf(choice, others),
 	}
 	// Among data, "Report (1)" is another thing than "Report". In a menu, or for a fixed name, it is the same.
@@ -193,18 +198,34 @@ func (t *Target) learnRivals(element Candidate, pool []Candidate) {
 	}
 }
 
-// bindUnexplained ties the target to the values of variables that picked the element without standing near it.
-func (t *Target) bindUnexplained(choice Choice) {
-	explained := t.Name
+// used returns the variables that have a slot in the target.
+func (t *Target) used(vars words.Vars) words.Vars {
+	texts := t.Name
 	for _, anchor := range t.Anchors {
-		explained += " " + anchor.Text
+		texts += " " + anchor.Text
 	}
-	for _, name := range slices.Sorted(maps.Keys(choice.picking())) {
-		if !slices.Contains(words.Slots(explained), name) {
-			t.Depends = append(t.Depends, name)
+	return vars.Only(texts)
+}
+
+// bindUnexplained ties the target to the values of variables that picked the element in a way that it does not hold.
+func (t *Target) bindUnexplained(choice Choice) {
+	picked := choice.picking()
+	for _, name := range choice.Given {
+		near := func(fact Fact) bool { return fact.Kind != Heading && words.Has(fact.Text, choice.Vars[name]) }
+		if near(Fact{Text: choice.Element.Name}) || slices.ContainsFunc(choice.Element.Facts, near) {
+			picked[name] = choice.Vars[name]
 		}
 	}
-	t.Values = t.valuesDigest(choice.Vars)
+	t.Depends = slices.Sorted(maps.Keys(picked))
+	t.Release(t, choice.Vars)
+}
+
+// Release unties the target from the variables that another, of the same action, accounts for.
+func (t *Target) Release(other *Target, vars words.Vars, arguments ...string) {
+	explained := other.used(vars)
+	maps.Copy(explained, vars.Only(strings.Join(arguments, " ")))
+	t.Depends = slices.DeleteFunc(slices.Clone(t.Depends), func(name string) bool { _, ok := explained[name]; return ok })
+	t.Values = t.valuesDigest(vars)
 }
 
 func (t *Target) valuesDigest(vars words.Vars) string {
@@ -271,6 +292,14 @@ func (c Candidate) section() string {
 		return words.Digest(words.Fold(Label(texts[0])))
 	}
 	return ""
+}
+
+// home names the frames and shadow hosts around the element, whatever numbers and values their titles have.
+func (c Candidate) home(vars words.Vars) string {
+	if len(c.Home) == 0 {
+		return ""
+	}
+	return words.Digest(words.Fold(unnumbered(vars.Slot(strings.Join(c.Home, "/")))))
 }
 
 func (c Candidate) listID() string {

@@ -14,6 +14,10 @@ func (l learner) learnList(r *Recipe, shape *schema.Shape, samples []sample) err
 	length := func(s sample) int { list, _ := s.value.([]any); return len(list) }
 	first := slices.MaxFunc(samples, func(a, b sample) int { return length(a) - length(b) })
 	values, _ := first.value.([]any)
+	if len(values) == 0 && l.MayBeEmpty && first.whole() && !l.Sample {
+		r.Empty = emptyDigest(first.scope)
+		return nil
+	}
 	if len(values) == 0 {
 		return &Unexplained{Field: r.Name, Reason: r.subject() + " is empty, so it shows no rule"}
 	}

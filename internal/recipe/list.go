@@ -74,7 +74,7 @@ func (r *Recipe) items(s scope) ([]*dom.Node, *Miss) {
 		return nil, &Miss{Reason: fmt.Sprintf("the rules for %s disagree: %d items or %d", r.subject(), len(answers[0]), len(answers[other]))}
 	}
 	if 2*len(answers) < len(r.Items) {
-		return nil, &Miss{Reason: fmt.Sprintf("only %d of the %d rules for %s find it", len(answers), len(r.Items), r.subject())}
+		return nil, &Miss{Reason: fmt.Sprintf("only %d of the %d rules for %s find it", len(answers), len(r.Items), r.subject()), weak: true}
 	}
 	return answers[0], nil
 }
@@ -110,7 +110,7 @@ func (r *Recipe) readList(s scope) (any, *Miss) {
 		return nil, &Miss{Reason: r.subject() + " had one page when it was learned, and now has more; learn the task with a value that has several"}
 	}
 	if notice := nothingFound(s); notice != "" && !r.Notice && len(items) > 0 {
-		return nil, &Miss{Reason: fmt.Sprintf("the page says %s, so its items are not what was asked for", show(notice))}
+		return nil, &Miss{Reason: fmt.Sprintf("the page says %s, so its items are not what was asked for", show(notice)), weak: true}
 	}
 	if r.Limit > 0 {
 		items = items[:min(len(items), r.Limit)]
@@ -119,7 +119,7 @@ func (r *Recipe) readList(s scope) (any, *Miss) {
 	for i, item := range items {
 		// One cell across a table is a notice, such as "No matching records", and no row of data.
 		if cells := cellsOf(item); item.Tag == "tr" && len(cells) > 1 && len(item.Elements()) == 1 {
-			return nil, &Miss{Reason: fmt.Sprintf("%s has the notice %s in place of a row", r.subject(), show(item.Text()))}
+			return nil, &Miss{Reason: fmt.Sprintf("%s has the notice %s in place of a row", r.subject(), show(item.Text())), weak: true}
 		}
 		if list[i], miss = r.Item.read(s.in(item)); miss != nil {
 			return nil, &Miss{Reason: fmt.Sprintf("item %d of %d in %s: %s", i+1, len(items), r.subject(), miss.Reason)}

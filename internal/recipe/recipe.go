@@ -5,6 +5,7 @@
 package recipe
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ type Recipe struct {
 	Optional bool      `json:"optional,omitempty"` // null where the page lacks it
 	Rules    []Rule    `json:"rules,omitempty"`
 	Digits   bool      `json:"digits,omitempty"` // a value that only its position explains must have a digit again
+	Named    bool      `json:"named,omitempty"`  // the instruction can mean nothing but a thing that every page has
 	Fields   []*Recipe `json:"fields,omitempty"`
 	Items    []Items   `json:"items,omitempty"`
 	Item     *Recipe   `json:"item,omitempty"`
@@ -28,18 +30,22 @@ type Recipe struct {
 	Limit    int       `json:"limit,omitempty"`   // the instruction asks for the first so many
 	OnePage  bool      `json:"onePage,omitempty"` // the list was whole on one page, so nothing follows its pages
 	Notice   bool      `json:"notice,omitempty"`  // the page spoke of finding nothing even when it had the list
+	Empty    string    `json:"empty,omitempty"`   // a digest of the page on which the list has no items; it has no rules
+	Also     []*Recipe `json:"also,omitempty"`    // other ways to read the value, from other variants of the page
+	Closed   bool      `json:"closed,omitempty"`  // the page had closed shadow roots
 }
 
 // Sound reports whether a recipe that was read from a file can be applied.
 func (r *Recipe) Sound() bool {
 	return r != nil && (r.Item == nil || r.Item.Sound()) &&
-		!slices.ContainsFunc(r.Fields, func(field *Recipe) bool { return !field.Sound() })
+		!slices.ContainsFunc(slices.Concat(r.Fields, r.Also), func(field *Recipe) bool { return !field.Sound() })
 }
 
 // Miss says why a recipe does not serve a page.
 type Miss struct {
 	Reason string
 	absent bool // no rule found anything
+	weak   bool // too few did, or the page is another than the one that they are for
 }
 
 func (m *Miss) Error() string { return m.Reason }
@@ -53,8 +59,26 @@ func (r *Recipe) Read(page *dom.Page, vars words.Vars) (any, error) {
 	return value, nil
 }
 
+// read returns the value that all of the recipe's ways which apply agree on.
 func (r *Recipe) read(s scope) (any, *Miss) {
+	value, miss := r.readOwn(s)
+	for _, other := range r.Also {
+		theirs, theirMiss := other.readOwn(s)
+		switch {
+		case miss != nil && !miss.absent && !miss.weak:
+		case theirMiss == nil && miss == nil && !bytes.Equal(schema.Encode(value), schema.Encode(theirs)):
+			return nil, &Miss{Reason: fmt.Sprintf("the rules for %s disagree: %s or %s", r.subject(), show(value), show(theirs))}
+		case theirMiss == nil || !theirMiss.absent && (!theirMiss.weak || miss != nil):
+			value, miss = theirs, theirMiss
+		}
+	}
+	return value, miss
+}
+
+func (r *Recipe) readOwn(s scope) (any, *Miss) {
 	switch {
+	case r.Empty != "":
+		return r.readEmpty(s)
 	case r.Type == "array" && r.Item != nil:
 		return r.readList(s)
 	case r.Type != "object":
@@ -85,7 +109,7 @@ func (r *Recipe) readScalar(s scope) (any, *Miss) {
 		return nil, &Miss{Reason: fmt.Sprintf("the rules for %s disagree: %s or %s", r.subject(), show(answers[0]), show(answers[other]))}
 	}
 	if 2*len(answers) < len(r.Rules) {
-		return nil, &Miss{Reason: fmt.Sprintf("only %d of the %d rules for %s find a value", len(answers), len(r.Rules), r.subject())}
+		return nil, &Miss{Reason: fmt.Sprintf("only %d of the %d rules for %s find a value", len(answers), len(r.Rules), r.subject()), weak: true}
 	}
 	if r.Digits && !hasDigit(schema.Text(answers[0])) {
 		return nil, &Miss{Reason: fmt.Sprintf("%s had digits, and %s stands in its place", r.subject(), show(answers[0]))}
@@ -126,6 +150,7 @@ type Example struct {
 	Shape       *schema.Shape
 	Value       any
 	Sample      bool // a list in Value holds only some of its items
+	MayBeEmpty  bool // an empty list is the site's answer, and is learned as such
 }
 
 // Unexplained says that no rule gives an example's value.
@@ -147,6 +172,7 @@ func Learn(example Example) (*Recipe, error) {
 	if _, err := r.Read(example.Page, example.Vars); err != nil {
 		return nil, &Unexplained{Reason: err.Error()}
 	}
+	r.Closed = example.Page.Closed
 	return r, nil
 }
 

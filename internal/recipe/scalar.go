@@ -32,7 +32,7 @@ func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) e
 	}
 	if first.whole() {
 		if rule, ok := l.standard(shape); ok && fits(rule) {
-			r.Rules = []Rule{rule}
+			r.Rules, r.Named = []Rule{rule}, rule.Key == "url" || unmistakable.MatchString(strings.Join(words.Split(l.said(shape)), " "))
 			return nil
 		}
 	}

@@ -28,6 +28,7 @@ type Shape struct {
 	Name     string // of the property
 	Type     string // a JSON type; "" allows any
 	About    string // the description
+	Format   string // such as "uri"
 	Choices  []any  // the enum
 	Nullable bool
 	Optional bool // not required by its object
@@ -132,6 +133,9 @@ func (o *outliner) outline(value any, depth int) (*Shape, error) {
 	if about, ok := node.Get("description").(string); ok {
 		shape.About = about
 	}
+	if format, ok := node.Get("format").(string); ok {
+		shape.Format = format
+	}
 	if choices, ok := node.Get("enum").([]any); ok {
 		shape.Choices = choices
 	}
@@ -164,6 +168,23 @@ func (o *outliner) resolve(ref string) any {
 		at = object.Get(strings.NewReplacer("~1", "/", "~0", "~").Replace(key))
 	}
 	return at
+}
+
+// Topic returns the words by which a shape names its values. A URL among a list's values is called a link.
+func (s *Shape) Topic() string {
+	topic := s.Name + " " + s.Format
+	for _, field := range s.Fields {
+		topic += " " + field.Topic()
+	}
+	if s.Item != nil {
+		topic += " " + strings.ReplaceAll(strings.ToLower(s.Item.Topic()), "url", " link ")
+	}
+	return topic
+}
+
+// HasList reports whether the shape is a list, or has one at any depth.
+func (s *Shape) HasList() bool {
+	return s.Item != nil || slices.ContainsFunc(s.Fields, (*Shape).HasList)
 }
 
 // Strict returns a schema that providers can hold a model to: every property is required, and one that may be

@@ -148,3 +148,24 @@ func isIndex(step any) bool {
 	_, ok := step.(int)
 	return ok
 }
+
+// MapTexts returns a copy of a value in which each string is what change makes of it.
+func MapTexts(value any, change func(string) string) any {
+	switch value := value.(type) {
+	case string:
+		return change(value)
+	case Object:
+		mapped := make(Object, len(value))
+		for i, member := range value {
+			mapped[i] = Member{member.Key, MapTexts(member.Value, change)}
+		}
+		return mapped
+	case []any:
+		mapped := make([]any, len(value))
+		for i, item := range value {
+			mapped[i] = MapTexts(item, change)
+		}
+		return mapped
+	}
+	return value
+}

@@ -92,7 +92,11 @@ func (h *Host) send(request *http.Request) (*Reply, error) {
 		if err != nil {
 			return nil, err
 		}
-		h.client = &http.Client{Jar: jar, Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}}
+		transport := &http.Transport{DialContext: h.env.Dial, ForceAttemptHTTP2: true}
+		if h.env.Dial == nil {
+			transport.Proxy = http.ProxyFromEnvironment
+		}
+		h.client = &http.Client{Jar: jar, Transport: transport}
 	}
 	response, err := h.client.Do(request)
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -39,6 +40,10 @@ type Env struct {
 	StepTimeout time.Duration
 	// Browser returns the browser, and starts it if this is its first use.
 	Browser func(ctx context.Context) (*browser.Browser, error)
+	// Session, if not nil, is the caller's own. The run goes on from its page, and leaves it open.
+	Session *browser.Session
+	// Dial, if not nil, is the only way in which a fetch reaches the network.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// Journal records a write before it is sent.
 	Journal  func(ctx context.Context, step string) error
 	Progress func(line string)
@@ -105,16 +110,21 @@ func start(ctx context.Context, env Env, file *File) (*Host, error) {
 	argv := []string{"script.py", string(schema.Encode(append([]string{}, env.Params...)))}
 	var err error
 	h.python, err = env.Python.Start(ctx, sandbox.Setup{Module: module, Argv: argv, Limits: env.Limits, Handler: h.serve})
+	if err == nil && env.Session != nil {
+		h.use(ctx, env.Session)
+	}
 	return h, err
 }
 
 // Close ends the interpreter and the browser session.
 func (h *Host) Close() {
 	h.python.Close()
-	if h.page != nil {
+	if h.env.Session != nil {
+		h.env.Session.SetGate(nil)
+	} else if h.page != nil {
 		h.page.Session.Close()
-		h.page = nil
 	}
+	h.page = nil
 	if h.client != nil {
 		h.client.CloseIdleConnections()
 	}

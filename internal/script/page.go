@@ -31,14 +31,18 @@ func (h *Host) openPage(ctx context.Context) error {
 	if err != nil {
 		return &Unavailable{err}
 	}
+	session, err := b.NewSession(ctx, browser.Window{})
+	if err == nil {
+		h.use(ctx, session)
+	}
+	return err
+}
+
+func (h *Host) use(ctx context.Context, session *browser.Session) {
 	// A request may be held after the call that opened the page has ended.
 	journalling := context.WithoutCancel(ctx)
-	session, err := b.NewSession(ctx, func(request browser.Request) error { return h.gate(journalling, request) })
-	if err != nil {
-		return err
-	}
+	session.SetGate(func(request browser.Request) error { return h.gate(journalling, request) })
 	h.page = &action.Page{Session: session, Model: h.env.Model, Secrets: h.env.Secrets, Timeout: h.env.StepTimeout}
-	return nil
 }
 
 // callOf says what the action layer needs to know. A model is asked for a step that knows nothing yet, and while an

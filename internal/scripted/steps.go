@@ -62,7 +62,7 @@ func Finish(pairs ...string) string { return Step("finish", "result", entries("k
 // Act answers the question of how to do a step that was written by hand.
 func Act(element, method, argument string) string {
 	return string(schema.Encode(schema.Object{}.With("element", element).With("method", method).With("argument", argument).
-		With("pick", "name").With("write", false)))
+		With("pick", "name").With("write", false).With("more", false).With("dismiss", false)))
 }
 
 // Purpose answers the question of what a request is for.

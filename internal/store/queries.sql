@@ -16,3 +16,55 @@ INSERT INTO writes (run_id, step, started_at) VALUES (?, ?, ?);
 
 -- name: hits_by_script
 SELECT script, count(*) FROM runs WHERE workspace_id = ? AND cache = 'HIT' AND status = 'ok' GROUP BY script;
+
+-- name: add_key
+INSERT INTO keys (hash, project, created_at) VALUES (?, ?, ?);
+
+-- name: project_of_key
+SELECT project FROM keys WHERE hash = ?;
+
+-- name: keys
+SELECT substr(hash, 1, 12), project, created_at FROM keys ORDER BY project, created_at;
+
+-- name: remove_key
+DELETE FROM keys WHERE substr(hash, 1, 12) = ?;
+
+-- name: find_entries
+SELECT * FROM entries WHERE key IN (SELECT value FROM json_each(?1)) AND expires_at NOT BETWEEN 1 AND ?3
+UNION
+SELECT * FROM (
+    SELECT * FROM entries WHERE family IN (SELECT value FROM json_each(?2)) AND expires_at NOT BETWEEN 1 AND ?3
+    ORDER BY written_at DESC LIMIT ?4
+)
+ORDER BY written_at;
+
+-- name: list_entries
+SELECT * FROM entries
+WHERE project = ?1 AND (?2 IN ('', id) OR substr(key, 1, max(length(?2), 12)) = ?2) AND expires_at NOT BETWEEN 1 AND ?3
+ORDER BY used_at DESC LIMIT ?4;
+
+-- name: clear_entries
+DELETE FROM entries WHERE project = ?1 AND (?2 IN ('', id) OR substr(key, 1, max(length(?2), 12)) = ?2);
+
+-- name: put_entry
+INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: drop_entries
+DELETE FROM entries WHERE id IN (SELECT value FROM json_each(?1)) OR expires_at BETWEEN 1 AND ?2;
+
+-- name: bound_key
+DELETE FROM entries WHERE rowid IN (
+    SELECT rowid FROM entries WHERE key = ?1 AND id <> ?2 ORDER BY taught DESC, used_at DESC LIMIT -1 OFFSET ?3 - 1
+);
+
+-- name: bound_project
+DELETE FROM entries WHERE rowid IN (
+    SELECT rowid FROM entries WHERE project = ?1 AND rowid <> (SELECT rowid FROM entries WHERE id = ?2)
+    ORDER BY taught DESC, used_at DESC LIMIT -1 OFFSET ?3 - 1
+);
+
+-- name: note_use
+UPDATE entries SET
+    hits = hits + ?2, used_at = max(used_at, ?3), last_miss = iif(?4 = '', last_miss, ?4),
+    expires_at = iif(expires_at = 0, 0, max(expires_at, ?5))
+WHERE id = ?1;

@@ -1,4 +1,4 @@
-// Package store keeps Rote's data folder: an SQLite database and the workspaces' files. Several processes can share one.
+// Package store keeps Rote's data folder: its SQLite databases and the workspaces' files. Several processes can share one.
 package store
 
 import (
@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	//go:embed migrations/*.sql
+	//go:embed migrations
 	migrations embed.FS
 	//go:embed queries.sql
 	queryFile string
@@ -36,8 +36,13 @@ func splitQueries(file string) map[string]string {
 	return named
 }
 
+// DefaultProject owns what is done with no other project's key.
+const DefaultProject = "default"
+
 // Store is an open data folder. It is safe for concurrent use.
 type Store struct {
+	Entries *Entries
+
 	folder string
 	db     *sql.DB
 }
@@ -59,30 +64,40 @@ func open(ctx context.Context, folder string) (*Store, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
+	// Full synchronisation, because the journal must survive a power cut that the site's order survives.
+	db, err := openDatabase(ctx, folder, "rote", 1, "busy_timeout(30000)", "synchronous(FULL)", "foreign_keys(ON)")
+	if err != nil {
+		return nil, err
+	}
+	return &Store{Entries: &Entries{folder: folder}, folder: folder, db: db}, nil
+}
+
+// openDatabase opens NAME.db, with the migrations in the folder of that name.
+func openDatabase(ctx context.Context, folder, name string, connections int, pragmas ...string) (*sql.DB, error) {
 	// Neither the switch to WAL nor a migration may run in two processes at once.
-	unlock, err := proc.Lock(ctx, filepath.Join(folder, "rote.lock"))
+	unlock, err := proc.Lock(ctx, filepath.Join(folder, name+".lock"))
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	// Full synchronisation, because the journal must survive a power cut that the site's order survives.
-	source := url.URL{Scheme: "file", Path: filepath.Join(folder, "rote.db"), RawQuery: url.Values{
-		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"},
+	source := url.URL{Scheme: "file", Path: filepath.Join(folder, name+".db"), RawQuery: url.Values{
+		"_pragma": append(pragmas, "journal_mode(WAL)"),
 		"_txlock": {"immediate"},
 	}.Encode()}
 	db, err := sql.Open("sqlite", source.String())
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1)
-	if err := migrate(ctx, db); err != nil {
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	if err := migrate(ctx, db, name); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Store{folder: folder, db: db}, nil
+	return db, nil
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
+func migrate(ctx context.Context, db *sql.DB, name string) error {
+	files, err := fs.Sub(migrations, "migrations/"+name)
 	if err != nil {
 		return err
 	}
@@ -101,7 +116,25 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	return err
 }
 
-// Close closes the database.
+// collect reads each row of a query into the fields that into names.
+func collect[T any](ctx context.Context, db *sql.DB, into func(*T) []any, query string, arguments ...any) ([]T, error) {
+	rows, err := db.QueryContext(ctx, queries[query], arguments...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	all := []T{}
+	for rows.Next() {
+		var one T
+		if err := rows.Scan(into(&one)...); err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, rows.Err()
+}
+
+// Close closes the databases.
 func (s *Store) Close() error {
-	return s.db.Close()
+	return errors.Join(s.Entries.close(), s.db.Close())
 }

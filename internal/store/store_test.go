@@ -18,7 +18,7 @@ func workspace(t *testing.T, folder string) *Workspace {
 		return nil
 	}
 	t.Cleanup(func() { _ = s.Close() })
-	w, err := s.Workspace(t.Context(), "default")
+	w, err := s.Workspace(t.Context(), DefaultProject, "default")
 	if err != nil {
 		t.Error(err)
 	}

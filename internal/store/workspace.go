@@ -22,8 +22,7 @@ import (
 )
 
 const (
-	defaultProject = "default"
-	maxName        = 100
+	maxName = 100
 	// partial begins the name of a file that is still being written.
 	partial = ".partial-"
 )
@@ -34,18 +33,18 @@ type Workspace struct {
 	id    string
 }
 
-// Workspace returns the workspace with this name, and creates it if there is none.
-func (s *Store) Workspace(ctx context.Context, name string) (*Workspace, error) {
+// Workspace returns a project's workspace with this name, and creates it if there is none.
+func (s *Store) Workspace(ctx context.Context, project, name string) (*Workspace, error) {
 	if strings.TrimSpace(name) == "" || utf8.RuneCountInString(name) > maxName {
 		return nil, fmt.Errorf("a workspace's name must have 1 to %d characters", maxName)
 	}
 	w := &Workspace{store: s}
 	find := func() error {
-		return s.db.QueryRowContext(ctx, queries["workspace_by_name"], defaultProject, name).Scan(&w.id)
+		return s.db.QueryRowContext(ctx, queries["workspace_by_name"], project, name).Scan(&w.id)
 	}
 	err := find()
 	if errors.Is(err, sql.ErrNoRows) {
-		if _, err = s.db.ExecContext(ctx, queries["add_workspace"], uuid.NewString(), defaultProject, name, time.Now().UnixMilli()); err == nil {
+		if _, err = s.db.ExecContext(ctx, queries["add_workspace"], uuid.NewString(), project, name, time.Now().UnixMilli()); err == nil {
 			err = find()
 		}
 	}

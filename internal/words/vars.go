@@ -2,6 +2,7 @@ package words
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -78,4 +79,16 @@ func (v Vars) Only(text string) Vars {
 		}
 	}
 	return used
+}
+
+var percentEscapes = regexp.MustCompile(`^%[0-9a-fA-F]{2}[^%]*%[0-9a-fA-F]{2}`)
+
+// Check returns an error if a slot in the text has no value. The escapes of a URL, as in %C3%BC, are no slots.
+func (v Vars) Check(text string) error {
+	for _, span := range slot.FindAllStringIndex(text, -1) {
+		if _, ok := v[text[span[0]+1:span[1]-1]]; !ok && !percentEscapes.MatchString(text[span[0]:]) {
+			return fmt.Errorf("the variable %s has no value", text[span[0]:span[1]])
+		}
+	}
+	return nil
 }

@@ -1,5 +1,5 @@
 // Gathers what gives an element its meaning: its row, its list, and the dialog and headings around it.
-/* global parentOf, isRendered, elementsIn, textsIn, contains, clean, hash, CONTROLS, nameOf, roleOf, stableClasses */
+/* global shadowOf, parentOf, isRendered, elementsIn, textsIn, contains, clean, hash, CONTROLS, nameOf, roleOf, stableClasses */
 /* exported Surroundings, regionOf */
 
 /** @typedef {{kind: string, key?: string, text: string}} Fact */
@@ -211,7 +211,7 @@ function counterpart(item, path) {
   let at = item;
   for (const step of path) {
     const alike = (/** @type {Element} */ other) => other.tagName === step.tagName;
-    const options = [...(at.shadowRoot ?? at).children].filter(alike);
+    const options = [...(shadowOf(at) ?? at).children].filter(alike);
     if (!options.length) return null;
     at = options[[...step.parentNode?.children ?? []].filter(alike).indexOf(step)] ?? options[options.length - 1];
   }

@@ -1,6 +1,6 @@
 // Makes sure that input reaches the element it is meant for, and says whether it did.
-/* global parentOf, contains, clean, refOf, elementOf, nameOf, faceOf, isDisabled, isChecked, printOf */
-/* exported aim, disarm, throughFrame, focusOn, focused, fillDirectly, choose, stateOf, scrollPage */
+/* global shadowOf, inClosedRoot, contains, clean, refOf, elementOf, nameOf, faceOf, isDisabled, printOf */
+/* exported aim, disarm, throughFrame, focusOn, focused, topmostAt, CHANGED */
 
 /** @typedef {{obstacle: string, stale?: boolean}} Obstacle */
 
@@ -15,13 +15,21 @@ const KEYBOARD = ["keydown", "keypress", "beforeinput", "keyup"];
  */
 let armed = null;
 
+/**
+ * @param {Event} event
+ * @param {Element} element
+ */
+function reaches(event, element) {
+  if (!inClosedRoot(element)) return event.composedPath().includes(element);
+  // Seen from the window, an event's path ends at the host of a closed root.
+  return contains(element, event instanceof MouseEvent ? topmostAt(event.clientX, event.clientY) : activeElement());
+}
+
 /** @param {Event} event */
 function guard(event) {
   if (!armed || !event.isTrusted || POINTER.includes(event.type) !== POINTER.includes(armed.until)) return;
   const { element, token } = armed;
-  const path = event.composedPath();
-  const labels = [.../** @type {HTMLInputElement} */ (element).labels ?? []];
-  const onTarget = path.includes(element) || labels.some((label) => path.includes(label));
+  const onTarget = [element, .../** @type {HTMLInputElement} */ (element).labels ?? []].some((part) => reaches(event, part));
   // A menu item may act on mousedown and be gone by mouseup. It has had its input, and what lies below must get none.
   const spent = armed.begun && !onTarget && !faceOf(element);
   if (armed.refused || !onTarget || (!armed.begun && armed.print && printOf(element) !== armed.print)) {
@@ -53,8 +61,8 @@ function disarm() {
  */
 function topmostAt(x, y) {
   let top = document.elementFromPoint(x, y);
-  while (top?.shadowRoot) {
-    const inner = top.shadowRoot.elementFromPoint(x, y);
+  while (top) {
+    const inner = shadowOf(top)?.elementFromPoint(x, y);
     if (!inner || inner === top) break;
     top = inner;
   }
@@ -119,6 +127,7 @@ function aim({ ref, print, until, token, editable }) {
   const element = elementOf(ref);
   const face = element && faceOf(element);
   if (!element || !face || printOf(element) !== print) return CHANGED;
+  if (element.matches("html, body")) return { x: innerWidth / 2, y: innerHeight / 2 };
   if (isDisabled(element)) return { obstacle: "disabled" };
   if (editable && !element.matches(":read-write")) return { obstacle: "not editable" };
   if (isMoving(face)) return { obstacle: "still moving" };
@@ -153,21 +162,23 @@ function throughFrame({ ref, x, y }) {
 
 function activeElement() {
   let active = document.activeElement;
-  while (active?.shadowRoot?.activeElement) active = active.shadowRoot.activeElement;
+  for (let inner = active; inner; inner = shadowOf(inner)?.activeElement ?? null) active = inner;
   return active;
 }
 
 /**
  * Gives the element the keyboard, and guards it as aim does.
- * @param {{ref: number, until: string, token: string, selectAll: boolean}} request
+ * @param {{ref: number, until: string, token: string, selectAll?: boolean, toEnd?: boolean}} request
  */
-function focusOn({ ref, until, token, selectAll }) {
+function focusOn({ ref, until, token, selectAll, toEnd }) {
   const element = elementOf(ref);
   if (!(element instanceof HTMLElement)) return CHANGED;
-  element.focus({ preventScroll: true });
+  const hadFocus = contains(element, activeElement());
+  if (!hadFocus) element.focus({ preventScroll: true });
   if (!contains(element, activeElement())) return { obstacle: "not able to take the keyboard" };
   if (selectAll && (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) element.select();
   else if (selectAll) getSelection()?.selectAllChildren(element);
+  else if (toEnd && !hadFocus) getSelection()?.modify("move", "forward", "documentboundary");
   armed = { element, print: "", until, token, begun: false, refused: false };
   return {};
 }
@@ -176,68 +187,4 @@ function focusOn({ ref, until, token, selectAll }) {
 function focused() {
   const active = activeElement();
   return active && active !== document.body && !active.matches("iframe") && document.hasFocus() ? refOf(active) : 0;
-}
-
-/** @param {Element} element */
-function announce(element) {
-  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-  element.dispatchEvent(new Event("change", { bubbles: true }));
-}
-
-/**
- * Sets an input that takes no typed text: a date, a colour, a range.
- * @param {{ref: number, text: string}} request
- */
-function fillDirectly({ ref, text }) {
-  const input = elementOf(ref);
-  if (!(input instanceof HTMLInputElement)) return CHANGED;
-  const before = input.value;
-  input.value = text;
-  if (input.value.toLowerCase() !== text.toLowerCase()) {
-    input.value = before;
-    return { obstacle: `a ${input.type} field, which does not take "${text}"` };
-  }
-  announce(input);
-  return {};
-}
-
-/**
- * Chooses the option of a <select> that has this label, or else this value.
- * @param {{ref: number, text: string}} request
- */
-function choose({ ref, text }) {
-  const select = elementOf(ref);
-  if (!(select instanceof HTMLSelectElement)) return { obstacle: "not a dropdown" };
-  const options = [...select.options].filter((option) => !option.matches(":disabled"));
-  const found = [
-    options.filter((option) => clean(option.label) === clean(text)),
-    options.filter((option) => clean(option.label).toLowerCase() === clean(text).toLowerCase()),
-    options.filter((option) => option.value === text),
-  ].find((some) => some.length > 0);
-  if (!found) return { obstacle: `without the option "${text}"` };
-  if (found.some((option) => option.value !== found[0].value)) return { obstacle: `offering "${text}" ${found.length} times` };
-  select.focus({ preventScroll: true });
-  found[0].selected = true;
-  announce(select);
-  return {};
-}
-
-/** @param {number} ref */
-function stateOf(ref) {
-  const element = elementOf(ref);
-  if (!element) return null;
-  const value = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : element.textContent;
-  return { checked: isChecked(element), value };
-}
-
-/**
- * Scrolls by most of a window's height: the page, or the largest pane if the page itself does not scroll.
- * @param {number} direction 1 for down, -1 for up
- */
-function scrollPage(direction) {
-  let pane = topmostAt(innerWidth / 2, innerHeight / 2);
-  while (pane && !(pane.scrollHeight > pane.clientHeight && /auto|scroll/.test(getComputedStyle(pane).overflowY))) pane = parentOf(pane);
-  if (pane === document.body) pane = null;
-  (pane ?? document.scrollingElement)?.scrollBy({ top: direction * 0.9 * (pane?.clientHeight ?? innerHeight), behavior: "instant" });
-  return new Promise((resolve) => requestAnimationFrame(() => resolve({})));
 }

@@ -152,6 +152,7 @@ function hintOf(element) {
  * @returns {Element | null}
  */
 function faceOf(element) {
+  if (element.matches("html, body")) return element;
   if (!(element instanceof HTMLInputElement) || !["checkbox", "radio", "file"].includes(element.type)) {
     return isVisible(element) ? element : null;
   }

@@ -1,6 +1,6 @@
 // Finds and describes the candidates for a target. Package match decides among them.
-/* global elementsIn, parentOf, clean, hash, refOf, elementOf, CONTROLS, roleOf, nameOf, hintOf, iconOf, faceOf, stableClasses, Surroundings, regionOf */
-/* exported search, describeRef, printOf */
+/* global elementsIn, textsIn, inClosedRoot, parentOf, clean, hash, refOf, elementOf, CONTROLS, roleOf, nameOf, hintOf, iconOf, isSmallField, faceOf, stableClasses, Surroundings, regionOf */
+/* exported search, describeRef, meant, printOf */
 
 /** @typedef {{roles: string[], name: string | null, part: boolean, shape: string, nearby: string[] | null}} Query */
 
@@ -9,12 +9,53 @@ function lettersOf(text) {
   return text.toLowerCase().replace(/\P{L}+/gu, "");
 }
 
+/** @param {Element} element */
+function hasOwnText(element) {
+  return [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
+}
+
 /**
- * The role of an element that may be plain text, which a person can still point at.
+ * The role of any element. A person can also point at a text or a picture, drop something on a box, and scroll the page.
  * @param {Element} element
  */
-function roleOrText(element) {
-  return roleOf(element) || "text";
+function kindOf(element) {
+  if (element.matches("html, body")) return "page";
+  if (element.matches("iframe, frame")) return "frame";
+  return roleOf(element) || (element.matches("img, svg") ? "image" : hasOwnText(element) ? "text" : "box");
+}
+
+/**
+ * The name of any element. A box is named by its label or its heading, since its content changes.
+ * @param {Element} element
+ */
+function titleOf(element) {
+  const kind = kindOf(element);
+  if (kind === "page") return "";
+  if (kind !== "box") return nameOf(element);
+  const heading = element.querySelector(":scope > :is(h1, h2, h3, h4, h5, h6, legend, header):first-child");
+  return element.matches("[aria-label], [aria-labelledby]") ? nameOf(element) : clean(element.getAttribute("title") ?? heading?.textContent);
+}
+
+/**
+ * The element that a person means by pointing at this one: the control around a part of a control, the field of a
+ * label, or all that a wrapper holds.
+ * @param {number} ref
+ */
+function meant(ref) {
+  const element = elementOf(ref);
+  if (!element || element.matches("html, body")) return ref;
+  if (roleOf(element) && roleOf(element) !== "clickable") return ref;
+  const label = element.closest("label");
+  if (label?.control && faceOf(label.control)) return refOf(label.control);
+  const whole = clean(element.textContent);
+  const inner = elementsIn(element, CONTROLS).filter((part) => roleOf(part) && faceOf(part));
+  if (inner.length === 1 && (clean(inner[0].textContent) === whole || nameOf(inner[0]) === whole)) return refOf(inner[0]);
+  for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) {
+    const role = roleOf(at);
+    if (role && (role !== "clickable" || at === element || clean(at.textContent) === whole)) return refOf(at);
+  }
+  const texts = textsIn(element, 2);
+  return refOf(element.closest("svg") ?? (texts.length === 1 && parentOf(texts[0]) || element));
 }
 
 /**
@@ -25,7 +66,17 @@ function roleOrText(element) {
  */
 function printOf(element, around = new Surroundings()) {
   const row = clean(around.itemOf(element)?.textContent);
-  return hash(nameOf(element) + "\n" + row.replace(/\b\d+:\d\d(:\d\d)?(\.\d+)?\b/g, ""));
+  return hash(titleOf(element) + "\n" + row.replace(/\b\d+:\d\d(:\d\d)?(\.\d+)?\b/g, ""));
+}
+
+/**
+ * The tags of the shadow hosts around the element, innermost first.
+ * @param {Element} element
+ */
+function hostsOf(element) {
+  const tags = [];
+  for (let root = element.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) tags.push(root.host.localName);
+  return tags;
 }
 
 /**
@@ -33,18 +84,23 @@ function printOf(element, around = new Surroundings()) {
  * @param {Surroundings} around
  */
 function describe(element, around) {
-  const name = nameOf(element);
+  const role = kindOf(element);
+  const name = titleOf(element);
+  if (role === "page") return { r: refOf(document.body ?? element), role, print: printOf(element, around) };
   /** @type {Record<string, string | null>} */
   const marks = {
-    icon: name ? null : iconOf(element),
+    icon: name || role === "box" ? null : iconOf(element),
     testid: element.getAttribute("data-testid") ?? element.getAttribute("data-test"),
     class: stableClasses(element).join(" "),
     type: element instanceof HTMLInputElement ? element.type : null,
+    site: element instanceof HTMLIFrameElement ? URL.parse(element.src)?.hostname ?? null : null,
+    readonly: element.matches("input:read-only") ? "true" : null,
+    small: isSmallField(element) ? "true" : null,
   };
   for (const key of ["name", "id", "href", "autocomplete"]) marks[key] = element.getAttribute(key);
   return {
     r: refOf(element),
-    role: roleOrText(element),
+    role,
     name,
     hint: name ? "" : hintOf(element),
     marks: Object.fromEntries(Object.entries(marks).filter(([, value]) => value)),
@@ -52,6 +108,8 @@ function describe(element, around) {
     facts: around.factsOf(element),
     list: around.listOf(element),
     print: printOf(element, around),
+    closed: inClosedRoot(element),
+    home: hostsOf(element),
   };
 }
 
@@ -79,18 +137,17 @@ function showing(letters) {
 /** @param {Query} query */
 function search(query) {
   const around = new Surroundings();
+  if (query.roles.includes("page")) return [describe(document.documentElement, around)];
   const letters = query.name === null ? null : lettersOf(query.name);
   const nearby = (query.nearby ?? []).map(lettersOf);
-  const plain = query.roles.includes("clickable") || query.roles.includes("text");
-  const shown = plain && letters && !query.part ? showing(letters) : null;
+  const plain = ["clickable", "text", "image", "box"].some((role) => query.roles.includes(role));
+  const shown = plain && letters && !query.part && !query.roles.includes("box") ? showing(letters) : null;
   const described = "[aria-label], [aria-labelledby], [title], [alt], :has(> [alt], > svg)";
   return elementsIn(document, plain ? "*" : CONTROLS).filter((element) => {
     if (shown && !shown.has(element) && !element.matches(`${CONTROLS}, ${described}`)) return false;
-    const role = roleOrText(element);
-    if (!query.roles.includes(role)) return false;
-    if (role === "text" && ![...element.childNodes].some((node) => node instanceof Text && node.data.trim())) return false;
+    if (!query.roles.includes(kindOf(element))) return false;
     if (letters !== null) {
-      const own = lettersOf(nameOf(element));
+      const own = lettersOf(titleOf(element));
       if (query.part ? !own.includes(letters) : own !== letters) return false;
     }
     if (!faceOf(element) || (query.shape && around.shapeOf(element) !== query.shape)) return false;

@@ -1,5 +1,5 @@
 // Copies the rendered page into the tree of package dom.
-/* global kidsOf, isRendered, clean, refOf, roleOf, nameOf, hintOf, faceOf, isDisabled, isChecked */
+/* global kidsOf, isRendered, clean, refOf, knownRef, roleOf, nameOf, hintOf, faceOf, isDisabled, isChecked */
 /* exported snapshot */
 
 /**
@@ -73,7 +73,7 @@ function copy(element, named) {
   const style = getComputedStyle(element);
   /** @type {Copy} */
   const node = { t: element.localName, c };
-  if (named || element.matches("iframe, frame")) node.r = refOf(element);
+  node.r = named || element.matches("iframe, frame") ? refOf(element) : knownRef(element);
   if (element.hasAttributes()) node.a = attributesOf(element);
   if (!/^(inline|contents)/.test(style.display) || element.matches("br, button")) node.b = true;
   if (element.matches("select, textarea, iframe")) return node;

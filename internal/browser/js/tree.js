@@ -1,6 +1,6 @@
-// Walks the page as it is rendered: through open shadow roots and slots, and not into what is hidden.
+// Walks the page as it is rendered: through shadow roots and slots, and not into what is hidden.
 // The files of the isolated world share one scope; world.go joins them.
-/* exported kidsOf, parentOf, isRendered, isVisible, elementsIn, textsIn, clean, hash, refOf, elementOf, contains */
+/* exported kidsOf, parentOf, isRendered, isVisible, elementsIn, textsIn, clean, hash, refOf, knownRef, elementOf, contains, shadowOf, adoptRoot, inClosedRoot */
 
 const UNRENDERED = new Set(["SCRIPT", "STYLE", "TEMPLATE", "NOSCRIPT", "HEAD", "style", "script", "defs", "title"]);
 
@@ -23,14 +23,37 @@ function hash(text) {
   return ((high >>> 11) * 2 ** 32 + (low >>> 0)).toString(36);
 }
 
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+/**
+ * Makes a closed shadow root known. No script can reach one; the DevTools protocol hands it over.
+ * @param {ShadowRoot} root
+ */
+function adoptRoot(root) {
+  closedRoots.set(root.host, root);
+}
+
+/** @param {Element} element */
+function shadowOf(element) {
+  return element.shadowRoot ?? closedRoots.get(element) ?? null;
+}
+
+/** @param {Element} element */
+function inClosedRoot(element) {
+  for (let root = element.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+    if (root.mode === "closed") return true;
+  }
+  return false;
+}
+
 /**
  * @param {Node} node
  * @returns {Iterable<Node>}
  */
 function kidsOf(node) {
   if (node instanceof HTMLSlotElement && node.assignedNodes().length > 0) return node.assignedNodes();
-  if (node instanceof Element && node.shadowRoot) return node.shadowRoot.childNodes;
-  return node.childNodes;
+  return (node instanceof Element && shadowOf(node) || node).childNodes;
 }
 
 /**
@@ -38,7 +61,9 @@ function kidsOf(node) {
  * @returns {Element | null}
  */
 function parentOf(node) {
-  const parent = node.assignedSlot ?? node.parentNode;
+  const closed = node.parentElement && closedRoots.get(node.parentElement);
+  const slot = closed ? [...closed.querySelectorAll("slot")].find((each) => each.assignedNodes().includes(node)) : node.assignedSlot;
+  const parent = slot ?? node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   return parent instanceof Element ? parent : null;
 }
@@ -74,7 +99,7 @@ function isVisible(element) {
 }
 
 /**
- * The elements below a root that match a selector, in open shadow roots too.
+ * The elements below a root that match a selector, in shadow roots too.
  * @param {Document | ShadowRoot | Element} root
  * @param {string} selector
  * @returns {Element[]}
@@ -83,7 +108,7 @@ function elementsIn(root, selector) {
   let found = [...root.querySelectorAll(selector)];
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
   for (let node = /** @type {Node | null} */ (root); node; node = walker.nextNode()) {
-    const shadow = /** @type {Element} */ (node).shadowRoot;
+    const shadow = shadowOf(/** @type {Element} */ (node));
     if (shadow) found = found.concat(elementsIn(shadow, selector));
   }
   return found;
@@ -126,6 +151,14 @@ function refOf(element) {
     forget.register(element, ref);
   }
   return ref;
+}
+
+/**
+ * The element's reference, if it has been given one.
+ * @param {Element} element
+ */
+function knownRef(element) {
+  return refs.get(element);
 }
 
 /** @param {number} ref */

@@ -6,7 +6,7 @@
   const BLAME = 100; // ms; a change this soon after a timer is the timer's doing
   const native = { setTimeout: setTimeout.bind(window), now: performance.now.bind(performance), MessageChannel };
 
-  /** @typedef {{id: string, slow: boolean}} Timer */
+  /** @typedef {{id: string, slow: boolean, repeats: boolean}} Timer */
   /** @type {Map<string, Timer>} */
   const pending = new Map();
   /** @type {Map<string, {at: number, slow: boolean, needed: boolean}>} */
@@ -74,7 +74,7 @@
         if (typeof callback !== "function") return Reflect.apply(set, window, [callback, ...rest]);
         const delay = isFrame ? 0 : Math.round(Number(rest[0]) || 0);
         const followed = !inBackground && delay <= LONGEST;
-        const timer = followed ? { id: idOf(callback, delay), slow: isFrame || delay > PROMPT } : null;
+        const timer = followed ? { id: idOf(callback, delay), slow: isFrame || delay > PROMPT, repeats: setter === "setInterval" } : null;
         if (timer) blame();
         const handle = Reflect.apply(set, window, [(/** @type {unknown[]} */ ...args) => {
           const ours = timer !== null && pending.has(keyOf(handle));
@@ -150,10 +150,11 @@
 
       /**
        * Waits a little for the step's timers, and reports on them.
-       * @param {{ignore: string[] | null, wait: number}} request
+       * @param {{ignore: string[] | null, wait: number, once: boolean}} request once leaves out timers that repeat
        */
-      async poll({ ignore, wait }) {
-        const awaited = () => [...pending.values()].map((timer) => timer.id).filter((id) => !ignore?.includes(id));
+      async poll({ ignore, wait, once }) {
+        const awaited = () => [...pending.values()].filter((timer) => !once || !timer.repeats && !fired.has(timer.id))
+          .map((timer) => timer.id).filter((id) => !ignore?.includes(id));
         const until = native.now() + wait;
         await yieldToPage();
         while (awaited().length > 0 && native.now() < until) {

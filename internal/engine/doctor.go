@@ -1,4 +1,4 @@
-package rote
+package engine
 
 import (
 	"context"
@@ -14,11 +14,7 @@ import (
 )
 
 // Check is the state of one part that Rote depends on.
-type Check struct {
-	Part   string // settings, data, python, jail, browser or model
-	State  string // ok, warn or fail
-	Detail string // what was found, and how to mend it
-}
+type Check struct{ Part, State, Detail string }
 
 // Diagnose tries each part that an Engine with these options would use. It asks a hosted model one short question.
 func Diagnose(ctx context.Context, options Options) iter.Seq[Check] {
@@ -41,11 +37,14 @@ func Diagnose(ctx context.Context, options Options) iter.Seq[Check] {
 func (e *Engine) checkData(ctx context.Context) []Check {
 	opened, err := store.Open(ctx, e.options.Data)
 	if err == nil {
-		_, err = opened.Workspace(ctx, defaultWorkspace)
-		_ = opened.Close()
+		defer opened.Close()
+		_, err = opened.Workspace(ctx, store.DefaultProject, defaultWorkspace)
 	}
 	if err != nil {
 		return []Check{{"data", "fail", err.Error() + "\nset ROTE_DATA to a folder that you can write"}}
+	}
+	if _, err := opened.Entries.List(ctx, store.DefaultProject, "", 1); err != nil {
+		return []Check{{"data", "warn", err.Error() + "\nactions are not cached; to start afresh, delete the files cache.db*"}}
 	}
 	return []Check{{"data", "ok", e.options.Data}}
 }
@@ -74,7 +73,7 @@ func (e *Engine) checkBrowser(ctx context.Context) []Check {
 		return []Check{{"browser", "fail", err.Error() + "\nfetch tasks work without one; on Debian: apt-get install chromium-headless-shell"}}
 	}
 	defer b.Close()
-	session, err := b.NewSession(ctx, nil)
+	session, err := b.NewSession(ctx, browser.Window{})
 	if err != nil {
 		return []Check{{"browser", "fail", err.Error() + "\nset ROTE_BROWSER to a current Chromium or Chrome"}}
 	}

@@ -1,4 +1,4 @@
-package rote
+package engine
 
 import (
 	"errors"

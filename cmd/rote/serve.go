@@ -1,0 +1,41 @@
+package main
+
+import (
+	"errors"
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/guard"
+	"github.com/rote/rote/internal/server"
+)
+
+func serveCommand() *cobra.Command {
+	var address string
+	var options engine.Options
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve Stagehand's session API",
+		Long: "Serve Stagehand's session API under /v1/sessions. Every call needs a key: ROTE_API_KEY, or one from `rote keys`.\n" +
+			"If there is neither, a key is made and printed once.",
+		Example: "  rote serve --addr 127.0.0.1:7683",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.Progress = cmd.ErrOrStderr()
+			core, err := engine.Open(cmd.Context(), options)
+			if err != nil {
+				return err
+			}
+			listener, err := net.Listen("tcp", address)
+			if err == nil {
+				err = server.Serve(cmd.Context(), core, listener, guard.Guard{})
+			}
+			return errors.Join(err, core.Close())
+		},
+	}
+	cmd.Flags().StringVar(&address, "addr", "127.0.0.1:7683", "the `host:port` to listen on")
+	cmd.Flags().BoolVar(&options.AllowUnjailed, "allow-unjailed", false, "run an agent's code even on a system that cannot jail it")
+	cmd.Flags().BoolVar(&options.Headed, "headed", false, "show the browsers' windows")
+	return cmd
+}

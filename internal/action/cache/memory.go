@@ -1,0 +1,157 @@
+package cache
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/words"
+)
+
+// Bounds on what a page remembers. A shorter value stands in too many texts by chance.
+const (
+	shortest      = 4
+	longestSecret = 1024
+	mostValues    = 200
+	mostSecrets   = 32
+)
+
+// memory holds the values that a page's calls were given, which the page may repeat later. It is never stored.
+type memory struct {
+	origin  string
+	earlier words.Vars  // the last value of each variable, on this origin
+	values  []string    // those and the ones before them
+	secrets [][2]string // names and values, on any origin
+	masks   *secret.Set
+}
+
+var (
+	secretName  = regexp.MustCompile(`(?i)passw|passphrase|passcode|secret|token|api_?key|card_?num|(^|_)(pwd?|pass|pin|t?otp|cv[cv]|card)(_|$)`)
+	secretField = regexp.MustCompile(`(?i)passw|passphrase|passcode|\bcc-|one-time-code|(credit|debit|payment).?card|card.?(num|no\b|#)|^card\b|\b(cc.?num\w*|cv[cv]2?|csc|pin)\b|security code`)
+)
+
+func (m *memory) visit(origin string) {
+	if origin != m.origin {
+		m.origin, m.earlier, m.values = origin, nil, nil
+	}
+}
+
+// add remembers the variables of an instruction.
+func (m *memory) add(instruction string, vars words.Vars) {
+	if m.earlier == nil || len(m.earlier) > mostValues {
+		m.earlier = words.Vars{}
+	}
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		value := vars[name]
+		if delete(m.earlier, name); len(value) < shortest {
+			continue
+		}
+		if m.earlier[name] = value; !slices.Contains(m.values, value) {
+			m.values = append(m.values[max(0, len(m.values)-mostValues):], value)
+		}
+		if secretName.MatchString(name) {
+			m.addSecret(instruction, name, value)
+		}
+	}
+}
+
+// addSecret has a value masked from now on, unless the instruction itself spells it out.
+func (m *memory) addSecret(instruction, name, value string) {
+	known := slices.ContainsFunc(m.secrets, func(s [2]string) bool { return s[1] == value })
+	if known || len(value) < shortest || len(value) > longestSecret || strings.Contains(instruction, value) {
+		return
+	}
+	m.secrets = append(m.secrets[max(0, len(m.secrets)-mostSecrets+1):], [2]string{name, value})
+	named := map[string]string{}
+	for i, each := range slices.Backward(m.secrets) {
+		if _, taken := named[each[0]]; taken {
+			each[0] += fmt.Sprint("_", i)
+		}
+		named[each[0]] = each[1]
+	}
+	m.masks = secret.NewSet(named)
+}
+
+// entersSecret reports whether a step types into a field for a password or a card.
+func entersSecret(step action.Step) bool {
+	marks := step.Element.Marks
+	return (step.Method == browser.Fill || step.Method == browser.Type) &&
+		slices.ContainsFunc([]string{marks["type"], marks["autocomplete"], marks["name"], marks["id"], step.Element.Name}, secretField.MatchString)
+}
+
+// holds reports whether a text has a secret, or a variable's value that the instruction's own words do not account for.
+func (m *memory) holds(text, instruction string, vars words.Vars) bool {
+	if m.masks.Mask(text) != text {
+		return true
+	}
+	text, instruction = words.Unslotted(text), words.Unslotted(instruction)
+	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(m.values), maps.Values(vars)), func(value string) bool {
+		return len(value) >= shortest-1 && len(value) <= 2*len(text) && words.Vars{"": value}.Within(text) && !words.Has(instruction, value)
+	})
+}
+
+// ownWords are the fields of an entry's body that hold Rote's own terms or a schema's, and nothing from a page.
+var ownWords = strings.Fields("method pick role roles nameRule side region exact kind extent shape depends type by from")
+
+// leaks reports whether an entry's body has any text that holds a value.
+func (m *memory) leaks(body []byte, instruction string, vars words.Vars) bool {
+	var leaks func(value any) bool
+	leaks = func(value any) bool {
+		switch value := value.(type) {
+		case map[string]any:
+			for key, inner := range value {
+				if _, isObject := inner.(map[string]any); (isObject || !slices.Contains(ownWords, key)) && leaks(inner) {
+					return true
+				}
+			}
+		case []any:
+			return slices.ContainsFunc(value, leaks)
+		case string:
+			return m.holds(value, instruction, vars)
+		}
+		return false
+	}
+	var decoded any
+	return json.Unmarshal(body, &decoded) != nil || leaks(decoded)
+}
+
+// literalSlot stands in an entry's instruction for a literal that was typed into a field for a secret.
+const literalSlot = "_secret"
+
+// literal matches what could be such a literal: a quoted text, digits in groups, or a word.
+var literal = regexp.MustCompile(`"([^"]+)"|'([^']+)'|“([^”]+)”|` + "`([^`]+)`" + `|(\d+(?:[ -]\d+)+)\b|(\S+)`)
+
+// readings returns the instruction with each possible literal in turn replaced by its slot, and that literal.
+func readings(instruction string) map[string]string {
+	const most = 40
+	found := map[string]string{}
+	for _, spans := range literal.FindAllStringSubmatchIndex(instruction, most) {
+		for i := 2; i < len(spans); i += 2 {
+			if from, to := spans[i], spans[i+1]; from >= 0 && len(words.Slots(instruction[from:to])) == 0 {
+				found[instruction[:from]+"%"+literalSlot+"%"+instruction[to:]] = instruction[from:to]
+			}
+		}
+	}
+	return found
+}
+
+// Secrets remembers further secrets that the page will receive, and returns them with all that it has received before.
+func (p *Page) Secrets(further map[string]string) map[string]string {
+	for name, value := range further {
+		p.memory.addSecret("", name, value)
+	}
+	all := maps.Clone(further)
+	for _, name := range p.memory.masks.Names() {
+		value, _ := p.memory.masks.Value(name)
+		if !slices.Contains(slices.Collect(maps.Values(all)), value) {
+			all["earlier_"+name] = value
+		}
+	}
+	return all
+}

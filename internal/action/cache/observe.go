@@ -1,0 +1,83 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/words"
+)
+
+// mostSeen bounds the observed elements that a page remembers.
+const mostSeen = 5000
+
+// sighted is an element whose selector a caller has been given.
+type sighted struct {
+	url     string
+	element match.Candidate
+}
+
+// Observed is the outcome of an observation.
+type Observed struct {
+	Outcome
+	Actions []Action
+}
+
+// Observe finds the elements that an instruction asks for, or with none all controls. It does nothing to them.
+func (p *Page) Observe(ctx context.Context, call Call, teach []Action) (Observed, error) {
+	request := action.Observe{}
+	err := call.check(len(teach) > 0)
+	for _, each := range teach {
+		request.Teach = append(request.Teach, each.teaching())
+		err = cmp.Or(err, each.teaching().Check(call.Vars))
+	}
+	if err != nil {
+		return Observed{}, err
+	}
+	j := p.begin("observe", call)
+	var observed action.Observed
+	if j.taught = len(teach) > 0; j.Instruction == "" && !j.taught {
+		j.report = Report{Status: Disabled, Reason: "listing all controls needs no entry"}
+		observed.Steps, err = j.page.Controls(ctx, j.Scope)
+	} else {
+		observed, err = j.observe(ctx, request)
+	}
+	if p.seen == nil || len(p.seen) > mostSeen {
+		p.seen = map[string]sighted{}
+	}
+	for _, step := range observed.Steps {
+		p.seen[step.Selector] = sighted{p.Session.URL(), step.Element}
+	}
+	out := Observed{Actions: j.actions(observed.Steps)}
+	out.Outcome, err = j.outcome(observed.Missed, err)
+	return out, err
+}
+
+func (j *job) observe(ctx context.Context, request action.Observe) (action.Observed, error) {
+	j.lookUp(ctx)
+	request.Call, request.Ranks = j.call(), j.ranks()
+	for _, e := range j.entries {
+		request.Sightings = append(request.Sightings, *e.Sighting)
+	}
+	observed, err := j.page.Observe(ctx, request)
+	switch {
+	case err != nil:
+		observed.Steps = nil
+	case observed.Missed == nil && len(observed.Steps) == 1:
+		j.hit(j.entries[observed.Index], "found the "+observed.Steps[0].Element.String())
+	case observed.Missed == nil:
+		j.hit(j.entries[observed.Index], fmt.Sprintf("found the same %d elements", len(observed.Steps)))
+	default:
+		for _, step := range observed.Steps {
+			if entersSecret(step) && strings.TrimSpace(words.Unslotted(step.Argument)) != "" {
+				observed.Unexplained = errors.New("it names a literal for a field for a secret; use a variable")
+			}
+		}
+		j.settle(ctx, body{Sighting: observed.Learned}, observed.Agrees, observed.Unexplained)
+	}
+	return observed, err
+}

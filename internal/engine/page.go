@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/rote/rote/internal/action/cache"
+	"github.com/rote/rote/internal/browser"
+)
+
+// Page is a private browser session with a project's cache.
+type Page struct {
+	cache.Page
+	// Own is the browser that the page has to itself and can lend, or nil.
+	Own *browser.Browser
+
+	engine *Engine
+}
+
+// NewPage opens a page, in a browser of its own if that is to be lent. The caller must Close it.
+func (e *Engine) NewPage(ctx context.Context, project string, window browser.Window, lent bool) (*Page, error) {
+	p := &Page{engine: e, Page: cache.Page{Settings: e.cache, Entries: e.Store.Entries, Project: project, Timeout: e.stepTimeout, Warn: e.Report}}
+	var b *browser.Browser
+	var err error
+	if lent {
+		b, err = e.ownBrowser(ctx)
+		p.Own = b
+	} else {
+		b, err = e.runningBrowser(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.Session, err = b.NewSession(ctx, window); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (e *Engine) ownBrowser(ctx context.Context) (*browser.Browser, error) {
+	options := e.browserOptions()
+	options.Lent = true
+	b, err := browser.Launch(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		b.Close()
+		return nil, errClosed
+	}
+	e.lent[b] = true
+	return b, nil
+}
+
+// Close discards the page with its cookies.
+func (p *Page) Close() {
+	if p.Session != nil {
+		p.Session.Close()
+	}
+	if p.Own != nil {
+		p.Own.Close()
+		p.engine.mu.Lock()
+		defer p.engine.mu.Unlock()
+		delete(p.engine.lent, p.Own)
+	}
+}

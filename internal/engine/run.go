@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/task"
+)
+
+// The defaults of a Run.
+const (
+	defaultWorkspace = "default"
+	defaultMaxSteps  = 40
+	defaultMaxTime   = 15 * time.Minute
+	defaultMaxCost   = 2.0
+)
+
+// Run says how a task or a script is run. The Go API's RunOptions describe most of it.
+type Run struct {
+	Project, Workspace string
+	Model              *llm.Model       // or nil
+	Session            *browser.Session // if not nil, the run goes on from its page
+	Schema             json.RawMessage
+	Secrets            map[string]string
+	Files              []string
+	MaxSteps           int
+	MaxTime            time.Duration
+	MaxCost            float64
+	// Progress, if not nil, gets the run's lines in the operator's place.
+	Progress func(line string)
+}
+
+// Ran is the outcome of a run, with secrets masked.
+type Ran struct {
+	task.Outcome
+	Usage llm.Usage
+}
+
+// RunTask reruns a task's script, or has the agent do the task. The outcome is filled even when there is an error.
+func (e *Engine) RunTask(ctx context.Context, run Run, job task.Task) (Ran, error) {
+	job.MaxSteps, job.MaxTime = cmp.Or(run.MaxSteps, defaultMaxSteps), cmp.Or(run.MaxTime, defaultMaxTime)
+	name := ""
+	if job.Cache {
+		name = task.ScriptName(job.Task)
+	}
+	return e.run(ctx, run, name, job.Params, func(env script.Env, wanted *schema.Schema) (task.Outcome, error) {
+		job.Schema = wanted
+		return task.Run(ctx, env, job)
+	})
+}
+
+// RunScript runs a script that is in no workspace. If that learns something, save gets its new content.
+func (e *Engine) RunScript(ctx context.Context, run Run, name string, file *script.File, params []string, save func([]byte) error) (Ran, error) {
+	return e.run(ctx, run, "", params, func(env script.Env, wanted *schema.Schema) (task.Outcome, error) {
+		ran, err := script.Run(ctx, env, file)
+		if ran.Changed {
+			if learned := task.Saveable(env, file); learned != nil {
+				if err := save(learned); err != nil {
+					env.Progress("what this run learned could not be saved: " + err.Error())
+				}
+			}
+		}
+		if err != nil {
+			err = fmt.Errorf("%s: %w", name, err)
+		}
+		return task.Outcome{Output: ran.Output, Cache: task.Hit, Script: name}, cmp.Or(err, task.CheckResult(wanted, ran.Output))
+	})
+}
+
+// work is a task or a script, once all that it needs is at hand.
+type work func(env script.Env, wanted *schema.Schema) (task.Outcome, error)
+
+func (e *Engine) run(ctx context.Context, run Run, name string, params []string, do work) (Ran, error) {
+	secrets, progress := secret.NewSet(run.Secrets), run.Progress
+	if progress == nil {
+		progress = e.Report
+	}
+	env := script.Env{
+		Params: params, Secrets: secrets, Model: llm.NewClient(run.Model, secrets, cmp.Or(run.MaxCost, defaultMaxCost)),
+		Limits: e.limits, StepTimeout: e.stepTimeout, Browser: e.runningBrowser, Session: run.Session,
+		Progress: func(line string) { progress(secrets.Mask(line)) },
+	}
+	if e.proxy != nil {
+		env.Dial = e.proxy.DialContext
+	}
+	outcome, err := e.record(ctx, env, run, name, do)
+	outcome.Output, outcome.NotSaved = secrets.MaskJSON(outcome.Output), secrets.MaskError(outcome.NotSaved)
+	return Ran{outcome, env.Model.Usage()}, secrets.MaskError(err)
+}
+
+// record checks the run, and does the work between the two entries of its record.
+func (e *Engine) record(ctx context.Context, env script.Env, run Run, name string, do work) (outcome task.Outcome, err error) {
+	wanted, err := run.check(env.Params)
+	if err != nil {
+		return outcome, err
+	}
+	if env.Python, err = e.Python(ctx); err != nil {
+		return outcome, err
+	}
+	if env.Workspace, err = e.Workspace(ctx, run.Project, run.Workspace); err != nil {
+		return outcome, err
+	}
+	for _, file := range run.Files {
+		if err := addFile(env.Workspace, file); err != nil {
+			return outcome, err
+		}
+	}
+	record, err := env.Workspace.BeginRun(ctx, name)
+	if err != nil {
+		return outcome, err
+	}
+	env.Journal = record.Journal
+	outcome, err = do(env, wanted)
+	usage := env.Model.Usage()
+	// The work is done, so a record that cannot be ended must not make it look undone.
+	if err := record.End(context.WithoutCancel(ctx), store.Outcome{
+		OK: err == nil, Cache: outcome.Cache, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens, Cost: usage.Cost,
+	}); err != nil {
+		env.Progress("warning: " + err.Error())
+	}
+	return outcome, err
+}
+
+func (r Run) check(params []string) (*schema.Schema, error) {
+	switch {
+	case r.MaxSteps < 0 || r.MaxTime < 0 || !(r.MaxCost >= 0):
+		return nil, errors.New("a limit on steps, time or cost cannot be negative")
+	case r.MaxCost > 0 && r.Model != nil && r.Model.Price == nil:
+		return nil, fmt.Errorf("the price of %s is unknown, so a limit on cost cannot be kept; set ROTE_MODEL_PRICE", r.Model.Name)
+	case !utf8.ValidString(strings.Join(params, " ")):
+		return nil, errors.New("a value is not valid UTF-8")
+	case r.Schema == nil:
+		return nil, nil
+	}
+	return schema.Parse(r.Schema)
+}
+
+// Workspace opens a project's workspace; "" is the default one.
+func (e *Engine) Workspace(ctx context.Context, project, name string) (*store.Workspace, error) {
+	return e.Store.Workspace(ctx, project, cmp.Or(name, defaultWorkspace))
+}
+
+func addFile(workspace *store.Workspace, name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return workspace.Write(path.Join(script.FilesFolder, filepath.Base(name)), file)
+}

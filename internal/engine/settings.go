@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"time"
+)
+
+// configure completes the options from the environment.
+func (e *Engine) configure(o Options) error {
+	if o.Getenv == nil {
+		o.Getenv = os.Getenv
+	}
+	o.Progress = cmp.Or(o.Progress, io.Discard)
+	o.Model = cmp.Or(o.Model, o.Getenv("ROTE_MODEL"))
+	o.Browser = cmp.Or(o.Browser, o.Getenv("ROTE_BROWSER"))
+	o.Python = cmp.Or(o.Python, o.Getenv("ROTE_PYTHON"))
+	o.Data = cmp.Or(o.Data, o.Getenv("ROTE_DATA"), defaultData(o.Getenv))
+	if e.options = o; o.Data == "" {
+		return errors.New("there is no home folder to keep data in; set ROTE_DATA")
+	}
+	s := Settings{Getenv: o.Getenv}
+	e.stepTimeout = s.Duration("ROTE_STEP_TIMEOUT", 30*time.Second)
+	e.limits.Time, e.limits.CPU = s.Duration("ROTE_SCRIPT_TIME", 0), s.Duration("ROTE_SCRIPT_CPU", 0)
+	e.limits.Memory, e.limits.Output = int64(s.Count("ROTE_SCRIPT_MEMORY_MB", 0))<<20, int64(s.Count("ROTE_SCRIPT_OUTPUT_MB", 0))<<20
+	e.cache.Threshold, e.cache.Most = s.Count("ROTE_CACHE_THRESHOLD", 1), s.Count("ROTE_CACHE_MAX", 100_000)
+	if o.Getenv("ROTE_CACHE_TTL") != "never" {
+		e.cache.TTL = s.Duration("ROTE_CACHE_TTL", 48*time.Hour)
+	}
+	return s.Err
+}
+
+// Settings reads positive values from the environment, and collects what is wrong with them.
+type Settings struct {
+	Getenv func(name string) string
+	Err    error
+}
+
+// Duration reads a time.
+func (s *Settings) Duration(name string, unset time.Duration) time.Duration {
+	return read(s, name, unset, time.ParseDuration, "a time such as 30s, 5m or 72h")
+}
+
+// Count reads a whole number.
+func (s *Settings) Count(name string, unset int) int {
+	parse := func(text string) (int64, error) { return strconv.ParseInt(text, 10, 32) }
+	return int(read(s, name, int64(unset), parse, "a whole number above 0"))
+}
+
+func read[T ~int64](s *Settings, name string, unset T, parse func(string) (T, error), wanted string) T {
+	text := s.Getenv(name)
+	if text == "" {
+		return unset
+	}
+	value, err := parse(text)
+	if err != nil || value <= 0 {
+		s.Err = errors.Join(s.Err, fmt.Errorf("%s is %q; it must be %s", name, text, wanted))
+	}
+	return value
+}
+
+func defaultData(getenv func(string) string) string {
+	home := getenv("HOME")
+	switch {
+	case getenv("XDG_DATA_HOME") != "":
+		return filepath.Join(getenv("XDG_DATA_HOME"), "rote")
+	case home == "":
+		return ""
+	case runtime.GOOS == "darwin":
+		return filepath.Join(home, "Library", "Application Support", "rote")
+	}
+	return filepath.Join(home, ".local", "share", "rote")
+}

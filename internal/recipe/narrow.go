@@ -1,0 +1,117 @@
+package recipe
+
+import (
+	"slices"
+
+	"github.com/rote/rote/internal/schema"
+)
+
+// maxWays bounds the ways in which one value is read. The oldest goes first.
+const maxWays = 8
+
+// Narrow returns the recipe without the rules that a further example contradicts. A value that the rest do not give is
+// read as the example's own recipe, learned, reads it too. That may be nil. The result is nil if a value has no way left.
+func (r *Recipe) Narrow(example Example, learned *Recipe) *Recipe {
+	narrowed := r.narrow(scope{example.Page, example.Page.Root, example.Vars}, example.Shape, example.Value, learned, example.Sample)
+	if narrowed != nil {
+		narrowed.Closed = r.Closed || example.Page.Closed
+	}
+	return narrowed
+}
+
+// Gives reports whether the recipe reads an example's value on the example's page.
+func (r *Recipe) Gives(example Example) bool {
+	return r.gives(scope{example.Page, example.Page.Root, example.Vars}, example.Value, example.Sample)
+}
+
+func (r *Recipe) gives(s scope, value any, partial bool) bool {
+	if r.Type == "array" {
+		return learner{Example{Sample: partial}}.explains(r, sample{s, value})
+	}
+	if object, ok := value.(schema.Object); ok && r.Type == "object" {
+		return !slices.ContainsFunc(r.Fields, func(field *Recipe) bool { return !field.gives(s, object.Get(field.Name), partial) })
+	}
+	got, miss := r.read(s)
+	return miss == nil && same(got, value) || miss != nil && miss.absent && r.Optional && blank(value)
+}
+
+func (r *Recipe) narrow(s scope, shape *schema.Shape, value any, learned *Recipe, partial bool) *Recipe {
+	if r.Type == "object" {
+		narrowed := *r
+		narrowed.Fields = nil
+		object, _ := value.(schema.Object)
+		for i, field := range r.Fields {
+			var theirs *Recipe
+			if learned != nil {
+				theirs = learned.Fields[i]
+			}
+			if field = field.narrow(s, shape.Fields[i], object.Get(field.Name), theirs, partial); field == nil {
+				return nil
+			}
+			narrowed.Fields = append(narrowed.Fields, field)
+		}
+		return &narrowed
+	}
+	var ways []*Recipe
+	for _, way := range append([]*Recipe{r}, r.Also...) {
+		if way = way.without(s, value, partial); way != nil {
+			ways = append(ways, way)
+		}
+	}
+	joined := join(ways)
+	if joined != nil && blank(value) && (shape.Optional || shape.Nullable) {
+		joined.Optional = true
+	}
+	if learned != nil && (joined == nil || !joined.gives(s, value, partial)) {
+		joined = join(append(ways, learned))
+	}
+	return joined
+}
+
+func join(ways []*Recipe) *Recipe {
+	if len(ways) == 0 {
+		return nil
+	}
+	optional := ways[0].Optional
+	ways = ways[max(0, len(ways)-maxWays):]
+	joined := *ways[0]
+	joined.Also, joined.Optional = ways[1:], optional
+	return &joined
+}
+
+// without returns one way to read a value, less the rules that give another value than this one, or nil if none are left.
+func (r *Recipe) without(s scope, value any, partial bool) *Recipe {
+	way := *r
+	way.Also = nil
+	if r.Type == "array" {
+		// A list's rules hang together, so only those that find its items are tried one by one.
+		if _, miss := way.read(s); way.gives(s, value, partial) || miss != nil && (miss.absent || miss.weak) {
+			return &way
+		}
+		way.Items = slices.DeleteFunc(slices.Clone(r.Items), func(items Items) bool {
+			alone := way
+			alone.Items = []Items{items}
+			_, present := items.find(s)
+			return present && !alone.gives(s, value, partial)
+		})
+		if len(way.Items) == 0 {
+			return nil
+		}
+		return &way
+	}
+	way.Rules = slices.DeleteFunc(slices.Clone(r.Rules), func(rule Rule) bool {
+		answer := rule.read(s, r.Type)
+		return answer != nil && !same(answer, value)
+	})
+	if way.Digits = r.Digits && hasDigit(schema.Text(value)); len(way.Rules) == 0 {
+		return nil
+	}
+	return &way
+}
+
+// Anywhere reports whether the recipe reads only what every page has, and so holds on any site.
+func (r *Recipe) Anywhere() bool {
+	standard := func(rule Rule) bool { return rule.By == byStandard && rule == Rule{By: byStandard, Key: rule.Key} }
+	return len(r.Also) == 0 && (len(r.Rules) == 1 && standard(r.Rules[0]) && r.Named ||
+		len(r.Fields) > 0 && !slices.ContainsFunc(r.Fields, func(field *Recipe) bool { return !field.Anywhere() }))
+}

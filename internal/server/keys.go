@@ -1,0 +1,48 @@
+package server
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/store"
+)
+
+// keys knows which project a key belongs to.
+type keys struct {
+	store *store.Store
+	given [sha256.Size]byte // the hash of ROTE_API_KEY
+}
+
+// openKeys makes a key and shows it, if the default project would have none.
+func openKeys(ctx context.Context, e *engine.Engine) (*keys, error) {
+	given := strings.TrimSpace(e.Setting("ROTE_API_KEY"))
+	k := &keys{store: e.Store, given: sha256.Sum256([]byte(given))}
+	stored, err := e.Store.Keys(ctx)
+	if err != nil || given != "" || slices.ContainsFunc(stored, func(key store.Key) bool { return key.Project == store.DefaultProject }) {
+		return k, err
+	}
+	key, err := e.Store.AddKey(ctx, store.DefaultProject)
+	if err == nil {
+		e.Report("made an API key, which is shown only now: " + key)
+	}
+	return k, err
+}
+
+// project returns a key's project, or "" if it has none.
+func (k *keys) project(ctx context.Context, key string) (string, error) {
+	if key == "" {
+		return "", nil
+	}
+	if sha256.Sum256([]byte(key)) == k.given { // The time that comparing hashes takes tells nothing of the key.
+		return store.DefaultProject, nil
+	}
+	project, err := k.store.ProjectOf(ctx, key)
+	if errors.Is(err, store.ErrNoKey) {
+		return "", nil
+	}
+	return project, err
+}

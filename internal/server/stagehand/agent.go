@@ -1,0 +1,81 @@
+package stagehand
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/internal/action/cache"
+	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/task"
+	"github.com/rote/rote/internal/template"
+	"github.com/rote/rote/internal/words"
+)
+
+// Limits on an agent's job.
+const (
+	maxTask    = 64 << 10
+	maxSecrets = 16 << 10
+	maxSteps   = 200
+)
+
+type agentBody struct {
+	pageBody
+	Config struct {
+		Model        modelChoice `json:"model"`
+		SystemPrompt string      `json:"systemPrompt"`
+	} `json:"agentConfig"`
+	Options struct {
+		Instruction string    `json:"instruction"`
+		MaxSteps    float64   `json:"maxSteps"`
+		Variables   variables `json:"variables"`
+	} `json:"executeOptions"`
+}
+
+// agentExecute has the agent go on from the session's page. Its variables are secrets, and no script is saved.
+func agentExecute(ctx context.Context, c *pageCall, body agentBody) (any, error) {
+	secrets, tags, size := body.Options.Variables.vars(), words.Vars{}, 0
+	for name, value := range secrets {
+		tags[name], size = secret.Tag(name), size+len(name)+len(value)
+	}
+	text := strings.TrimSpace(tags.Fill(body.Options.Instruction) + "\n" + c.advice + "\n" + body.Config.SystemPrompt)
+	model, err := c.model(body.Config.Model)
+	switch unset := secrets.Check(body.Options.Instruction); {
+	case err != nil:
+		return nil, err
+	case unset != nil:
+		return nil, refusal{http.StatusBadRequest, unset}
+	case strings.TrimSpace(body.Options.Instruction) == "" || len(text) > maxTask:
+		return nil, refuse(http.StatusBadRequest, "executeOptions.instruction must be given, and have at most %d KiB with the system prompts", maxTask>>10)
+	case size > maxSecrets || body.Options.MaxSteps < 0 || body.Options.MaxSteps > maxSteps:
+		return nil, refuse(http.StatusBadRequest, "an agent takes at most %d steps, and %d KiB of variables", maxSteps, maxSecrets>>10)
+	case model == nil:
+		return nil, refuse(http.StatusBadRequest, "an agent needs a model, and this session has none")
+	}
+	start, steps := time.Now(), []object{}
+	ran, err := c.api.engine.RunTask(ctx, engine.Run{
+		Project: c.project, Model: model, Session: c.page.Session, Secrets: c.page.Secrets(secrets), MaxSteps: int(body.Options.MaxSteps),
+		Progress: func(line string) {
+			if c.log(line); strings.HasPrefix(line, "step ") {
+				_, step, _ := strings.Cut(line, ": ")
+				verb, _, _ := strings.Cut(step, " ")
+				steps = append(steps, object{"type": verb, "action": step})
+			}
+		},
+	}, task.Task{Task: template.Plain(text)})
+	c.outcome = cache.Outcome{Usage: ran.Usage, Cache: cache.Report{Status: cache.Disabled, Reason: "an agent's run is not cached"}}
+	message := string(ran.Output)
+	_ = json.Unmarshal(ran.Output, &message) // A text is given as it is, and any other value as JSON.
+	if is[*llm.Error](err) && len(steps) == 0 {
+		return nil, err
+	} else if err != nil {
+		message = err.Error()
+	}
+	return object{"success": err == nil, "completed": err == nil, "message": message, "actions": steps, "usage": object{
+		"input_tokens": ran.Usage.InputTokens, "output_tokens": ran.Usage.OutputTokens, "inference_time_ms": time.Since(start).Milliseconds(),
+	}}, nil
+}
