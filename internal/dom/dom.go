@@ -133,20 +133,32 @@ func (n *Node) Elements() []*Node {
 func (n *Node) Text() string {
 	if !n.hasText {
 		var out strings.Builder
-		n.write(&out)
+		n.write(&out, ' ')
 		n.text, n.hasText = words.Clean(out.String()), true
 	}
 	return n.text
 }
 
-func (n *Node) write(out *strings.Builder) {
+// Lines returns what a reader sees in the node, line by line.
+func (n *Node) Lines() (lines []string) {
+	var out strings.Builder
+	n.write(&out, 0)
+	for line := range strings.SplitSeq(out.String(), "\x00") {
+		if line = words.Clean(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func (n *Node) write(out *strings.Builder, lineBreak byte) {
 	if n.Block {
-		out.WriteByte(' ')
-		defer out.WriteByte(' ')
+		out.WriteByte(lineBreak)
+		defer out.WriteByte(lineBreak)
 	}
 	out.WriteString(n.Data)
 	for _, kid := range n.Kids {
-		kid.write(out)
+		kid.write(out, lineBreak)
 	}
 }
 

@@ -146,6 +146,11 @@ func Learn(choice Choice, search func(Query) ([]Candidate, error)) (Target, erro
 // needsJudgement reports whether nothing that was said names this item of a list: then it was chosen by comparing.
 func (t *Target) needsJudgement(choice Choice) bool {
 	element := choice.Element
+	// A bar of buttons, such as OK and Cancel, is no list of items.
+	if element.Role == "button" && element.List != nil && !element.List.Rows && !words.Compares(choice.Instruction) &&
+		!generated.MatchString(element.Name+strings.Join(element.List.Peers, " ")) {
+		return false
+	}
 	return element.Varies() && element.Region == "" && slices.Contains(families[0], element.Role) &&
 		len(words.Slots(t.Name)) == 0 && words.Shared(element.Name, words.Set(choice.Instruction)) == 0 &&
 		!words.Has(choice.Instruction, Label(element.Name)) &&

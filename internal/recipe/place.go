@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -26,6 +27,11 @@ func placesOf(s scope, value any) []place {
 	try := func(node *dom.Node, from string, partly bool) bool {
 		source := readFrom(node, from)
 		cuts := cutsFor(source, value, s.vars, partly)
+		if len(cuts) > 0 && from == "" {
+			if labelled := lineCuts(node, value, s.vars); len(labelled) > 0 {
+				cuts = labelled
+			}
+		}
 		if len(cuts) > 0 {
 			places = append(places, place{node, from, cuts, cuts[0].Before+cuts[0].After == "" && cuts[0].Of == 0})
 		}
@@ -52,6 +58,31 @@ func placesOf(s scope, value any) []place {
 	}
 	visit(s.root)
 	return places
+}
+
+// lineCuts returns the cuts for a value on a line of its own that begins with a label. The lines around it come and
+// go, so they say nothing of where it ends.
+func lineCuts(node *dom.Node, value any, vars words.Vars) (cuts []Rule) {
+	several := len(node.Lines()) > 1
+	for _, line := range wholeLines(node) {
+		label, rest, _ := strings.Cut(line, ": ")
+		if whole := cutsFor(rest, value, vars, false); several && len(label) <= maxLabel && len(whole) > 0 {
+			cuts = append(cuts, Rule{From: fromLine, Before: vars.Slot(label) + ":", Comma: whole[0].Comma})
+		}
+	}
+	return cuts
+}
+
+// wholeLines returns an element's lines, each joined with those after it that have no label and so may be its rest.
+func wholeLines(node *dom.Node) (lines []string) {
+	for _, line := range node.Lines() {
+		if len(lines) == 0 || strings.Contains(line+" ", ": ") {
+			lines = append(lines, line)
+		} else {
+			lines[len(lines)-1] += " " + line
+		}
+	}
+	return lines
 }
 
 var (
@@ -151,8 +182,10 @@ func (p place) rules(s scope, positional bool) []Rule {
 	var rules []Rule
 	for _, finder := range finders {
 		for _, rule := range p.cuts {
-			rule.By, rule.Key, rule.First, rule.From = finder.By, finder.Key, finder.First, p.from
-			rules = append(rules, rule)
+			rule.By, rule.Key, rule.First, rule.From = finder.By, finder.Key, finder.First, cmp.Or(rule.From, p.from)
+			if rule.From != fromLine || rule.By != byLabel {
+				rules = append(rules, rule)
+			}
 		}
 	}
 	// In "<b>Price:</b> $5" the label is inside the element, and the value is the text after it.

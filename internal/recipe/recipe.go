@@ -97,9 +97,18 @@ func (r *Recipe) readOwn(s scope) (any, *Miss) {
 
 func (r *Recipe) readScalar(s scope) (any, *Miss) {
 	var answers []any
+	asked, answered := 0, 0
 	for _, rule := range r.Rules {
-		if answer := rule.read(s, r.Type); answer != nil {
+		answer := rule.read(s, r.Type)
+		if answer != nil {
 			answers = append(answers, answer)
+		}
+		// A twin can contradict, and has no vote of its own.
+		if rule.From == fromOwn && slices.ContainsFunc(r.Rules, func(other Rule) bool { return other.From == "" && other.By == rule.By && other.Key == rule.Key }) {
+			continue
+		}
+		if asked++; answer != nil {
+			answered++
 		}
 	}
 	if len(answers) == 0 {
@@ -108,8 +117,8 @@ func (r *Recipe) readScalar(s scope) (any, *Miss) {
 	if other := slices.IndexFunc(answers, func(answer any) bool { return answer != answers[0] }); other >= 0 {
 		return nil, &Miss{Reason: fmt.Sprintf("the rules for %s disagree: %s or %s", r.subject(), show(answers[0]), show(answers[other]))}
 	}
-	if 2*len(answers) < len(r.Rules) {
-		return nil, &Miss{Reason: fmt.Sprintf("only %d of the %d rules for %s find a value", len(answers), len(r.Rules), r.subject()), weak: true}
+	if 2*answered < asked {
+		return nil, &Miss{Reason: fmt.Sprintf("only %d of the %d rules for %s find a value", answered, asked, r.subject()), weak: true}
 	}
 	if r.Digits && !hasDigit(schema.Text(answers[0])) {
 		return nil, &Miss{Reason: fmt.Sprintf("%s had digits, and %s stands in its place", r.subject(), show(answers[0]))}

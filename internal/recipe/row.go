@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -13,7 +14,7 @@ type anchoredRow struct {
 }
 
 // rowOf returns the row around a node if the instruction picks that row, by a variable or by its own words.
-func (l learner) rowOf(n *dom.Node, s scope) *anchoredRow {
+func (l learner) rowOf(n *dom.Node, shape *schema.Shape, s scope) *anchoredRow {
 	said := words.Telling(words.Unslotted(l.Instruction))
 	for item := range n.Up() {
 		if item == s.root {
@@ -36,7 +37,7 @@ func (l learner) rowOf(n *dom.Node, s scope) *anchoredRow {
 				if row.Part {
 					row.Side = words.Side(cell.Text(), s.vars[slots[0]])
 				}
-			case !n.Inside(cell) && words.Shared(cell.Text(), said) > 0 && words.Has(l.Instruction, cell.Text()) && hasPeers(n):
+			case !n.Inside(cell) && words.Shared(cell.Text(), said) > 0 && words.Has(l.Instruction, cell.Text()) && !l.namesOther(cell, shape) && hasPeers(n):
 				row.Text = cell.Text()
 			default:
 				continue
@@ -55,6 +56,13 @@ func (l learner) rowOf(n *dom.Node, s scope) *anchoredRow {
 		}
 	}
 	return nil
+}
+
+// namesOther reports whether a cell is only the name of another field. The instruction has that word for its sake.
+func (l learner) namesOther(cell *dom.Node, shape *schema.Shape) bool {
+	return slices.ContainsFunc(l.Shape.Fields, func(field *schema.Shape) bool {
+		return field != shape && slices.Contains(l.Shape.Fields, shape) && slices.Equal(words.Split(cell.Text()), words.Split(l.nameOf(field)))
+	})
 }
 
 func inHeader(cell *dom.Node) bool {

@@ -26,7 +26,8 @@ var trust = []string{byStandard, byColumn, byJSON, byMeta, bySelector, byLabel, 
 
 // What a rule reads from an element, other than its text and "@attribute".
 const (
-	fromOwn     = "own" // the text without that of child elements
+	fromOwn     = "own"  // the text without that of child elements
+	fromLine    = "line" // the line of its text that begins with Before
 	fromValue   = "value"
 	fromChecked = "checked"
 )
@@ -109,7 +110,11 @@ func (r Rule) sources(s scope) []string {
 	}
 	var sources []string
 	for _, node := range r.nodes(s) {
-		sources = append(sources, readFrom(node, r.From))
+		if r.From != fromLine {
+			sources = append(sources, readFrom(node, r.From))
+			continue
+		}
+		sources = append(sources, slices.DeleteFunc(wholeLines(node), func(line string) bool { return !strings.HasPrefix(line, s.vars.Fill(r.Before)) })...)
 	}
 	return sources
 }

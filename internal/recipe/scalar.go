@@ -14,6 +14,9 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
+// manyNumbers is the count above which a number's place among a text's others is as weak a rule as any position.
+const manyNumbers = 4
+
 // Bounds on the work of learning one value.
 const (
 	maxPlaces = 12
@@ -49,8 +52,25 @@ func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) e
 		}
 		return &Unexplained{Field: r.Name, Reason: fmt.Sprintf(reason, show(first.value))}
 	}
+	if first.whole() {
+		r.Rules = append(r.Rules, twins(r.Rules, fits, first.scope)...)
+	}
 	r.Digits = first.whole() && r.Rules[0].By == byPath && hasDigit(schema.Text(first.value))
 	return nil
+}
+
+// twins returns, for rules that read an element with nothing but text in it, those that read only its own text. One
+// example cannot say whether a badge or an old price that is added there is a part of the value.
+func twins(rules []Rule, fits func(Rule) bool, s scope) (own []Rule) {
+	for _, rule := range rules {
+		if rule.From != "" || rule.By != bySelector && rule.By != byPath || rule.Row != nil || rule.Before+rule.After != "" || rule.Of > 0 {
+			continue
+		}
+		if rule.From = fromOwn; len(rule.nodes(s)[0].Elements()) == 0 && fits(rule) {
+			own = append(own, rule)
+		}
+	}
+	return own
 }
 
 // strongest keeps the rules that fit. On a whole page, position counts only where nothing else explains the value:
@@ -68,6 +88,7 @@ func strongest(rules []Rule, fits func(Rule) bool, wholePage bool) []Rule {
 		func(r Rule) bool { return r.Row != nil && r.Row.Under != "" },
 		func(r Rule) bool { return r.By == byPath && wholePage },
 		func(r Rule) bool { return r.First },
+		func(r Rule) bool { return r.Of > manyNumbers },
 	} {
 		if rest := slices.DeleteFunc(slices.Clone(kept), weak); len(rest) > 0 {
 			kept = rest
@@ -145,9 +166,9 @@ func (l learner) compares(shape *schema.Shape) bool {
 func (l learner) likeliest(places []place, shape *schema.Shape, s scope) []place {
 	name := words.Telling(l.nameOf(shape) + " " + shape.About)
 	for _, likely := range []func(place) bool{
-		func(p place) bool { return s.whole() && l.rowOf(p.node, s) != nil },
+		func(p place) bool { return s.whole() && l.rowOf(p.node, shape, s) != nil },
 		func(p place) bool {
-			row := l.rowOf(p.node, s)
+			row := l.rowOf(p.node, shape, s)
 			return s.whole() && row != nil && len(s.vars.Only(row.Text)) > 0
 		},
 		func(p place) bool { return p.from == "" || p.from == fromOwn || p.from == fromValue },
@@ -171,7 +192,7 @@ func (l learner) rulesFor(first sample, places []place, shape *schema.Shape) []R
 			rules = append(rules, p.rules(first.scope, true)...)
 			continue
 		}
-		if row := l.rowOf(p.node, first.scope); row != nil {
+		if row := l.rowOf(p.node, shape, first.scope); row != nil {
 			inRow = true
 			for _, rule := range p.rules(first.in(row.node), true) {
 				scoped := row.Row

@@ -18,6 +18,8 @@ const ARIA_ROLES = {
 };
 const FIELDS = "input, select, textarea, [contenteditable], [role=textbox], [role=combobox], [role=searchbox]";
 const MAX_NAME = 300;
+// What a link tells screen readers of how it opens is no part of what it is.
+const NEW_WINDOW = /(?<=\S)[\s,([-]+(link )?opens? (in )?(a )?new (tab|window)[)\].]*$/i;
 
 /**
  * The element's role, or "" if a person cannot operate it.
@@ -108,7 +110,7 @@ function nameOf(element) {
     () => element.matches("[role=combobox]:not(input)") ? contentOf(element) : "",
   ];
   for (const source of sources) {
-    const name = clean(source());
+    const name = clean(source()).replace(NEW_WINDOW, "");
     if (name && !/^\(\d+\+?\)$/.test(name)) return name.slice(0, MAX_NAME);
   }
   return "";
