@@ -5,7 +5,7 @@ export RAPID_NOFAILFILE := true
 
 FUZZ_TIME ?= 20s
 
-.PHONY: build demo test eval lint fuzz
+.PHONY: build demo test eval drift lint fuzz
 
 build:
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
@@ -22,6 +22,11 @@ test:
 eval:
 	@tools/setup.sh run model test
 	@go run ./tools/eval $(ARGS)
+
+# For another run of mutated pages: make drift ARGS="-seed 7 -cases 2000"
+drift:
+	@tools/setup.sh run
+	go test ./tools/drift -count=1 -timeout 1h -v -run TestMutatedPages -cases 10000 $(ARGS)
 
 lint:
 	@tools/setup.sh lint
