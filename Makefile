@@ -15,7 +15,7 @@ demo: build
 	@go run ./tools/demo
 
 test:
-	@tools/setup.sh run test
+	@tools/setup.sh run test clients
 	go test -race -count=1 -timeout 15m ./...
 
 # For some tasks, with their steps: make eval ARGS="-only todo -v"
@@ -44,3 +44,5 @@ fuzz:
 	go test ./internal/script -run NONE -fuzz FuzzParse -fuzztime $(FUZZ_TIME)
 	go test ./internal/recipe -run NONE -fuzz FuzzNumber -fuzztime $(FUZZ_TIME)
 	go test ./internal/recipe -run NONE -fuzz FuzzStoredRules -fuzztime $(FUZZ_TIME)
+	go test ./internal/action/cache -run NONE -fuzz FuzzRoute -fuzztime $(FUZZ_TIME)
+	go test ./internal/guard -run NONE -fuzz FuzzHandshake -fuzztime $(FUZZ_TIME)

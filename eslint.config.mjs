@@ -8,4 +8,5 @@ export default [
     files: ["internal/browser/js/*.js"],
     languageOptions: { sourceType: "script", globals: { ...globals.browser, roteArrived: "readonly", roteSocket: "readonly" } },
   },
+  { files: ["tools/clients/*.mjs"], languageOptions: { globals: globals.node } },
 ];

@@ -1,10 +1,11 @@
 #!/bin/sh
-# Installs what is missing for each named need: run, model, test or lint. The Makefile calls it.
+# Installs what is missing for each named need: run, model, test, clients or lint. The Makefile calls it.
 # System packages come from apt, dnf or Homebrew. All else goes into .tools and node_modules.
 set -eu
 cd "$(dirname "$0")/.."
 
 GOLANGCI=v2.15.0
+NODE=22.22.3
 PYTHON_TOOLS="ruff==0.17.8 mypy==2.5.0"
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -30,6 +31,31 @@ system_package() {
 	fi
 }
 
+# conda_package FOLDER PACKAGE installs a package of conda-forge's into that folder of .tools.
+conda_package() {
+	for conda in micromamba mamba conda; do
+		has "$conda" && "$conda" create -q -y -p "$PWD/.tools/$1" --override-channels -c conda-forge "$2" >/dev/null && return
+	done
+	return 1
+}
+
+# python_packages FOLDER PACKAGES installs those into a virtual environment in that folder of .tools.
+python_packages() {
+	[ "$(cat ".tools/$1/installed" 2>/dev/null)" != "$2" ] || return 0
+	python3 -c 'import ensurepip' 2>/dev/null || system_package python3-venv python3 python
+	python3 -m venv ".tools/$1"
+	# shellcheck disable=SC2086
+	".tools/$1/bin/pip" install -q --disable-pip-version-check $2
+	echo "$2" >".tools/$1/installed"
+}
+
+# node_packages FOLDER installs what that folder's package-lock.json lists.
+node_packages() {
+	has npm || system_package "nodejs npm" "nodejs npm" node
+	cmp -s "$1/package-lock.json" "$1/node_modules/.installed" && return
+	(cd "$1" && npm ci --silent --no-audit --no-fund && cp package-lock.json node_modules/.installed)
+}
+
 has_browser() {
 	for name in chromium-headless-shell chrome-headless-shell chromium chromium-browser google-chrome google-chrome-stable chrome; do
 		has "$name" && return
@@ -53,40 +79,42 @@ need_model() {
 	has "${ROTE_LLAMA_SERVER:-llama-server}" && return
 	echo "setup: installing llama.cpp" >&2
 	has brew && brew install llama.cpp && return
-	for conda in micromamba mamba conda; do
-		if has "$conda" && "$conda" create -q -y -p "$PWD/.tools/llama" --override-channels -c conda-forge llama.cpp >/dev/null; then
-			mkdir -p .tools/bin
-			ln -sf ../llama/bin/llama-server .tools/bin/
-			return
-		fi
-	done
+	if conda_package llama llama.cpp; then
+		mkdir -p .tools/bin
+		ln -sf ../llama/bin/llama-server .tools/bin/
+		return
+	fi
 	system_package llama.cpp llama-cpp llama.cpp || echo "setup: llama.cpp could not be installed" >&2
-}
-
-need_node() {
-	has npm || system_package "nodejs npm" "nodejs npm" node
-	cmp -s package-lock.json node_modules/.installed && return
-	npm ci --silent --no-audit --no-fund
-	cp package-lock.json node_modules/.installed
 }
 
 need_test() {
 	has cc || system_package "gcc libc6-dev" gcc gcc # for the race detector
 	has ps || system_package procps procps-ng procps
 	[ -d /usr/share/zoneinfo ] || system_package tzdata tzdata tzdata
-	need_node
+	node_packages .
+}
+
+# The official clients. Stagehand's needs Node 22, which is newer than some systems have.
+need_clients() {
+	python_packages clients "$(cat tools/clients/requirements.txt)"
+	node_packages tools/clients
+	[ ! -x .tools/node/bin/node ] || return 0
+	if [ "$(node -p 'parseInt(process.versions.node)')" -ge 22 ]; then
+		mkdir -p .tools/node/bin
+		ln -sf "$(command -v node)" .tools/node/bin/node
+	elif ! conda_package node "nodejs=$NODE"; then
+		has curl || system_package "curl ca-certificates" curl curl
+		mkdir -p .tools/node
+		curl -fsSL "https://nodejs.org/dist/v$NODE/node-v$NODE-$(node -p 'process.platform + "-" + process.arch').tar.gz" |
+			tar -xz -C .tools/node --strip-components 1
+	fi
 }
 
 need_lint() {
-	need_node
+	node_packages .
 	.tools/bin/golangci-lint version 2>/dev/null | grep -q "${GOLANGCI#v}" ||
 		GOBIN="$PWD/.tools/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$GOLANGCI"
-	[ "$(cat .tools/python/installed 2>/dev/null)" != "$PYTHON_TOOLS" ] || return 0
-	python3 -c 'import ensurepip' 2>/dev/null || system_package python3-venv python3 python
-	python3 -m venv .tools/python
-	# shellcheck disable=SC2086
-	.tools/python/bin/pip install -q --disable-pip-version-check $PYTHON_TOOLS
-	echo "$PYTHON_TOOLS" >.tools/python/installed
+	python_packages python "$PYTHON_TOOLS"
 }
 
 for need in "$@"; do

@@ -29,7 +29,7 @@ func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 		if titles(fact.Kind) != titles(a.Kind) || !titles(a.Kind) && (fact.Kind != a.Kind || fact.Key != a.Key) {
 			return false
 		}
-		if !words.AtSide(fact.Text, wanted, a.Side) {
+		if a.Own && !fact.Own || !words.AtSide(fact.Text, wanted, a.Side) {
 			return false
 		}
 		switch text := words.Fold(fact.Text); a.Extent {
@@ -41,6 +41,12 @@ func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 			return is(text, wanted, titles(a.Kind) && len(words.Slots(a.Text)) == 0)
 		}
 	})
+}
+
+// saying returns a fact that stands where this one does, with another text.
+func (f Fact) saying(text string) Fact {
+	f.Text = text
+	return f
 }
 
 // titles reports whether facts of a kind name a part of the page. A redesign turns one such kind into another.
@@ -116,12 +122,12 @@ func valueAnchors(fact Fact, slotted string, picking words.Vars, said map[string
 	// The words around the value belong to the pattern if the instruction has them, or every other row does.
 	if words.Shared(words.Unslotted(slotted), said) == len(around) ||
 		fact.Kind == Row && len(others) > 0 && all(others, recurs) {
-		return []Anchor{{Fact: Fact{fact.Kind, fact.Key, slotted}}}
+		return []Anchor{{Fact: fact.saying(slotted)}}
 	}
 	var anchors []Anchor
 	for _, name := range words.Slots(slotted) {
 		if value, ok := picking[name]; ok {
-			anchor := Anchor{Fact{fact.Kind, fact.Key, "%" + name + "%"}, within, words.Side(fact.Text, value)}
+			anchor := Anchor{fact.saying("%" + name + "%"), within, words.Side(fact.Text, value)}
 			if isPhrase(words.Fold(fact.Text), words.Fold(value)) {
 				anchor.Extent = phrase
 			}
@@ -139,10 +145,10 @@ func wordAnchors(fact Fact, said map[string]bool) []Anchor {
 		switch {
 		case words.Shared(words.Unslotted(part), said) == 0:
 		case len(split) <= longPhrase:
-			anchors = append(anchors, Anchor{Fact{fact.Kind, fact.Key, strings.TrimSpace(part)}, phrase, words.Side(fact.Text, part)})
+			anchors = append(anchors, Anchor{fact.saying(strings.TrimSpace(part)), phrase, words.Side(fact.Text, part)})
 		default:
 			for _, word := range split {
-				if anchor := (Anchor{Fact{fact.Kind, fact.Key, word}, within, ""}); said[word] && !slices.Contains(anchors, anchor) {
+				if anchor := (Anchor{fact.saying(word), within, ""}); said[word] && !slices.Contains(anchors, anchor) {
 					anchors = append(anchors, anchor)
 				}
 			}

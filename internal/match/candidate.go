@@ -48,6 +48,9 @@ type Fact struct {
 	Kind string `json:"kind"`
 	Key  string `json:"key,omitempty"`
 	Text string `json:"text"`
+	// Own is set for a text of a row if none of its kind stands closer to the element. Where the page's rows cannot be
+	// told apart, a row is a whole list, and its other texts are those of other items.
+	Own bool `json:"own,omitempty"`
 }
 
 // List says where an element stands among repeated items.
@@ -59,6 +62,9 @@ type List struct {
 	Rows   bool     `json:"rows"`   // the items have text of their own, beside their controls
 	Peers  []string `json:"peers"`  // the names of some elements at the same place in other items
 	Digest string   `json:"digest"` // of all the items' text
+	// Gaps are items that lack such an element, as one that is sold out may. Index and Count leave them out.
+	GapsBefore int `json:"gapsBefore"`
+	GapsAfter  int `json:"gapsAfter"`
 }
 
 // Query tells the page which candidates to report. The page may report more, and must not report fewer.
@@ -137,7 +143,7 @@ func (c Candidate) Varies() bool {
 }
 
 var (
-	counter    = regexp.MustCompile(`\s*[(\[]\d+\+?[)\]]$`)
+	counter    = regexp.MustCompile(`(\s*[(\[]\d+\+?[)\]])+$`)
 	decoration = regexp.MustCompile(`^[\s*•→←»«›‹▾▼\p{Co}]+|[\s*:.…→←»«›‹▾▼\p{Co}]+$`)
 	amount     = regexp.MustCompile(`\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}`)
 )

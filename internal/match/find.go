@@ -139,7 +139,10 @@ func (t *Target) atPosition(pool []Candidate) []Candidate {
 		pool = both
 	}
 	return keep(pool, func(c Candidate) bool {
-		return c.List.Index == t.Index || t.Index < 0 && c.List.Index == c.List.Count-1
+		if t.Index < 0 {
+			return c.List.Index == c.List.Count-1 && c.List.GapsAfter == t.Gaps
+		}
+		return c.List.Index == t.Index && c.List.GapsBefore == t.Gaps
 	})
 }
 

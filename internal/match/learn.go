@@ -37,6 +37,7 @@ type Target struct {
 	Shape    string            `json:"shape,omitempty"` // of its list
 	ListIDs  []string          `json:"listMarks,omitempty"`
 	Index    int               `json:"index,omitempty"`  // in its list or among its look-alikes; -1 is the last
+	Gaps     int               `json:"gaps,omitempty"`   // in its list, on the side from which Index counts
 	Rivals   []string          `json:"rivals,omitempty"` // digests of the page's other lists of that shape
 	Digest   string            `json:"digest,omitempty"` // of all that a judgement rested on
 	Values   string            `json:"values,omitempty"` // a digest of variables that picked it in a way unknown
@@ -180,10 +181,10 @@ var generated = regexp.MustCompile(`\d|:`)
 
 func (t *Target) learnPosition(choice Choice) {
 	element, list := choice.Element, choice.Element.List
-	t.Pick, t.Shape, t.Index = ByPosition, list.Shape, list.Index
+	t.Pick, t.Shape, t.Index, t.Gaps = ByPosition, list.Shape, list.Index, list.GapsBefore
 	t.ListIDs = slices.DeleteFunc(slices.Clone(list.Marks), choice.Vars.Within)
 	if list.Index == list.Count-1 && words.AsksLast(choice.Instruction) {
-		t.Index = -1
+		t.Index, t.Gaps = -1, list.GapsAfter
 	}
 	// The item's own words say nothing of the item that will stand at its place.
 	t.Anchors = slices.DeleteFunc(t.Anchors, func(a Anchor) bool {

@@ -20,7 +20,7 @@ func table(members []member, buttons ...string) (pool []Candidate) {
 		for _, button := range buttons {
 			pool = append(pool, Candidate{
 				Handle: dom.Handle{Ref: len(pool) + 1}, Role: "button", Name: button, Marks: map[string]string{"id": button + strconv.Itoa(i)},
-				Facts: []Fact{{Row, "Name", each.name}, {Row, "Manager", each.manager}, {Heading, "", "Members"}},
+				Facts: []Fact{{Row, "Name", each.name, true}, {Row, "Manager", each.manager, true}, {Kind: Heading, Text: "Members"}},
 				List:  &List{Shape: "tbody>tr>button", Index: i, Count: len(members), Rows: true, Peers: []string{button}},
 			})
 		}
@@ -79,7 +79,7 @@ func TestAPositionFollowsItsPlace(t *testing.T) {
 
 func TestADialogsQuestionIsPartOfItsButtons(t *testing.T) {
 	dialog := func(question, name string) []Candidate {
-		return []Candidate{{Handle: dom.Handle{Ref: 1}, Role: "button", Name: name, Facts: []Fact{{Dialog, "", question}}}}
+		return []Candidate{{Handle: dom.Handle{Ref: 1}, Role: "button", Name: name, Facts: []Fact{{Kind: Dialog, Text: question}}}}
 	}
 	target := learn(t, dialog("Delete this draft?", "Delete"), 0, "confirm", ByName, nil)
 	if _, err := target.Find(dialog("Delete this draft?", "DELETE…"), nil); err != nil {

@@ -1,8 +1,8 @@
 // Gathers what gives an element its meaning: its row, its list, and the dialog and headings around it.
-/* global shadowOf, parentOf, isRendered, elementsIn, textsIn, contains, clean, hash, CONTROLS, nameOf, roleOf, stableClasses */
+/* global shadowOf, parentOf, isRendered, elementsIn, textsIn, contains, clean, hash, CONTROLS, nameOf, roleOf, iconOf, stableClasses */
 /* exported Surroundings, regionOf */
 
-/** @typedef {{kind: string, key?: string, text: string}} Fact */
+/** @typedef {{kind: string, key?: string, text: string, own?: boolean}} Fact */
 
 const ITEMS = "tr, li, article, [role=row], [role=listitem], [role=article]";
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
@@ -10,10 +10,11 @@ const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const PAGE_PARTS = "html, body, main, form, nav, [role=main], " + DIALOGS;
 const MAX_ROW_TEXTS = 40;
 const MAX_CARD_TEXTS = 12;
+const MAX_NAMESAKES = 20;
 
 /** Describes elements of one page at one moment. It remembers what their descriptions have in common. */
 class Surroundings {
-  /** @type {Map<Element, Map<string, {items: Element[], digest: string}>>} */
+  /** @type {Map<Element, Map<string, {members: Element[], items: Element[], digest: string}>>} */
   #lists = new Map();
   /** @type {Element[] | undefined} */
   #headings;
@@ -57,7 +58,7 @@ class Surroundings {
    * @param {Element | null} [row]
    */
   rowFactsOf(element, row = this.rowOf(element)) {
-    return row ? cellsOf(row, element) : besideOf(element);
+    return row && !wraps(row, element) ? cellsOf(row, element) : besideOf(row ?? element);
   }
 
   /**
@@ -137,18 +138,22 @@ class Surroundings {
   /** @param {Element} element */
   listOf(element) {
     const item = this.itemOf(element);
-    const container = item?.parentElement;
+    const container = item && containerOf(item);
     if (!item || !container) return null;
     const path = pathTo(item, element);
     const key = [item, ...path].map((part) => part.localName).join(">");
     const known = this.#lists.get(container) ?? new Map();
     this.#lists.set(container, known);
     if (!known.has(key)) {
-      const items = [...container.children].filter((other) =>
-        other.tagName === item.tagName && isRendered(other) && (!path.length || other.querySelector(element.localName)));
-      known.set(key, { items, digest: hash(items.map((other) => clean(other.textContent)).join("\n")) });
+      const members = [...container.children].map((child) => memberIn(child, item))
+        .filter((other) => other.tagName === item.tagName && isRendered(other));
+      const items = members.filter((other) => !path.length || other.querySelector(element.localName));
+      known.set(key, { members, items, digest: hash(items.map((other) => clean(other.textContent)).join("\n")) });
     }
-    const { items, digest } = /** @type {{items: Element[], digest: string}} */ (known.get(key));
+    const { members, items, digest } = /** @type {{members: Element[], items: Element[], digest: string}} */ (known.get(key));
+    const gaps = members.length > items.length
+      ? members.filter((other) => !other.querySelector(element.localName) && isBuiltLike(other, item)) : [];
+    const before = gaps.filter((gap) => gap.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_FOLLOWING).length;
     const owner = container.matches("tbody") ? container.parentElement ?? container : container;
     const peers = items.slice(0, 5).filter((other) => other !== item).map((other) => counterpart(other, path));
     return {
@@ -156,6 +161,8 @@ class Surroundings {
       marks: [owner.id && "#" + owner.id, labelOf(owner), ...stableClasses(owner).map((name) => "." + name)].filter(Boolean),
       index: items.indexOf(item),
       count: items.length,
+      gapsBefore: before,
+      gapsAfter: gaps.length - before,
       rows: item !== element && saysMore(item, element),
       peers: peers.filter((peer) => peer !== null).map(nameOf),
       digest,
@@ -164,21 +171,90 @@ class Surroundings {
 }
 
 /**
- * Whether a neighbour of the item is built like it, and has something where the item has the element.
+ * Whether two elements have one tag, and either a class in common or none at all.
+ * @param {Element} one
+ * @param {Element} other
+ */
+function areRelated(one, other) {
+  if (one.tagName !== other.tagName) return false;
+  const [ours, theirs] = [stableClasses(one), stableClasses(other)];
+  return ours.length + theirs.length === 0 || ours.some((name) => theirs.includes(name));
+}
+
+/**
+ * Whether another member of a list is an item as this one is, and not a header or a divider.
+ * @param {Element} other
+ * @param {Element} item
+ */
+function isBuiltLike(other, item) {
+  if (!clean(other.textContent)) return false;
+  if (item.matches("tr")) return !!other.querySelector(":scope > td") && other.childElementCount > 1;
+  return item.matches(ITEMS) || areRelated(other, item);
+}
+
+/**
+ * Whether a plain box holds the element and nothing else.
+ * @param {Element} outer
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function wraps(outer, element) {
+  const only = outer.matches("div, span") && outer.childElementCount === 1 ? outer.firstElementChild : null;
+  return !!only && clean(outer.textContent) === clean(only.textContent) && (only === element || wraps(only, element));
+}
+
+/**
+ * What a child of a list's container stands for: the item like this one that it wraps, or else itself.
+ * @param {Element} child
+ * @param {Element} item
+ */
+function memberIn(child, item) {
+  for (let at = /** @type {Element | null} */ (child); at; at = at.childElementCount === 1 ? at.firstElementChild : null) {
+    if (areRelated(at, item)) return at === child || wraps(child, at) ? at : child;
+  }
+  return child;
+}
+
+/**
+ * The element that holds an item's list. Each item may stand in a wrapper of its own, as in a grid.
+ * @param {Element} item
+ */
+function containerOf(item) {
+  for (let at = item.parentElement; at && wraps(at, item); at = at.parentElement) {
+    const near = [at.previousElementSibling, at.nextElementSibling];
+    if (near.some((other) => other && areRelated(memberIn(other, item), item))) return at.parentElement;
+  }
+  return item.parentElement;
+}
+
+/**
+ * Whether a neighbour of the item is built like it, and has something where the item has the element, or has the
+ * element's namesake anywhere.
  * @param {Element} item
  * @param {Element} element
  */
 function hasTwin(item, element) {
-  const classes = stableClasses(item);
   const near = [item.previousElementSibling, item.nextElementSibling];
   return [...near, near[0]?.previousElementSibling, near[1]?.nextElementSibling].some((other) => {
-    if (!other || other.tagName !== item.tagName || !isRendered(other)) return false;
-    const theirs = stableClasses(other);
-    const related = classes.length + theirs.length === 0 || classes.some((name) => theirs.includes(name));
-    if (!related || item === element) return related;
+    if (!other || !areRelated(item, other) || !isRendered(other)) return false;
+    if (item === element) return true;
     const peer = counterpart(other, pathTo(item, element));
-    return peer !== null && roleOf(peer) === roleOf(element);
+    return (peer !== null && roleOf(peer) === roleOf(element)) || hasNamesake(other, element);
   });
+}
+
+/**
+ * Whether a part of the page holds another control that is called or drawn as the element is.
+ * @param {Element} part
+ * @param {Element} element
+ */
+function hasNamesake(part, element) {
+  const role = roleOf(element);
+  if (!role) return false;
+  const others = [...part.querySelectorAll(element.localName)].slice(0, MAX_NAMESAKES).filter((other) => roleOf(other) === role);
+  const called = (/** @type {Element} */ control) => nameOf(control) || iconOf(control);
+  const name = others.length ? called(element) : "";
+  return !!name && others.some((other) => called(other) === name);
 }
 
 /**
@@ -248,15 +324,35 @@ function cellsOf(row, element) {
   }
   /** @type {Record<string, number>} */
   const seen = {};
+  const name = nameOf(element);
+  const rivals = [...owners].filter(([, texts]) => clean(texts.join(" ")) !== name).map(([owner]) => owner);
   const facts = [...owners].map(([owner, texts]) => {
     const cell = owner.closest("td, th, [role=cell], [role=gridcell]");
     const place = cell && cell.parentElement === row
       ? headerOf(cell) || `column ${[...row.children].indexOf(cell) + 1}` : owner.localName.replace(/^h\d$/, "heading");
     seen[place] = (seen[place] ?? 0) + 1;
-    return { kind: "row", key: seen[place] > 1 ? `${place} ${seen[place]}` : place, text: texts.join(" ") };
+    const own = cell?.parentElement === row || !rivals.some((other) => standsCloser(other, owner, element));
+    return { kind: "row", key: seen[place] > 1 ? `${place} ${seen[place]}` : place, text: texts.join(" "), own };
   });
-  const name = nameOf(element);
   return facts.filter((fact) => clean(fact.text) !== name);
+}
+
+/**
+ * Whether one text stands to the element as another would if that were the element's own: it has the same tag, and is
+ * in a smaller part of the page around the element, or is the later heading above it.
+ * @param {Element} one
+ * @param {Element} other
+ * @param {Element} element
+ */
+function standsCloser(one, other, element) {
+  if (one === other || one.tagName !== other.tagName) return false;
+  const precedes = (/** @type {Element} */ a, /** @type {Element} */ b) => a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING;
+  for (let at = parentOf(element); at; at = parentOf(at)) {
+    const [hasOne, hasOther] = [contains(at, one), contains(at, other)];
+    if (hasOne !== hasOther) return hasOne;
+    if (hasOne) break;
+  }
+  return one.matches(HEADINGS) && !!precedes(one, element) && !!(precedes(other, one) || precedes(element, other));
 }
 
 /**
@@ -267,11 +363,20 @@ function cellsOf(row, element) {
 function besideOf(element) {
   for (let node = element.previousSibling; node; node = node.previousSibling) {
     if (node instanceof Element && node.matches("br, hr, " + HEADINGS)) break;
-    if (node instanceof Element && (node.matches(CONTROLS) || !isRendered(node))) continue;
+    if (node instanceof Element && (isControl(node) || !isRendered(node))) continue;
     if (node instanceof Comment || !clean(node.textContent)) continue;
     return [{ kind: "row", key: "before", text: node.textContent ?? "" }];
   }
   return [];
+}
+
+/**
+ * Whether the element is a control, or only wraps one.
+ * @param {Element} element
+ */
+function isControl(element) {
+  const inner = element.querySelector(CONTROLS);
+  return element.matches(CONTROLS) || (!!inner && wraps(element, inner));
 }
 
 /** @param {Element} cell */

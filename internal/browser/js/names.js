@@ -17,6 +17,7 @@ const ARIA_ROLES = {
   spinbutton: "spinbutton",
 };
 const FIELDS = "input, select, textarea, [contenteditable], [role=textbox], [role=combobox], [role=searchbox]";
+const BADGES = "[class*=badge], [class*=count], .label[class*=label-]";
 const MAX_NAME = 300;
 // What a link tells screen readers of how it opens is no part of what it is.
 const NEW_WINDOW = /(?<=\S)[\s,([-]+(link )?opens? (in )?(a )?new (tab|window)[)\].]*$/i;
@@ -62,7 +63,7 @@ function contentOf(root, without) {
     const described = kid.getAttribute("aria-label") ?? kid.getAttribute("alt")
       ?? (kid instanceof SVGSVGElement ? kid.querySelector("title")?.textContent : null);
     const inner = described ?? contentOf(kid, without);
-    if (kid.matches("[class*=badge], [class*=count]") && /^\d+\+?$/.test(clean(inner))) text += ` (${clean(inner)})`;
+    if (kid.matches(BADGES) && /^\d+\+?$/.test(clean(inner))) text += ` (${clean(inner)})`;
     else text += !described && kid.tagName !== "BR" && getComputedStyle(kid).display === "inline" ? inner : ` ${inner} `;
   }
   return text;
@@ -106,6 +107,8 @@ function nameOf(element) {
     () => isField ? neighbourOf(element, "label") : contentOf(element),
     () => element.getAttribute("placeholder"),
     () => element.getAttribute("title") ?? element.getAttribute("alt"),
+    // A tooltip's script moves the title away, so that the browser does not show it too.
+    () => element.getAttribute("data-original-title") ?? element.getAttribute("data-bs-original-title"),
     () => isField ? neighbourOf(element, "*") : "",
     () => element.matches("[role=combobox]:not(input)") ? contentOf(element) : "",
   ];

@@ -1,0 +1,52 @@
+package server_test
+
+import (
+	"fmt"
+	"net/http"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	. "github.com/rote/rote/internal/scripted"
+)
+
+// `tools/setup.sh clients` installs these.
+func TestTheOfficialClientsGetAMissAndThenAHit(t *testing.T) {
+	for name, c := range map[string]struct {
+		program, file string
+		want          []string
+	}{
+		"npm": {"node/bin/node", "use_stagehand.mjs", []string{
+			"act MISS true", "seen Bob Stone", "extract MISS 101", "observe MISS true",
+			"act HIT true", "seen Ann Lee", "extract HIT 102", "observe HIT true", "agent true",
+		}},
+		"PyPI": {"clients/bin/python", "use_stagehand.py", []string{
+			"act MISS True", "extract MISS 101", "observe MISS True", "act HIT True", "extract HIT 102", "observe HIT True", "agent True",
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := serve(t)
+			var visits atomic.Int32
+			f.site.HandleFunc("/people", func(w http.ResponseWriter, _ *http.Request) {
+				fmt.Fprintf(w, `%s<p>Visits: <b>%d</b></p><button onclick="did('help')">Help</button><p id=last></p><table>`, probe, 100+visits.Add(1))
+				for _, name := range []string{"Ann Lee", "Bob Stone"} {
+					fmt.Fprintf(w, `<tr><td>%s<td><button onclick="did(last.textContent = '%[1]s')">Delete</button>`, name)
+				}
+			})
+			f.model.Say(Act("Delete (%name%)", "click", ""), `{"visits":101}`,
+				`{"elements":[{"element":"Help","method":"click","argument":"","pick":"name"}],"all":false}`, Click("Help"), Finish())
+			cmd := exec.CommandContext(t.Context(), "../../.tools/"+c.program, "../../tools/clients/"+c.file, "http://shop.test/people")
+			cmd.Env = []string{
+				"HOME=" + t.TempDir(), "STAGEHAND_API_URL=" + f.url, "STAGEHAND_BASE_URL=" + f.url, "BROWSERBASE_BASE_URL=" + f.url,
+				"BROWSERBASE_API_KEY=" + key, "BROWSERBASE_PROJECT_ID=any", "OPENAI_BASE_URL=" + f.model.URL, "OPENAI_API_KEY=unused", "MODEL_API_KEY=unused",
+			}
+			cmd.Stderr = t.Output()
+			out, err := cmd.Output()
+			if want := strings.Join(c.want, "\n") + "\n"; err != nil || string(out) != want {
+				t.Fatalf("%v; the client printed:\n%s\nand not:\n%s", err, out, want)
+			}
+			f.received("Bob Stone", "help", "Ann Lee", "help", "help")
+		})
+	}
+}
