@@ -222,7 +222,7 @@ func TestARecipeReadsEachKindOfValueAfresh(t *testing.T) {
 	}
 	markup, value := product("Red shoe", "$59.90", "59.9", "Acme", 3, "leather", "summer")
 	s.showAt("/p/red-shoe", markup)
-	s.model.Say(value)
+	s.model.Say(`{"value":` + value + `}`)
 	s.extract("MISS", "the product", schema, options{}, value)
 	markup, value = product("Blue hat", "$1,204.00", "1204", "Hatters", 11, "wool", "winter", "sale", "new")
 	s.showAt("/p/blue-hat", markup)

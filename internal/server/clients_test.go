@@ -34,7 +34,7 @@ func TestTheOfficialClientsGetAMissAndThenAHit(t *testing.T) {
 					fmt.Fprintf(w, `<tr><td>%s<td><button onclick="did(last.textContent = '%[1]s')">Delete</button>`, name)
 				}
 			})
-			f.model.Say(Act("Delete (%name%)", "click", ""), `{"visits":101}`,
+			f.model.Say(Act("Delete (%name%)", "click", ""), `{"value":{"visits":101}}`,
 				`{"elements":[{"element":"Help","method":"click","argument":"","pick":"name"}],"all":false}`, Click("Help"), Finish())
 			cmd := exec.CommandContext(t.Context(), "../../.tools/"+c.program, "../../tools/clients/"+c.file, "http://shop.test/people")
 			cmd.Env = []string{

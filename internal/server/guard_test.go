@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
@@ -97,6 +99,8 @@ func TestACDPClientReachesNoFileAndNoRefusedAddress(t *testing.T) {
 	count, tab := 0, ""
 	send := func(session, method string, params object) (result object, refusal string) {
 		t.Helper()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
 		count++
 		f.must(wsjson.Write(t.Context(), socket, object{"id": count, "sessionId": session, "method": method, "params": params}))
 		for {
@@ -105,7 +109,9 @@ func TestACDPClientReachesNoFileAndNoRefusedAddress(t *testing.T) {
 				Result object
 				Error  struct{ Message string }
 			}
-			if f.must(wsjson.Read(t.Context(), socket, &reply)); reply.ID == count {
+			if err := wsjson.Read(ctx, socket, &reply); err != nil {
+				t.Fatalf("%s %v: %v", method, params, err)
+			} else if reply.ID == count {
 				return reply.Result, reply.Error.Message
 			}
 		}
