@@ -131,6 +131,9 @@ func (b *Browser) handle(session, method string, data []byte) {
 }
 
 func (b *Browser) attach(parent string, e *event) {
+	if e.TargetInfo.Type == "browser" { // Lend has asked for it.
+		return
+	}
 	var t *tab
 	if from := b.targets[parent]; from != nil && e.TargetInfo.Type == "iframe" {
 		t = from.tab

@@ -131,7 +131,7 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	var body object
 	switch {
 	case reply.Status != 0:
-		w.Header().Set("Retry-After-Ms", "1")
+		w.Header().Set("Retry-After", "0")
 		w.WriteHeader(reply.Status)
 		body = object{"error": object{"message": reply.Text}}
 	case strings.HasSuffix(r.URL.Path, "/messages"):

@@ -2,61 +2,47 @@ package provider
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"github.com/rote/rote/internal/llm"
 )
 
+const anthropicVersion = "2026-10-21"
+
+// claude speaks Anthropic's protocol for messages.
 type claude struct {
-	model, url, key string
+	endpoint
+	model string
 }
 
 func (c *claude) Complete(ctx context.Context, request llm.Request) (llm.Reply, error) {
-	if c.key == "" {
-		return llm.Reply{}, errors.New("ANTHROPIC_API_KEY is not set")
+	var message struct {
+		Content    []struct{ Text string }
+		StopReason string `json:"stop_reason"`
+		Usage      struct {
+			Input  int `json:"input_tokens"`
+			Output int `json:"output_tokens"`
+		}
 	}
-	options := []option.RequestOption{option.WithoutEnvironmentDefaults(), option.WithAPIKey(c.key), option.WithMaxRetries(retries)}
-	if c.url != "" {
-		options = append(options, option.WithBaseURL(c.url))
-	}
-	client := anthropic.NewClient(options...)
-	message, err := client.Messages.New(ctx, c.params(request))
-	if refusal, ok := errors.AsType[*anthropic.Error](err); ok {
-		var body struct{ Error struct{ Message string } }
-		_ = json.Unmarshal([]byte(refusal.RawJSON()), &body) // Without it, the status still names the cause.
-		return llm.Reply{}, explain(refusal.StatusCode, body.Error.Message)
-	}
-	if err != nil {
-		return llm.Reply{}, err
-	}
+	err := c.post(ctx, "/v1/messages", map[string]string{"Anthropic-Version": anthropicVersion}, c.body(request), &message)
 	reply := llm.Reply{
-		InputTokens: int(message.Usage.InputTokens), OutputTokens: int(message.Usage.OutputTokens),
-		CutOff: message.StopReason == anthropic.StopReasonMaxTokens, Refused: message.StopReason == anthropic.StopReasonRefusal,
+		InputTokens: message.Usage.Input, OutputTokens: message.Usage.Output,
+		CutOff: message.StopReason == "max_tokens", Refused: message.StopReason == "refusal",
 	}
 	for _, block := range message.Content {
 		reply.Text += block.Text
 	}
-	return reply, nil
+	return reply, err
 }
 
-func (c *claude) params(request llm.Request) anthropic.MessageNewParams {
-	params := anthropic.MessageNewParams{Model: c.model, MaxTokens: hostedReply, System: []anthropic.TextBlockParam{{Text: request.System}}}
+func (c *claude) body(request llm.Request) object {
+	blocks := func(text string) []object { return []object{{"type": "text", "text": text}} }
+	var messages []object
 	for i, turn := range request.Turns {
-		if i%2 == 0 {
-			params.Messages = append(params.Messages, anthropic.NewUserMessage(anthropic.NewTextBlock(turn)))
-		} else {
-			params.Messages = append(params.Messages, anthropic.NewAssistantMessage(anthropic.NewTextBlock(turn)))
-		}
+		messages = append(messages, object{"role": speakers[i%2], "content": blocks(turn)})
 	}
+	body := object{"model": c.model, "max_tokens": hostedReply, "system": blocks(request.System), "messages": messages}
 	if request.Schema != nil {
-		params.OutputConfig.Format.Schema = map[string]any{}
-		for _, member := range request.Schema {
-			params.OutputConfig.Format.Schema[member.Key] = member.Value
-		}
+		body["output_config"] = object{"format": object{"type": "json_schema", "schema": request.Schema}}
 	}
-	return params
+	return body
 }

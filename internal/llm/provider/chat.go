@@ -2,41 +2,35 @@ package provider
 
 import (
 	"context"
-	"errors"
-	"fmt"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/shared"
 
 	"github.com/rote/rote/internal/llm"
 )
 
 // chat speaks OpenAI's chat protocol, which Google, Ollama and llama.cpp speak too.
 type chat struct {
-	model, url, key string
-	keyName         string // the setting that must hold a key; "" if the server may need none
-	small           bool
+	endpoint
+	model string
+	small bool
 }
 
 func (c *chat) Complete(ctx context.Context, request llm.Request) (llm.Reply, error) {
-	if c.key == "" && c.keyName != "" {
-		return llm.Reply{}, fmt.Errorf("%s is not set", c.keyName)
+	var completion struct {
+		Choices []struct {
+			Message      struct{ Content, Refusal string }
+			FinishReason string `json:"finish_reason"`
+		}
+		Usage struct {
+			Prompt     int `json:"prompt_tokens"`
+			Completion int `json:"completion_tokens"`
+			Total      int `json:"total_tokens"`
+		}
 	}
-	// The service, unlike the client, reads no environment, so OpenAI's key never goes to another provider.
-	service := openai.NewChatCompletionService(option.WithBaseURL(c.url), option.WithAPIKey(c.key), option.WithMaxRetries(retries))
-	completion, err := service.New(ctx, c.params(request))
-	if refusal, ok := errors.AsType[*openai.Error](err); ok {
-		return llm.Reply{}, explain(refusal.StatusCode, refusal.Message)
-	}
-	if err != nil {
-		return llm.Reply{}, err
-	}
-	reply := llm.Reply{InputTokens: int(completion.Usage.PromptTokens), OutputTokens: int(completion.Usage.CompletionTokens)}
+	err := c.post(ctx, "/chat/completions", nil, c.body(request), &completion)
+	usage := completion.Usage
 	// Google leaves its reasoning tokens, which are billed, out of the completion's but not out of the total.
-	reply.OutputTokens = max(reply.OutputTokens, int(completion.Usage.TotalTokens)-reply.InputTokens)
-	if len(completion.Choices) == 0 {
-		return reply, nil
+	reply := llm.Reply{InputTokens: usage.Prompt, OutputTokens: max(usage.Completion, usage.Total-usage.Prompt)}
+	if err != nil || len(completion.Choices) == 0 {
+		return reply, err
 	}
 	choice := completion.Choices[0]
 	reply.Text, reply.CutOff = choice.Message.Content, choice.FinishReason == "length"
@@ -46,28 +40,22 @@ func (c *chat) Complete(ctx context.Context, request llm.Request) (llm.Reply, er
 	return reply, nil
 }
 
-func (c *chat) params(request llm.Request) openai.ChatCompletionNewParams {
-	params := openai.ChatCompletionNewParams{Model: c.model}
-	params.Messages = append(params.Messages, openai.SystemMessage(request.System))
+func (c *chat) body(request llm.Request) object {
+	messages := []object{{"role": "system", "content": request.System}}
 	for i, turn := range request.Turns {
-		if i%2 == 0 {
-			params.Messages = append(params.Messages, openai.UserMessage(turn))
-		} else {
-			params.Messages = append(params.Messages, openai.AssistantMessage(turn))
-		}
+		messages = append(messages, object{"role": speakers[i%2], "content": turn})
 	}
+	body := object{"model": c.model, "messages": messages}
 	switch {
 	case !c.small: // Reasoning models refuse a temperature.
-		params.MaxCompletionTokens = openai.Int(hostedReply)
+		body["max_completion_tokens"] = hostedReply
 	case request.Long:
-		params.MaxTokens, params.Temperature = openai.Int(longReply), openai.Float(0)
+		body["max_tokens"], body["temperature"] = longReply, 0
 	default:
-		params.MaxTokens, params.Temperature = openai.Int(smallReply), openai.Float(0)
+		body["max_tokens"], body["temperature"] = smallReply, 0
 	}
 	if request.Schema != nil {
-		params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: request.Name, Strict: openai.Bool(true), Schema: request.Schema},
-		}
+		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": request.Name, "strict": true, "schema": request.Schema}}
 	}
-	return params
+	return body
 }

@@ -101,7 +101,7 @@ func (l *Local) running(ctx context.Context) (*chat, error) {
 	}
 
 	// The key keeps the machine's other users, and web pages, from using the server.
-	l.chat = &chat{model: l.ModelName(), url: "http://" + address + "/v1", key: rand.Text(), small: true}
+	l.chat = &chat{model: l.ModelName(), endpoint: endpoint{url: "http://" + address + "/v1", key: rand.Text()}, small: true}
 	cmd := exec.Command(program, "--model", weights, "--host", host, "--port", port, "--ctx-size", localContext,
 		"--parallel", "1", "--jinja", "--no-webui")
 	output := new(proc.Tail)

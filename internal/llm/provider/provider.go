@@ -1,14 +1,12 @@
-// Package provider connects to the models that ROTE_MODEL can name. It alone imports their large clients.
+// Package provider connects to the models that ROTE_MODEL can name.
 package provider
 
 import (
 	"cmp"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,8 +14,8 @@ import (
 	"github.com/rote/rote/internal/llm"
 )
 
-// retries bounds how often a client tries again after a rate limit or an outage.
-const retries = 4
+// speakers are the roles of a request's turns, which alternate.
+var speakers = [2]string{"user", "assistant"}
 
 // Limits on a reply, in tokens. A hosted model's includes its reasoning.
 const (
@@ -68,20 +66,23 @@ func Open(config Config) (*llm.Model, error) {
 		local := &Local{config: config}
 		model.Name, model.Provider, model.Small, model.Price = "local/"+local.ModelName(), local, true, &llm.Price{}
 	case kind == "anthropic" && id != "":
-		model.Provider = &claude{model: id, url: env("ANTHROPIC_BASE_URL"), key: env("ANTHROPIC_API_KEY")}
+		model.Provider = &claude{model: id, endpoint: endpoint{
+			url: cmp.Or(env("ANTHROPIC_BASE_URL"), "https://api.anthropic.com"), key: env("ANTHROPIC_API_KEY"), keyName: "ANTHROPIC_API_KEY",
+		}}
 	case kind == "openai" && id != "":
-		chat := &chat{model: id, url: cmp.Or(env("OPENAI_BASE_URL"), "https://api.openai.com/v1"), key: env("OPENAI_API_KEY")}
+		chat := &chat{model: id, endpoint: endpoint{url: cmp.Or(env("OPENAI_BASE_URL"), "https://api.openai.com/v1"), key: env("OPENAI_API_KEY")}}
 		if env("OPENAI_BASE_URL") == "" {
 			chat.keyName = "OPENAI_API_KEY"
 		}
 		model.Provider = chat
 	case kind == "google" && id != "":
-		model.Provider = &chat{
-			model: id, url: cmp.Or(env("GOOGLE_BASE_URL"), "https://generativelanguage.googleapis.com/v1beta/openai"),
+		model.Provider = &chat{model: id, endpoint: endpoint{
+			url: cmp.Or(env("GOOGLE_BASE_URL"), "https://generativelanguage.googleapis.com/v1beta/openai"),
 			key: cmp.Or(env("GEMINI_API_KEY"), env("GOOGLE_API_KEY")), keyName: "GEMINI_API_KEY",
-		}
+		}}
 	case kind == "ollama" && id != "":
-		model.Provider, model.Small, model.Price = &chat{model: id, url: ollamaURL(env("OLLAMA_HOST")), small: true}, true, &llm.Price{}
+		model.Provider = &chat{model: id, endpoint: endpoint{url: ollamaURL(env("OLLAMA_HOST"))}, small: true}
+		model.Small, model.Price = true, &llm.Price{}
 	default:
 		return nil, fmt.Errorf("ROTE_MODEL is %q; it must be openai/NAME, anthropic/NAME, google/NAME, ollama/NAME, local or none", name)
 	}
@@ -124,23 +125,4 @@ func setPrice(model *llm.Model, setting string) error {
 		model.Price = &llm.Price{Input: price[0], Output: price[1]}
 	}
 	return nil
-}
-
-// explain names the cause of an HTTP error that is left after the client's retries.
-func explain(status int, message string) error {
-	cause := fmt.Sprintf("the request was rejected with status %d", status)
-	switch {
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		cause = "the API key was refused"
-	case status == http.StatusNotFound:
-		cause = "no such model or address"
-	case status == http.StatusTooManyRequests:
-		cause = "rate limited, and retrying did not help"
-	case status >= http.StatusInternalServerError:
-		cause = fmt.Sprintf("the provider is failing with status %d, and retrying did not help", status)
-	}
-	if message == "" {
-		return errors.New(cause)
-	}
-	return fmt.Errorf("%s: %s", cause, message)
 }

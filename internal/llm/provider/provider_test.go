@@ -2,12 +2,14 @@ package provider
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -72,10 +74,40 @@ func TestEveryProviderIsRetriedWithinBoundsOrReportedByCause(t *testing.T) {
 				t.Errorf("%s, %q: usage %+v, with %d replies left", name, c.want, usage, server.Left())
 			}
 			sent := server.Requests()[0]
-			key := strings.TrimSuffix(sent.Header.Get("Authorization"), "Bearer")
+			key := sent.Header.Get("Authorization")
 			if sent.Path != wire[0] || key != wire[1] || !strings.Contains(sent.Body, `"properties":{"why":{"type":"string"},"sum":`) {
 				t.Errorf("%s sent %s to %s with the key %q", name, sent.Body, sent.Path, key)
 			}
+		}
+	}
+}
+
+// The bodies are those that the providers' own Go clients send for this question.
+func TestARequestIsWhatItsProviderExpects(t *testing.T) {
+	const shape = `{"type":"object","properties":{"why":{"type":"string"},"sum":{"type":"integer"}},"required":["why","sum"],"additionalProperties":false}`
+	const chat = `"model":"m","messages":[{"role":"system","content":"Be brief."},{"role":"user","content":"Sum?"}],
+		"response_format":{"type":"json_schema","json_schema":{"name":"q","strict":true,"schema":` + shape + `}}}`
+	for name, body := range map[string]string{
+		"openai/m": `{"max_completion_tokens":16000,` + chat,
+		"ollama/m": `{"max_tokens":400,"temperature":0,` + chat,
+		"anthropic/m": `{"model":"m","max_tokens":16000,"system":[{"type":"text","text":"Be brief."}],
+			"messages":[{"role":"user","content":[{"type":"text","text":"Sum?"}]}],"output_config":{"format":{"type":"json_schema","schema":` + shape + `}}}`,
+	} {
+		server := scripted.New(t)
+		server.Say(good)
+		model, _ := Open(config(name, map[string]string{
+			"OPENAI_BASE_URL": server.URL + "/", "OLLAMA_HOST": server.URL, "ANTHROPIC_BASE_URL": server.URL, "ANTHROPIC_API_KEY": "k",
+		}))
+		if _, err := model.Provider.Complete(t.Context(), question); err != nil {
+			t.Fatal(err)
+		}
+		var got, want any
+		sent := server.Requests()[0]
+		if err := errors.Join(json.Unmarshal([]byte(sent.Body), &got), json.Unmarshal([]byte(body), &want)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s sent %s, %v", name, sent.Body, err)
+		}
+		if versioned := sent.Header.Get("Anthropic-Version") != ""; versioned != (name == "anthropic/m") || strings.Contains(sent.Path, "//") {
+			t.Errorf("%s sent %v to %s", name, sent.Header, sent.Path)
 		}
 	}
 }
