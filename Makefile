@@ -30,7 +30,7 @@ drift:
 
 lint:
 	@tools/setup.sh lint
-	.tools/bin/golangci-lint run
+	.tools/golangci/bin/golangci-lint run
 	GOOS=darwin go vet ./internal/sandbox ./internal/proc
 	.tools/python/bin/ruff check .
 	.tools/python/bin/ruff format --check internal

@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-GOLANGCI=v2.15.0
+GOLANGCI=2.12.2
 NODE=22.22.3
 PYTHON_TOOLS="ruff==0.17.8 mypy==2.5.0"
 
@@ -112,8 +112,12 @@ need_clients() {
 
 need_lint() {
 	node_packages .
-	.tools/bin/golangci-lint version 2>/dev/null | grep -q "${GOLANGCI#v}" ||
-		GOBIN="$PWD/.tools/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$GOLANGCI"
+	if [ "$(cat .tools/golangci/installed 2>/dev/null)" != "$GOLANGCI" ]; then
+		rm -rf .tools/golangci
+		conda_package golangci "golangci-lint=$GOLANGCI" || # Building it takes minutes.
+			GOBIN="$PWD/.tools/golangci/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$GOLANGCI"
+		echo "$GOLANGCI" >.tools/golangci/installed
+	fi
 	python_packages python "$PYTHON_TOOLS"
 }
 

@@ -25,7 +25,12 @@ type Anchor struct {
 
 func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 	wanted := words.Fold(vars.Fill(a.Text))
-	return wanted != "" && slices.ContainsFunc(c.Facts, func(fact Fact) bool {
+	facts := c.Facts
+	// A box's title is a text of the element's row in one layout, and the heading of its section in another.
+	if c.Title != "" && (a.Kind == Section || a.Kind == Row && a.Key == "heading") {
+		facts = append(slices.Clip(facts), a.saying(c.Title))
+	}
+	return wanted != "" && slices.ContainsFunc(facts, func(fact Fact) bool {
 		if titles(fact.Kind) != titles(a.Kind) || !titles(a.Kind) && (fact.Kind != a.Kind || fact.Key != a.Key) {
 			return false
 		}

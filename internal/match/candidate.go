@@ -24,6 +24,7 @@ type Candidate struct {
 	Marks  map[string]string `json:"marks"`  // icon, testid, name, id, href, class, type, autocomplete, site, readonly, small
 	Region string            `json:"region"` // nav, header, footer, aside, or "" for the content
 	Facts  []Fact            `json:"facts"`
+	Title  string            `json:"title"` // the only heading of the box around it
 	List   *List             `json:"list"`
 	Print  string            `json:"print"`  // changes if the page reuses the element for something else
 	Closed bool              `json:"closed"` // it is in a closed shadow root

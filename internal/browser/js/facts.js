@@ -85,20 +85,45 @@ class Surroundings {
     return facts.filter((fact) => fact.text);
   }
 
+  /** What a user has written in an editor heads no part of the page. */
+  #allHeadings() {
+    return this.#headings ??= elementsIn(document, HEADINGS + ", caption")
+      .filter((heading) => isRendered(heading) && !heading.parentElement?.isContentEditable);
+  }
+
+  /**
+   * The title of the box that the element is in: the box's first text and only heading. An element in a row of its own
+   * within that box has none.
+   * @param {Element} element
+   */
+  boxTitleOf(element) {
+    const row = this.itemsAround(element).find((item) => item !== element && saysMore(item, element));
+    for (let at = parentOf(element); at && !at.matches("body, main, [role=main]"); at = parentOf(at)) {
+      const box = at;
+      const inside = box.querySelector(HEADINGS) ? this.#allHeadings().filter((heading) => box.contains(heading)) : [];
+      if (inside.length) {
+        const opens = inside.length === 1 && inside[0].contains(textsIn(box, 1)[0] ?? null) && !contains(inside[0], element);
+        return opens ? clean(headingText(inside[0])) : "";
+      }
+      if (box === row || box.matches(`${ITEMS}, ${DIALOGS}`)) break;
+    }
+    return "";
+  }
+
   /**
    * @param {Element} element
    * @param {Element | null} row
    * @returns {Fact[]}
    */
   #headingFacts(element, row) {
-    this.#headings ??= elementsIn(document, HEADINGS + ", caption").filter(isRendered);
+    const headings = this.#allHeadings();
     /** @type {Fact[]} */
     const facts = [];
     const items = this.itemsAround(element);
     const region = regionOf(element);
     const outermost = outsideShadows(element);
     let level = 8;
-    for (const heading of this.#headings.toReversed()) {
+    for (const heading of headings.toReversed()) {
       const place = heading.getRootNode() === element.getRootNode() ? element : outermost;
       if (!(heading.compareDocumentPosition(place) & Node.DOCUMENT_POSITION_FOLLOWING)) continue;
       if (contains(heading, element) || (row?.contains(heading) && items.includes(row)) || regionOf(heading) !== region) continue;
@@ -107,10 +132,10 @@ class Surroundings {
       const own = heading.matches("caption") ? 7 : Number(heading.getAttribute("aria-level") ?? heading.tagName[1]) || 2;
       if (own >= level || (own === 7 && !heading.parentElement?.contains(element))) continue;
       level = own;
-      facts.push({ kind: "section", text: heading.textContent ?? "" });
+      facts.push({ kind: "section", text: headingText(heading) });
     }
-    const main = this.#headings.find((heading) => heading.matches("h1") && !contains(heading, element));
-    if (main) facts.push({ kind: "heading", text: main.textContent ?? "" });
+    const main = headings.find((heading) => heading.matches("h1") && !contains(heading, element));
+    if (main) facts.push({ kind: "heading", text: headingText(main) });
     return facts;
   }
 
@@ -168,6 +193,19 @@ class Surroundings {
       digest,
     };
   }
+}
+
+/**
+ * A heading's text, in which a subtitle is a phrase of its own.
+ * @param {Element} heading
+ */
+function headingText(heading) {
+  const parts = [""];
+  for (const node of heading.childNodes) {
+    if (node instanceof Element && node.matches("small") && /\p{L}|#/u.test(node.textContent ?? "")) parts.push(node.textContent ?? "", "");
+    else if (!(node instanceof Comment)) parts[parts.length - 1] += node.textContent;
+  }
+  return parts.map(clean).filter(Boolean).join(" · ");
 }
 
 /**

@@ -17,7 +17,7 @@ const ARIA_ROLES = {
   spinbutton: "spinbutton",
 };
 const FIELDS = "input, select, textarea, [contenteditable], [role=textbox], [role=combobox], [role=searchbox]";
-const BADGES = "[class*=badge], [class*=count], .label[class*=label-]";
+const BADGES = "[class*=badge], [class*=count], .label[class*=label-], .label[class*=bg-]";
 const MAX_NAME = 300;
 // What a link tells screen readers of how it opens is no part of what it is.
 const NEW_WINDOW = /(?<=\S)[\s,([-]+(link )?opens? (in )?(a )?new (tab|window)[)\].]*$/i;

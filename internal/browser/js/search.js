@@ -106,6 +106,7 @@ function describe(element, around) {
     marks: Object.fromEntries(Object.entries(marks).filter(([, value]) => value)),
     region: regionOf(element),
     facts: around.factsOf(element),
+    title: around.boxTitleOf(element),
     list: around.listOf(element),
     print: printOf(element, around),
     closed: inClosedRoot(element),
@@ -152,7 +153,7 @@ function search(query) {
     }
     if (!faceOf(element) || (query.shape && around.shapeOf(element) !== query.shape)) return false;
     if (!nearby.length) return true;
-    const row = lettersOf(around.rowFactsOf(element).map((fact) => fact.text).join(""));
+    const row = lettersOf(around.rowFactsOf(element).map((fact) => fact.text).join("") + around.boxTitleOf(element));
     return nearby.every((text) => row.includes(text));
   }).map((element) => describe(element, around));
 }
