@@ -44,6 +44,22 @@ func TestAnUnlabelledIconIsNeverTheOneBesideIt(t *testing.T) {
 	s.miss("edit the report", nil, "")
 }
 
+func TestABoxIsKnownByItsTitleInAnyLayout(t *testing.T) {
+	s := onStage(t)
+	box := func(title, inner string) string {
+		return fmt.Sprintf(`<div class=box onclick="did('%s')"><div><h3>%[1]s</h3></div><form onsubmit="return false">%s</form></div>`, title, inner)
+	}
+	const save = `<p>Change it here.</p><button>Save</button>`
+	s.show("<h1>Settings <small>3 to review</small></h1>" + box("Billing", save) + box("Shipping", save))
+	s.act("MISS", "save the billing settings", teaching(nil, ".box button:nth-child(2):not(.box + .box *)"), "Billing")
+	s.show("<h1>Settings</h1><aside></aside><section>" + box("Shipping", save) + "</section><hr>" + box("Billing", save))
+	s.hit("save the billing settings", nil, "Billing")
+	s.show("<h1>Settings</h1>" + box("Billing", "<p>Locked") + "<hr><button onclick=did('all')>Save</button>")
+	s.miss("save the billing settings", nil, "Billing")
+	s.show("<h1>Settings</h1>" + box("Billing", "<ul><li>Card 1234 <button>Save</button></ul>"))
+	s.miss("save the billing settings", nil, "Billing")
+}
+
 func TestNoNeighbourStandsIn(t *testing.T) {
 	s := onStage(t)
 	field := func(label, id string) string {

@@ -135,12 +135,12 @@ func TestACallThatCannotBeRightIsRefusedByItsCause(t *testing.T) {
 	s := onStage(t)
 	s.show(people("Ann Lee", "Bob Stone"))
 	for cause, o := range map[string]options{
-		`"smash" is not a method`: teaching(nil, deleteIn(1), "smash"),
-		"needs an argument":       teaching(nil, deleteIn(1), "fill"),
-		"Entr":                    teaching(nil, deleteIn(1), "press", "Entr"),
+		`"smash" is not a method`: teaching(nil, firstDelete, "smash"),
+		"needs an argument":       teaching(nil, firstDelete, "fill"),
+		"Entr":                    teaching(nil, firstDelete, "press", "Entr"),
 		"4 elements have":         teaching(nil, "button"),
 		"td[[":                    teaching(nil, "td[["),
-		"pick is":                 {Teach: []rote.Action{{Selector: deleteIn(1), Pick: "luck"}}},
+		"pick is":                 {Teach: []rote.Action{{Selector: firstDelete, Pick: "luck"}}},
 		"both bypass":             {CacheOnly: true, BypassCache: true},
 		"past the limit":          {Variables: vars{"text": strings.Repeat("x", 1<<20)}},
 	} {

@@ -77,13 +77,12 @@ func teaching(with vars, selector string, how ...string) options {
 }
 
 // want requires a success with this status, and that an entry was saved unless it is a hit.
-func (s *stage) want(status string, result rote.ActionResult, err error) rote.ActionResult {
+func (s *stage) want(status string, result rote.ActionResult, err error) {
 	s.t.Helper()
 	free := result.InputTokens+result.OutputTokens == 0
 	if err != nil || result.Cache.Status != status || result.Cache.NotSaved != "" || result.Cache.Reason == "" || status == "HIT" && !free || s.model.Left() > 0 {
 		s.t.Fatalf("want a %s; got %+v, %v, with %d replies left", status, result, err, s.model.Left())
 	}
-	return result
 }
 
 // act requires an act with this status, after which the page tells of these.
@@ -135,5 +134,5 @@ func people(names ...string) string {
 	return markup + "</table>"
 }
 
-// deleteIn is the selector of Delete in a row of people, counted from 1.
-func deleteIn(row int) string { return fmt.Sprintf("xpath=//tr[%d]/td[2]/button[2]", row+1) }
+// firstDelete is the selector of Delete in the first row of people.
+const firstDelete = "xpath=//tr[2]/td[2]/button[2]"

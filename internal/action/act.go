@@ -216,7 +216,8 @@ func (p *Page) tryMoves(ctx context.Context, act Act, write bool) (acted Acted, 
 		onto, _, err = p.find(ctx, act.Call, acted.Move.Onto)
 	}
 	if miss, ok := errors.AsType[*match.Miss](err); ok && miss.Absent && act.Optional {
-		return p.confirmAbsent(ctx, act)
+		err = p.confirmAbsent(ctx, act)
+		return Acted{}, err == nil, err
 	} else if ok {
 		return Acted{}, miss.Absent, &Miss{miss.Reason}
 	} else if err != nil {
@@ -230,15 +231,15 @@ func (p *Page) tryMoves(ctx context.Context, act Act, write bool) (acted Acted, 
 	return acted, false, err
 }
 
-func (p *Page) confirmAbsent(ctx context.Context, act Act) (Acted, bool, error) {
+func (p *Page) confirmAbsent(ctx context.Context, act Act) error {
 	for _, move := range act.Moves {
 		pool, err := p.search(ctx, act.Scope, move.Target.KinQuery(act.Vars))
 		if err != nil {
-			return Acted{}, false, err
+			return err
 		}
 		if doubt := move.Target.ConfirmAbsent(pool, act.Vars); doubt != nil {
-			return Acted{}, false, &Miss{doubt.Error()}
+			return &Miss{doubt.Error()}
 		}
 	}
-	return Acted{}, true, nil
+	return nil
 }

@@ -130,7 +130,7 @@ func (s *Session) Back(ctx context.Context, wait Wait) (Effect, error) {
 func (s *Session) Scroll(ctx context.Context, down bool, wait Wait) (Effect, error) {
 	return s.run(ctx, "", wait, func() error {
 		return s.onPage(ctx, func(places []place) error {
-			return places[0].call("scroll", params{"ref": 0, "pages": map[bool]float64{true: 0.9, false: -0.9}[down]}).into(ctx, nil)
+			return places[0].call("scrollPane", params{"ref": 0, "pages": map[bool]float64{true: 0.9, false: -0.9}[down]}).into(ctx, nil)
 		})
 	})
 }

@@ -100,7 +100,7 @@ func (in input) scroll(ctx context.Context, op Operation) error {
 	}
 	if op.Method != Wheel {
 		distance["ref"] = in.element.Ref
-		_, err = in.attempt(ctx, "scroll", distance)
+		_, err = in.attempt(ctx, "scrollPane", distance)
 		return err
 	}
 	at, err := in.aim(ctx, params{})

@@ -1,4 +1,4 @@
-"""Drives the server with Stagehand's PyPI client, and prints a line for each call. Its argument is the site's address."""
+"""Drives the server with Stagehand's PyPI client, and prints a line for each call. Its argument is the site."""
 
 import sys
 

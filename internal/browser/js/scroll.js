@@ -1,6 +1,6 @@
 // Scrolls the page, or the pane that an element is in.
 /* global parentOf, elementOf, topmostAt, CHANGED */
-/* exported scroll */
+/* exported scrollPane */
 
 /**
  * The nearest pane around the element that scrolls. For the page it is the document, or the pane in the window's
@@ -22,7 +22,7 @@ function paneOf(element) {
  * @param {{ref: number, reveal?: boolean, share?: number, pages?: number, x?: number, y?: number}} request
  * The ref 0 is the page. It goes to the element, to a share of the way down, or by pages or pixels.
  */
-function scroll({ ref, reveal, share, pages, x, y }) {
+function scrollPane({ ref, reveal, share, pages, x, y }) {
   const element = ref ? elementOf(ref) : document.documentElement;
   if (!element) return CHANGED;
   const pane = paneOf(element);
