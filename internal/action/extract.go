@@ -106,7 +106,7 @@ func (e Extract) Read(page *dom.Page) (value any, err error) {
 
 // learnRecipe takes an example from the caller or the model, and explains it if it can.
 func (p *Page) learnRecipe(ctx context.Context, extract Extract) (out Extracted, err error) {
-	example := &recipe.Example{Instruction: extract.Instruction, Vars: extract.Vars, Shape: extract.Schema.Shape, MayBeEmpty: extract.Single}
+	example := &recipe.Example{Instruction: extract.Instruction, Vars: extract.Vars, Shape: extract.Schema.Shape, Single: extract.Single}
 	if extract.Teach == nil {
 		err = p.askValue(ctx, extract, example)
 	} else if err = extract.Schema.Check(schema.Encode(*extract.Teach)); err != nil {

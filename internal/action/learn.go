@@ -139,6 +139,9 @@ func (p *Page) aim(ctx context.Context, scope Scope, choice match.Choice, method
 	ctx, cancel := p.Bound(ctx)
 	defer cancel()
 	target, err := match.Learn(choice, func(query match.Query) ([]match.Candidate, error) { return p.search(ctx, scope, query) })
+	if method == browser.Click {
+		target.HoldState(choice)
+	}
 	move := Move{Method: method, Target: target}
 	if len(choice.Arguments) > 0 {
 		move.Argument = choice.Arguments[0]

@@ -22,7 +22,8 @@ func (o *Obstacle) Error() string { return "the element is " + o.What }
 // outcome is what the functions of input.js return.
 type outcome struct {
 	Obstacle
-	X, Y float64
+	X, Y   float64
+	Undone bool // the page at once put a dropdown back
 }
 
 // attempt runs a function of input.js that either succeeds or names an obstacle.
@@ -45,7 +46,7 @@ func (s *Session) Do(ctx context.Context, element match.Candidate, op Operation,
 	if err = cmp.Or(op.Check(), stale(err)); err != nil {
 		return Effect{}, err
 	}
-	in, method := input{place: p, element: element}, op.Method
+	in, method := input{place: p, element: element, undone: new(bool)}, op.Method
 	if method == Check || method == Uncheck {
 		if checked, err := in.checked(ctx); err != nil || checked == (method == Check) {
 			return Effect{}, err
@@ -56,6 +57,10 @@ func (s *Session) Do(ctx context.Context, element match.Candidate, op Operation,
 	effect, err := s.run(ctx, element.Frame, wait, func() error { return in.do(ctx, op) })
 	if err == nil {
 		err = s.arrived(effect)
+	}
+	// A dropdown of commands goes back too, but then the page does something.
+	if err == nil && *in.undone && !effect.Navigates && !effect.Tab && !effect.Routes && !effect.Requests && !effect.Changes {
+		err = &Unsettled{Cause: errors.New("the page put the dropdown back")}
 	}
 	if err == nil && (method == Check || method == Uncheck) {
 		// An element that has gone, as a finished item does from a list of open ones, took the click.
@@ -70,6 +75,7 @@ func (s *Session) Do(ctx context.Context, element match.Candidate, op Operation,
 type input struct {
 	place
 	element match.Candidate
+	undone  *bool // is set if the page puts a dropdown back
 }
 
 func (in input) do(ctx context.Context, op Operation) error {
@@ -103,7 +109,8 @@ func (in input) do(ctx context.Context, op Operation) error {
 	case method == Hover:
 		return in.mouse("mouseMoved", at, params{}).wait(ctx, nil)
 	case method == Select:
-		_, err = in.attempt(ctx, "choose", params{"ref": in.element.Ref, "text": argument})
+		at, err = in.attempt(ctx, "choose", params{"ref": in.element.Ref, "text": argument})
+		*in.undone = at.Undone
 	case enters && direct:
 		_, err = in.attempt(ctx, "fillDirectly", params{"ref": in.element.Ref, "text": argument})
 	case enters:

@@ -50,6 +50,7 @@ type Node struct {
 	Data    string            `json:"x,omitempty"` // a text's characters
 	Attrs   map[string]string `json:"a,omitempty"`
 	Block   bool              `json:"b,omitempty"` // starts a line
+	Struck  bool              `json:"s,omitempty"` // a line goes through its text
 	Control *Control          `json:"c,omitempty"`
 	Kids    []*Node           `json:"k,omitempty"`
 	Parent  *Node             `json:"-"`

@@ -21,6 +21,8 @@ type Anchor struct {
 	Fact
 	Extent string `json:"extent,omitempty"`
 	Side   string `json:"side,omitempty"` // see words.Side
+	// Uncounted says that the title with a number in brackets is another one's, since it tells look-alikes apart.
+	Uncounted bool `json:"uncounted,omitempty"`
 }
 
 func (a Anchor) holds(c Candidate, vars words.Vars) bool {
@@ -31,6 +33,9 @@ func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 		facts = append(slices.Clip(facts), a.saying(c.Title))
 	}
 	return wanted != "" && slices.ContainsFunc(facts, func(fact Fact) bool {
+		if a.Kind == Section && fact.Own && strings.HasPrefix(fact.Key, "heading") {
+			fact.Kind = Section // Once a section has a twin, it is a row.
+		}
 		if titles(fact.Kind) != titles(a.Kind) || !titles(a.Kind) && (fact.Kind != a.Kind || fact.Key != a.Key) {
 			return false
 		}
@@ -43,7 +48,7 @@ func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 		case within:
 			return words.Has(text, wanted)
 		default:
-			return is(text, wanted, titles(a.Kind) && len(words.Slots(a.Text)) == 0)
+			return is(text, wanted, titles(a.Kind) && !a.Uncounted && len(words.Slots(a.Text)) == 0)
 		}
 	})
 }
@@ -94,12 +99,12 @@ func anchorsOf(choice Choice, others []Candidate) []Anchor {
 			slotted.Text = echoed.Slot(fact.Text)
 			anchors = append(anchors, Anchor{Fact: slotted})
 		case len(picking) > 0:
-			anchors = append(anchors, valueAnchors(fact, slotted.Text, picking, said, others)...)
+			anchors = append(anchors, valueAnchors(fact, slotted.Text, choice, said, others)...)
 		case titles(fact.Kind) && fact.Kind != Legend && Label(fact.Text) != Bare(fact.Text) && !words.Has(choice.Instruction, Bare(fact.Text)):
 			slotted.Text = Label(slotted.Text)
 			rest = append(rest, slotted)
 		case fact.Kind == Legend, words.Shared(fact.Text, said) > 0 && words.Has(choice.Instruction, Bare(fact.Text)):
-			anchors = append(anchors, Anchor{Fact: slotted})
+			anchors = append(anchors, Anchor{Fact: slotted, Uncounted: titles(fact.Kind) && fact.Kind != Heading && len(others) > 0})
 		default:
 			rest = append(rest, slotted)
 		}
@@ -117,7 +122,7 @@ func anchorsOf(choice Choice, others []Candidate) []Anchor {
 }
 
 // valueAnchors anchors a fact in which variables' values stand, as tightly as other values allow.
-func valueAnchors(fact Fact, slotted string, picking words.Vars, said map[string]bool, others []Candidate) []Anchor {
+func valueAnchors(fact Fact, slotted string, choice Choice, said map[string]bool, others []Candidate) []Anchor {
 	around := words.Set(words.Unslotted(slotted))
 	recurs := func(other Candidate) bool {
 		return slices.ContainsFunc(other.Facts, func(f Fact) bool {
@@ -131,8 +136,10 @@ func valueAnchors(fact Fact, slotted string, picking words.Vars, said map[string
 	}
 	var anchors []Anchor
 	for _, name := range words.Slots(slotted) {
-		if value, ok := picking[name]; ok {
-			anchor := Anchor{fact.saying("%" + name + "%"), within, words.Side(fact.Text, value)}
+		if value, ok := choice.picking()[name]; ok {
+			pinned := words.Pinned(fact.Text, name, value, words.Unslotted(choice.Instruction))
+			value = choice.Vars.Fill(pinned)
+			anchor := Anchor{Fact: fact.saying(pinned), Extent: within, Side: words.Side(fact.Text, value)}
 			if isPhrase(words.Fold(fact.Text), words.Fold(value)) {
 				anchor.Extent = phrase
 			}
@@ -150,10 +157,10 @@ func wordAnchors(fact Fact, said map[string]bool) []Anchor {
 		switch {
 		case words.Shared(words.Unslotted(part), said) == 0:
 		case len(split) <= longPhrase:
-			anchors = append(anchors, Anchor{fact.saying(strings.TrimSpace(part)), phrase, words.Side(fact.Text, part)})
+			anchors = append(anchors, Anchor{Fact: fact.saying(strings.TrimSpace(part)), Extent: phrase, Side: words.Side(fact.Text, part)})
 		default:
 			for _, word := range split {
-				if anchor := (Anchor{fact.saying(word), within, ""}); said[word] && !slices.Contains(anchors, anchor) {
+				if anchor := (Anchor{Fact: fact.saying(word), Extent: within}); said[word] && !slices.Contains(anchors, anchor) {
 					anchors = append(anchors, anchor)
 				}
 			}

@@ -18,18 +18,20 @@ import (
 // Candidate is what a page says of one visible element.
 type Candidate struct {
 	dom.Handle
-	Role   string            `json:"role"`
-	Name   string            `json:"name"`
-	Hint   string            `json:"hint"`   // what an element with no name seems to be
-	Marks  map[string]string `json:"marks"`  // icon, testid, name, id, href, class, type, autocomplete, site, readonly, small
-	Region string            `json:"region"` // nav, header, footer, aside, or "" for the content
-	Facts  []Fact            `json:"facts"`
-	Title  string            `json:"title"` // the only heading of the box around it
-	List   *List             `json:"list"`
-	Print  string            `json:"print"`  // changes if the page reuses the element for something else
-	Closed bool              `json:"closed"` // it is in a closed shadow root
-	Home   []string          `json:"home"`   // the shadow hosts and frames around it, innermost first
-	Frames []dom.Handle      `json:"-"`      // the <iframe> elements around it, innermost first
+	Role        string            `json:"role"`
+	Name        string            `json:"name"`
+	Hint        string            `json:"hint"`   // what an element with no name seems to be
+	Marks       map[string]string `json:"marks"`  // icon, testid, name, id, href, class, type, autocomplete, site, readonly, checked, small
+	Region      string            `json:"region"` // nav, header, footer, aside, or "" for the content
+	Facts       []Fact            `json:"facts"`
+	Title       string            `json:"title"` // the only heading of the box around it
+	List        *List             `json:"list"`
+	Print       string            `json:"print"`       // changes if the page reuses the element for something else
+	Closed      bool              `json:"closed"`      // it is in a closed shadow root
+	Home        []string          `json:"home"`        // the shadow hosts and frames around it, innermost first
+	Topics      []string          `json:"topics"`      // digests of the headings of the parts around it, the nearest first
+	TopicStands bool              `json:"topicStands"` // the page has a heading with the Query's Topic
+	Frames      []dom.Handle      `json:"-"`           // the <iframe> elements around it, innermost first
 }
 
 // Kinds of Fact.
@@ -74,6 +76,7 @@ type Query struct {
 	Name   *string  `json:"name"`   // the name, apart from case, digits and punctuation; nil for any
 	Part   bool     `json:"part"`   // Name may be only a part of the name
 	Shape  string   `json:"shape"`  // List.Shape, or "" for any
+	Topic  string   `json:"topic"`  // see Candidate.TopicStands
 	Nearby []string `json:"nearby"` // texts in the element's row
 }
 

@@ -18,7 +18,7 @@ func (m *Miss) Error() string { return m.Reason }
 
 // Query asks the page for every element that could be the target or be taken for it.
 func (t *Target) Query(vars words.Vars) Query {
-	query := Query{Roles: family(t.Role), Shape: t.Shape, Part: t.NameRule == partName}
+	query := Query{Roles: family(t.Role), Shape: t.Shape, Topic: t.Topic, Part: t.NameRule == partName}
 	if t.NameRule != anyName {
 		query.Name = new(vars.Fill(t.Name))
 	}
@@ -51,13 +51,17 @@ func (t *Target) Find(pool []Candidate, vars words.Vars) (Candidate, error) {
 	default:
 		pool = t.single(t.anchored(pool, vars), vars)
 	}
-	switch len(pool) {
-	case 0:
+	switch {
+	case len(pool) > 1:
+		return Candidate{}, &Miss{Reason: fmt.Sprintf("%d %s", len(pool), t.describe(vars, len(pool)))}
+	case len(pool) == 0:
 		return Candidate{}, &Miss{Reason: "no " + t.describe(vars, 1), Absent: true}
-	case 1:
-		return pool[0], nil
+	case t.strays(pool[0]):
+		return Candidate{}, &Miss{Reason: "the only " + t.describe(vars, 1) + " is under another heading than the one learned"}
+	case t.doubt(pool[0]) != "":
+		return Candidate{}, &Miss{Reason: "the " + t.describe(vars, 1) + " " + t.doubt(pool[0])}
 	}
-	return Candidate{}, &Miss{Reason: fmt.Sprintf("%d %s", len(pool), t.describe(vars, len(pool)))}
+	return pool[0], nil
 }
 
 // named keeps the candidates that have the target's role and name, wherever they are.
@@ -140,7 +144,7 @@ func (t *Target) atPosition(pool []Candidate) []Candidate {
 	}
 	return keep(pool, func(c Candidate) bool {
 		if t.Index < 0 {
-			return c.List.Index == c.List.Count-1 && c.List.GapsAfter == t.Gaps
+			return c.List.Index == c.List.Count+t.Index && c.List.GapsAfter == t.Gaps
 		}
 		return c.List.Index == t.Index && c.List.GapsBefore == t.Gaps
 	})
@@ -170,8 +174,10 @@ func (t *Target) describe(vars words.Vars, count int) string {
 		text = "unlabelled " + noun + " like the one learned"
 	}
 	switch {
-	case t.Pick == ByPosition && t.Index < 0:
+	case t.Pick == ByPosition && t.Index == -1:
 		text += " at the end of the list"
+	case t.Pick == ByPosition && t.Index < 0:
+		text += fmt.Sprintf(" at place %d from the end of the list", -t.Index)
 	case t.Pick == ByPosition:
 		text += fmt.Sprintf(" at place %d of the list", t.Index+1)
 	}

@@ -32,11 +32,15 @@ type Target struct {
 	Home     string            `json:"home,omitempty"`    // a digest of its frames and shadow hosts
 	Closed   bool              `json:"closed,omitempty"`  // it is in a closed shadow root
 	Section  string            `json:"section,omitempty"` // a digest, since a heading may be a run's data
+	Topic    string            `json:"topic,omitempty"`   // see Candidate.Topics
+	Topical  bool              `json:"topical,omitempty"` // it has its meaning from that topic
+	State    string            `json:"state,omitempty"`   // of a box that is clicked to change it: checked or unchecked
+	Advert   bool              `json:"advert,omitempty"`  // its item is marked as one
 	Anchors  []Anchor          `json:"anchors,omitempty"`
 	Exact    []string          `json:"exact,omitempty"` // what told it from its look-alikes: role, region, name
 	Shape    string            `json:"shape,omitempty"` // of its list
 	ListIDs  []string          `json:"listMarks,omitempty"`
-	Index    int               `json:"index,omitempty"`  // in its list or among its look-alikes; -1 is the last
+	Index    int               `json:"index,omitempty"`  // in its list or among its look-alikes; -1 is the last, -2 the one before
 	Gaps     int               `json:"gaps,omitempty"`   // in its list, on the side from which Index counts
 	Rivals   []string          `json:"rivals,omitempty"` // digests of the page's other lists of that shape
 	Digest   string            `json:"digest,omitempty"` // of all that a judgement rested on
@@ -108,6 +112,7 @@ func Learn(choice Choice, search func(Query) ([]Candidate, error)) (Target, erro
 		t.Pick = ByJudgement
 	}
 	t.bindUnexplained(choice)
+	t.learnTopic(choice)
 
 	pool, err := search(t.Query(choice.Vars))
 	if err != nil {
@@ -147,6 +152,9 @@ func Learn(choice Choice, search func(Query) ([]Candidate, error)) (Target, erro
 // needsJudgement reports whether nothing that was said names this item of a list: then it was chosen by comparing.
 func (t *Target) needsJudgement(choice Choice) bool {
 	element := choice.Element
+	if t.standsForRow(choice) {
+		return true
+	}
 	// A bar of buttons, such as OK and Cancel, is no list of items.
 	if element.Role == "button" && element.List != nil && !element.List.Rows && !words.Compares(choice.Instruction) &&
 		!generated.MatchString(element.Name+strings.Join(element.List.Peers, " ")) {
@@ -183,9 +191,10 @@ func (t *Target) learnPosition(choice Choice) {
 	element, list := choice.Element, choice.Element.List
 	t.Pick, t.Shape, t.Index, t.Gaps = ByPosition, list.Shape, list.Index, list.GapsBefore
 	t.ListIDs = slices.DeleteFunc(slices.Clone(list.Marks), choice.Vars.Within)
-	if list.Index == list.Count-1 && words.AsksLast(choice.Instruction) {
-		t.Index, t.Gaps = -1, list.GapsAfter
+	if list.Index == list.Count-1 && words.AsksLast(choice.Instruction) || words.CountsFromEnd(choice.Instruction) {
+		t.Index, t.Gaps = list.Index-list.Count, list.GapsAfter
 	}
+	t.Advert = element.advert()
 	// The item's own words say nothing of the item that will stand at its place.
 	t.Anchors = slices.DeleteFunc(t.Anchors, func(a Anchor) bool {
 		return a.Kind == Row && len(choice.picking().Only(a.Text)) == 0

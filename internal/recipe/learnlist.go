@@ -14,12 +14,16 @@ func (l learner) learnList(r *Recipe, shape *schema.Shape, samples []sample) err
 	length := func(s sample) int { list, _ := s.value.([]any); return len(list) }
 	first := slices.MaxFunc(samples, func(a, b sample) int { return length(a) - length(b) })
 	values, _ := first.value.([]any)
-	if len(values) == 0 && l.MayBeEmpty && first.whole() && !l.Sample {
+	if len(values) == 0 && l.Single && first.whole() && !l.Sample {
 		r.Empty = emptyDigest(first.scope)
 		return nil
 	}
 	if len(values) == 0 {
 		return &Unexplained{Field: r.Name, Reason: r.subject() + " is empty, so it shows no rule"}
+	}
+	// That every item was within a bound on this page says nothing of the next.
+	if l.Single && words.SetsBound(l.Vars.Fill(l.Instruction)) {
+		return &Unexplained{Field: r.Name, Reason: "the instruction sets a bound on the items, and no rule compares values"}
 	}
 	r.Optional = slices.ContainsFunc(samples, func(s sample) bool { return length(s) == 0 })
 	r.Notice = nothingFound(first.scope) != ""
@@ -166,9 +170,10 @@ func (l learner) tryItem(r *Recipe, shape *schema.Shape, first sample, item *dom
 				r.Items = append(r.Items, rule)
 			}
 		}
-		if !l.Sample && len(realItems(basis)) > len(values) && l.asksFor(len(values)) {
+		if !l.Sample && l.asksFor(len(values)) {
 			r.Limit = len(values)
 		}
+		l.learnWhole(r, first.scope, realItems(basis))
 		if l.explains(r, first) {
 			return nil
 		}

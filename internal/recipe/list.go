@@ -112,6 +112,9 @@ func (r *Recipe) readList(s scope) (any, *Miss) {
 	if notice := nothingFound(s); notice != "" && !r.Notice && len(items) > 0 {
 		return nil, &Miss{Reason: fmt.Sprintf("the page says %s, so its items are not what was asked for", show(notice)), weak: true}
 	}
+	if miss = r.whole(s, items); miss != nil {
+		return nil, miss
+	}
 	if r.Limit > 0 {
 		items = items[:min(len(items), r.Limit)]
 	}

@@ -46,7 +46,9 @@ func placesOf(s scope, value any) []place {
 		try(node, fromValue, false)
 		try(node, fromChecked, false)
 		for _, name := range slices.Sorted(maps.Keys(node.Attrs)) {
-			if name != "class" && name != "id" && name != "role" && name != "type" && name != "colspan" {
+			// Too many elements say "true" of their state for that to explain a value.
+			state := strings.HasPrefix(name, "aria-") && name != "aria-label"
+			if !state && name != "class" && name != "id" && name != "role" && name != "type" && name != "colspan" {
 				try(node, "@"+name, false)
 			}
 		}
@@ -134,7 +136,7 @@ func cutsFor(text string, value any, vars words.Vars, partly bool) []Rule {
 		if mark := firstMark.FindString(after); mark != "" {
 			cut.After = mark
 		}
-		if cut.After != "" && len(words.Split(cut.After)) == 0 {
+		if cut.After != "" && len(words.Slots(cut.After)) == 0 {
 			cut.Afters = strings.Count(after, cut.After)
 		}
 		if mark := lastMark.FindString(before); mark != "" && !strings.Contains(before[:len(before)-len(mark)], mark) && !strings.Contains(mark, ":") {

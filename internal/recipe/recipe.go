@@ -28,6 +28,8 @@ type Recipe struct {
 	Item     *Recipe   `json:"item,omitempty"`
 	Skip     []string  `json:"skip,omitempty"`    // kinds of element among the items that are not items
 	Limit    int       `json:"limit,omitempty"`   // the instruction asks for the first so many
+	Every    []string  `json:"every,omitempty"`   // texts that the instruction has, and so had every item: "Open"
+	Spread   bool      `json:"spread,omitempty"`  // the items stood under several headings
 	OnePage  bool      `json:"onePage,omitempty"` // the list was whole on one page, so nothing follows its pages
 	Notice   bool      `json:"notice,omitempty"`  // the page spoke of finding nothing even when it had the list
 	Empty    string    `json:"empty,omitempty"`   // a digest of the page on which the list has no items; it has no rules
@@ -159,7 +161,7 @@ type Example struct {
 	Shape       *schema.Shape
 	Value       any
 	Sample      bool // a list in Value holds only some of its items
-	MayBeEmpty  bool // an empty list is the site's answer, and is learned as such
+	Single      bool // it is no step of a script: an empty list is the site's answer, and no code will sift a list
 }
 
 // Unexplained says that no rule gives an example's value.

@@ -35,7 +35,8 @@ func (l learner) rowOf(n *dom.Node, shape *schema.Shape, s scope) *anchoredRow {
 			case len(slots) > 0 && (len(s.vars[slots[0]]) > 2 || same(cell.Text(), s.vars[slots[0]])):
 				row.Text, row.Part = "%"+slots[0]+"%", words.Fold(cell.Text()) != words.Fold(s.vars[slots[0]])
 				if row.Part {
-					row.Side = words.Side(cell.Text(), s.vars[slots[0]])
+					row.Text = words.Pinned(cell.Text(), slots[0], s.vars[slots[0]], words.Unslotted(l.Instruction))
+					row.Side = words.Side(cell.Text(), s.vars.Fill(row.Text))
 				}
 			case !n.Inside(cell) && words.Shared(cell.Text(), said) > 0 && words.Has(l.Instruction, cell.Text()) && !l.namesOther(cell, shape) && hasPeers(n):
 				row.Text = cell.Text()

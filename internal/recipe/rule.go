@@ -41,10 +41,11 @@ type Rule struct {
 	From   string `json:"from,omitempty"`
 	Before string `json:"before,omitempty"` // the value is the text between Before and After
 	After  string `json:"after,omitempty"`
-	Afters int    `json:"afters,omitempty"` // how often a mark that is After follows; if more often, one is in the value
+	Afters int    `json:"afters,omitempty"` // how often After follows; if more often, one is in the value
 	Nth    int    `json:"nth,omitempty"`    // or it is the Nth number of a text that has Of numbers
 	Of     int    `json:"of,omitempty"`
-	Comma  bool   `json:"comma,omitempty"` // numbers have a decimal comma
+	Comma  bool   `json:"comma,omitempty"`  // numbers have a decimal comma
+	Manner string `json:"manner,omitempty"` // in which the value was written; see manner
 }
 
 // Row picks one of a list's rows by a text in it.
@@ -83,9 +84,9 @@ func (r Rule) read(s scope, kind string) any {
 		return answer
 	}
 	for _, source := range r.sources(s) {
-		value := convert(r.cut(source, s.vars), kind, r.Comma)
+		value := convert(r.cut(source.text, s.vars), kind, r.Comma)
 		switch {
-		case value == nil:
+		case value == nil || r.manner(source, s.vars, kind) != r.Manner:
 		case r.First:
 			return value
 		case answer != nil && answer != value:
@@ -97,24 +98,34 @@ func (r Rule) read(s scope, kind string) any {
 	return answer
 }
 
-func (r Rule) sources(s scope) []string {
+// source is a text that a rule reads, with its element if it has one.
+type source struct {
+	text string
+	node *dom.Node
+}
+
+func (r Rule) sources(s scope) (sources []source) {
+	add := func(node *dom.Node, texts ...string) {
+		for _, text := range texts {
+			sources = append(sources, source{text, node})
+		}
+	}
 	switch {
 	case r.By == byStandard && r.Key == "url":
-		return []string{s.page.URL}
+		add(nil, s.page.URL)
 	case r.By == byStandard && r.Key == "title":
-		return []string{s.page.Title}
+		add(nil, s.page.Title)
 	case r.By == byMeta:
-		return []string{s.page.Meta[r.Key]}
+		add(nil, s.page.Meta[r.Key])
 	case r.By == byJSON:
-		return jsonLeaves(s.page)[s.vars.Fill(r.Key)]
+		add(nil, jsonLeaves(s.page)[s.vars.Fill(r.Key)]...)
 	}
-	var sources []string
 	for _, node := range r.nodes(s) {
 		if r.From != fromLine {
-			sources = append(sources, readFrom(node, r.From))
+			add(node, readFrom(node, r.From))
 			continue
 		}
-		sources = append(sources, slices.DeleteFunc(wholeLines(node), func(line string) bool { return !strings.HasPrefix(line, s.vars.Fill(r.Before)) })...)
+		add(node, slices.DeleteFunc(wholeLines(node), func(line string) bool { return !strings.HasPrefix(line, s.vars.Fill(r.Before)) })...)
 	}
 	return sources
 }
@@ -164,11 +175,15 @@ func headingOver(n, root *dom.Node) (text string) {
 		if node == n {
 			break
 		}
-		if len(node.Tag) == 2 && node.Tag[0] == 'h' && hasDigit(node.Tag) || node.Tag == "caption" {
+		if isHeading(node) {
 			text = node.Text()
 		}
 	}
 	return text
+}
+
+func isHeading(n *dom.Node) bool {
+	return len(n.Tag) == 2 && n.Tag[0] == 'h' && hasDigit(n.Tag) || n.Tag == "caption"
 }
 
 func readFrom(node *dom.Node, from string) string {

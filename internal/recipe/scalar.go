@@ -44,6 +44,9 @@ func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) e
 	if len(places)+len(rules) == 0 {
 		return &Unexplained{Field: r.Name, Absent: true, Reason: fmt.Sprintf("%s is not on the page", show(first.value))}
 	}
+	for i, rule := range rules {
+		rules[i] = rule.inMannerOf(first, r.Type)
+	}
 	r.Rules = general(strongest(rules, fits, first.whole()), r.Type, first.scope)
 	if len(r.Rules) == 0 {
 		reason := "no rule reads %s where it stands"
@@ -188,6 +191,9 @@ func (l learner) rulesFor(first sample, places []place, shape *schema.Shape) []R
 	var rules []Rule
 	inRow := false
 	for _, p := range places {
+		if asksChoice.MatchString(l.said(shape)) && labelsBox(p.node) {
+			continue // A rule would read this label, whichever box is checked.
+		}
 		if !first.whole() {
 			rules = append(rules, p.rules(first.scope, true)...)
 			continue

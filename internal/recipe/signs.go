@@ -12,6 +12,8 @@ var (
 	nextPage  = regexp.MustCompile(`(?i)^\W*(next( page)?|(load|show) more( results)?|older posts)\W*$`)
 	noResults = regexp.MustCompile(`(?i)^\W*(sorry\W+)?((no|0) (\w+ )?(results?|match(es)?|products|items|records)\b|nothing (was )?(found|match)|` +
 		`we (could ?n.t|did ?n.t|could not) find|your search .* (did not match|found nothing))`)
+	unready    = regexp.MustCompile(`(?i)^\W*(loading|please wait|error)\b|\b((could ?n.t|could not|failed to|unable to) (be )?(load|fetch|connect)|went wrong|try again later)`)
+	asksChoice = regexp.MustCompile(`(?i)\b(chosen|selected|checked|ticked|picked|active|current)\b`)
 )
 
 // HasNextPage reports whether a page offers a way to more of a list.
@@ -37,4 +39,27 @@ func nothingFound(s scope) string {
 		}
 	}
 	return ""
+}
+
+// unreadyNotice returns the page's notice that it is loading or has failed, beside which an empty list says nothing.
+func unreadyNotice(s scope) string {
+	for node := range s.root.All() {
+		if node.Attrs["aria-busy"] == "true" {
+			return "that it is busy"
+		}
+		if node.Tag == "" && unready.MatchString(node.Text()) && !node.Peripheral() {
+			return show(node.Text())
+		}
+	}
+	return ""
+}
+
+// labelsBox reports whether an element is the text of a radio button or a checkbox.
+func labelsBox(n *dom.Node) bool {
+	label := n.Closest("label")
+	if label == nil {
+		return false
+	}
+	near := slices.Concat(label.Kids, label.Parent.Kids)
+	return slices.ContainsFunc(near, func(other *dom.Node) bool { return other.Attrs["type"] == "radio" || other.Attrs["type"] == "checkbox" })
 }

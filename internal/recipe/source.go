@@ -18,10 +18,19 @@ func Source(page *dom.Page, vars words.Vars) string {
 		texts = append(texts, vars[name])
 	}
 	for node := range page.Root.All() {
-		for _, name := range []string{"href", "src", "alt", "title", "aria-label"} {
+		for _, name := range []string{"href", "src", "alt", "title", "aria-label", "aria-selected", "aria-current", "aria-checked", "aria-pressed", "aria-expanded"} {
 			if value := node.Attrs[name]; value != "" {
 				texts = append(texts, value)
 			}
+		}
+		// A class can say which item is the current one, and is all that a status dot says.
+		for _, class := range node.Classes() {
+			if len(node.Kids) == 0 || stateClass.MatchString(class) {
+				texts = append(texts, class, node.Text())
+			}
+		}
+		if node.Struck {
+			texts = append(texts, "struck", node.Text())
 		}
 		if _, disabled := node.Attrs["disabled"]; disabled {
 			texts = append(texts, "disabled")

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 )
 
@@ -65,6 +66,10 @@ func pattern(value string) string {
 		}
 	}
 	forms := []string{each.String()}
+	// A page may echo it in capitals. A plain word in another case is more likely the page's own.
+	if len(value) >= minEncoded && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		forms[0] = "(?i:" + forms[0] + ")"
+	}
 	// In a longer base64 text the value starts at one of three offsets, and shares its edge characters.
 	for offset := range 3 {
 		for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {

@@ -29,9 +29,9 @@ func TestEveryEncodedFormIsMasked(t *testing.T) {
 	})
 }
 
-func TestASecretIsMaskedAsAPageOrFieldRespacesIt(t *testing.T) {
+func TestASecretIsMaskedAsAPageOrFieldRewritesIt(t *testing.T) {
 	set := NewSet(map[string]string{"token": "tok_abc123\n", "phrase": "correct  horse ", "card": "4242424242421234"})
-	got := set.Mask("tok_abc123, correct horse, 4242 4242 4242 1234, 4242")
+	got := set.Mask("TOK_ABC123, correct horse, 4242 4242 4242 1234, 4242")
 	if want := "<secret>token</secret>, <secret>phrase</secret>, <secret>card</secret>, 4242"; got != want {
 		t.Error(got)
 	}

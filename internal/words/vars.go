@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 var slot = regexp.MustCompile(`%([\pL_][\pL\pN_]*)%`)
@@ -92,3 +93,23 @@ func (v Vars) Check(text string) error {
 	}
 	return nil
 }
+
+// Pinned returns a variable's slot as it is to be sought in texts like this one. A number could be any of a text's
+// numbers, so it keeps the word beside it ("Order %id%"), unless it starts or ends the text and that word was not said.
+func Pinned(text, name, value, said string) string {
+	slot := "%" + name + "%"
+	spans := Find(text, value)
+	if len(spans) == 0 || strings.ContainsFunc(value, unicode.IsLetter) {
+		return slot
+	}
+	before, after := wordBefore.FindString(text[:spans[0][0]]), ""
+	if before == "" {
+		after = wordAfter.FindString(text[spans[0][1]:])
+	}
+	if Side(text, value) != "" && Shared(before+after, Set(said)) == 0 {
+		return slot
+	}
+	return before + slot + after
+}
+
+var wordBefore, wordAfter = regexp.MustCompile(`\pL+[ #:.]+$`), regexp.MustCompile(`^ \pL+`)

@@ -132,57 +132,6 @@ func (a Act) file(name string) (string, error) {
 	return "", &action.BadCall{Cause: fmt.Errorf("the call has %d files, and none is called %q; only those can be uploaded", len(a.Files), name)}
 }
 
-// withLiteral returns the job as it is when a literal of its instruction is a variable.
-func (j *job) withLiteral(instruction, literal string) job {
-	other := *j
-	other.Instruction, other.Vars = instruction, words.Vars{literalSlot: literal}
-	maps.Copy(other.Vars, j.Vars)
-	return other
-}
-
-// lookUpLiteral finds the entries of an instruction that spells out a password, which they hold a slot for.
-func (j *job) lookUpLiteral(ctx context.Context) {
-	var keys, families []string
-	literals := readings(j.Instruction)
-	for instruction, literal := range literals {
-		other := j.withLiteral(instruction, literal)
-		keys, families = append(keys, other.key()), append(families, other.family())
-	}
-	if found := j.find(ctx, keys, families); len(found) > 0 {
-		instruction := found[0].Instruction
-		*j = j.withLiteral(instruction, literals[instruction])
-		j.entries = slices.DeleteFunc(found, func(e entry) bool { return e.Instruction != instruction })
-	}
-}
-
-// hideLiteral remembers what an act typed into fields for secrets, and makes a variable of a literal among that.
-// Its error says that the act must not be stored.
-func (j *job) hideLiteral(acted *action.Acted) (against error) {
-	memory := &j.owner.memory
-	for i, step := range acted.Steps {
-		if !entersSecret(step) {
-			continue
-		}
-		for name, value := range j.Vars.Only(step.Argument) {
-			memory.addSecret(j.Instruction, name, value)
-		}
-		if strings.TrimSpace(words.Unslotted(step.Argument)) == "" {
-			continue
-		}
-		memory.addSecret("", literalSlot, j.Vars.Fill(step.Argument))
-		against = errors.New("it types a literal into a field for a secret; use a variable, or put the literal in quotes")
-		for instruction, literal := range readings(j.Instruction) {
-			if literal == step.Argument && len(acted.Steps) == 1 && !strings.Contains(instruction, literal) {
-				*j, against = j.withLiteral(instruction, literal), nil
-				acted.Move.Argument = "%" + literalSlot + "%"
-				acted.Steps[i].Argument = acted.Move.Argument
-				break
-			}
-		}
-	}
-	return against
-}
-
 func (j *job) acted(acted action.Acted, err error) (out Acted, _ error) {
 	if unsettled, ok := errors.AsType[*browser.Unsettled](err); ok && unsettled.Received && acted.Done {
 		out.Warning, err = j.owner.memory.masks.Mask(err.Error()), nil

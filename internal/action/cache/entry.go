@@ -135,6 +135,9 @@ func (j *job) write(ctx context.Context, e entry, drop []string, against error) 
 	if against == nil && (memory.masks.Mask(e.Instruction) != e.Instruction || memory.leaks(encoded, j.Instruction+" "+j.schema, j.Vars)) {
 		against = errors.New("the entry would hold a secret or a variable's value")
 	}
+	if against == nil && len(spelt(e.Instruction)) > 0 {
+		against = errors.New("the instruction spells out a password or a card number; use a variable")
+	}
 	var put []store.Entry
 	if e.Body = string(encoded); against == nil {
 		put = append(put, e.Entry)

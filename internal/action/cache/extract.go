@@ -162,5 +162,7 @@ func (j *job) keepValue(ctx context.Context, extracted action.Extracted, drop []
 			put.Agreed = corrected
 		}
 	}
-	j.write(ctx, put, drop, nil)
+	if j.write(ctx, put, drop, nil); j.report.NotSaved == "" && extracted.Unexplained != nil {
+		j.caveat = "; no recipe gives the value, so it is kept only while the page is unchanged: " + extracted.Unexplained.Error()
+	}
 }

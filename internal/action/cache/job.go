@@ -38,6 +38,7 @@ type job struct {
 	entries []entry // oldest first
 	broken  error   // why they could not be read
 	report  Report
+	caveat  string // follows the reason for a miss
 }
 
 func (p *Page) begin(method string, call Call) *job {
@@ -109,7 +110,7 @@ func (j *job) outcome(miss *action.Miss, err error) (Outcome, error) {
 	case j.Bypass:
 		r.Status, r.Reason = Disabled, "the call bypassed the cache"
 	default:
-		r.Status, r.Reason = Miss, j.whyMissed(miss, err)
+		r.Status, r.Reason = Miss, j.whyMissed(miss, err)+j.caveat
 	}
 	if _, missed := errors.AsType[*action.Miss](err); missed && !j.taught && !j.call().Ask && r.Status == Miss {
 		if err = (&action.Miss{Reason: r.Reason}); !j.Only {

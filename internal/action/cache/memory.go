@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rote/rote/internal/action"
-	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/words"
 )
@@ -31,10 +29,7 @@ type memory struct {
 	masks   *secret.Set
 }
 
-var (
-	secretName  = regexp.MustCompile(`(?i)passw|passphrase|passcode|secret|token|api_?key|card_?num|(^|_)(pwd?|pass|pin|t?otp|cv[cv]|card)(_|$)`)
-	secretField = regexp.MustCompile(`(?i)passw|passphrase|passcode|\bcc-|one-time-code|(credit|debit|payment).?card|card.?(num|no\b|#)|^card\b|\b(cc.?num\w*|cv[cv]2?|csc|pin)\b|security code`)
-)
+var secretName = regexp.MustCompile(`(?i)passw|passphrase|passcode|secret|token|api_?key|card_?num|(^|_)(pwd?|pass|pin|t?otp|cv[cv]|card)(_|$)`)
 
 func (m *memory) visit(origin string) {
 	if origin != m.origin {
@@ -78,13 +73,6 @@ func (m *memory) addSecret(instruction, name, value string) {
 	m.masks = secret.NewSet(named)
 }
 
-// entersSecret reports whether a step types into a field for a password or a card.
-func entersSecret(step action.Step) bool {
-	marks := step.Element.Marks
-	return (step.Method == browser.Fill || step.Method == browser.Type) &&
-		slices.ContainsFunc([]string{marks["type"], marks["autocomplete"], marks["name"], marks["id"], step.Element.Name}, secretField.MatchString)
-}
-
 // holds reports whether a text has a secret, or a variable's value that the instruction's own words do not account for.
 func (m *memory) holds(text, instruction string, vars words.Vars) bool {
 	if m.masks.Mask(text) != text {
@@ -119,26 +107,6 @@ func (m *memory) leaks(body []byte, instruction string, vars words.Vars) bool {
 	}
 	var decoded any
 	return json.Unmarshal(body, &decoded) != nil || leaks(decoded)
-}
-
-// literalSlot stands in an entry's instruction for a literal that was typed into a field for a secret.
-const literalSlot = "_secret"
-
-// literal matches what could be such a literal: a quoted text, digits in groups, or a word.
-var literal = regexp.MustCompile(`"([^"]+)"|'([^']+)'|“([^”]+)”|` + "`([^`]+)`" + `|(\d+(?:[ -]\d+)+)\b|(\S+)`)
-
-// readings returns the instruction with each possible literal in turn replaced by its slot, and that literal.
-func readings(instruction string) map[string]string {
-	const most = 40
-	found := map[string]string{}
-	for _, spans := range literal.FindAllStringSubmatchIndex(instruction, most) {
-		for i := 2; i < len(spans); i += 2 {
-			if from, to := spans[i], spans[i+1]; from >= 0 && len(words.Slots(instruction[from:to])) == 0 {
-				found[instruction[:from]+"%"+literalSlot+"%"+instruction[to:]] = instruction[from:to]
-			}
-		}
-	}
-	return found
 }
 
 // Secrets remembers further secrets that the page will receive, and returns them with all that it has received before.

@@ -111,32 +111,54 @@ class Surroundings {
   }
 
   /**
+   * The headings that the element stands under, the nearest first.
+   * @param {Element} element
+   * @param {(heading: Element) => boolean} counts
+   */
+  #headingsOver(element, counts) {
+    const over = [];
+    const items = this.itemsAround(element);
+    const region = regionOf(element);
+    const outermost = outsideShadows(element);
+    let level = 8;
+    for (const heading of this.#allHeadings().toReversed()) {
+      const own = heading.matches("caption") ? 7 : Number(heading.getAttribute("aria-level") ?? heading.tagName[1]) || 2;
+      const place = heading.getRootNode() === element.getRootNode() ? element : outermost;
+      if (own >= level || !(heading.compareDocumentPosition(place) & Node.DOCUMENT_POSITION_FOLLOWING)) continue;
+      if (contains(heading, element) || !counts(heading) || regionOf(heading) !== region) continue;
+      // A heading in another item of the element's list heads that item alone.
+      if (items.some((item) => !item.contains(heading) && inSibling(item, heading))) continue;
+      if (own === 7 && !heading.parentElement?.contains(element)) continue;
+      level = own;
+      over.push(heading);
+    }
+    return over;
+  }
+
+  /**
    * @param {Element} element
    * @param {Element | null} row
    * @returns {Fact[]}
    */
   #headingFacts(element, row) {
-    const headings = this.#allHeadings();
-    /** @type {Fact[]} */
-    const facts = [];
-    const items = this.itemsAround(element);
-    const region = regionOf(element);
-    const outermost = outsideShadows(element);
-    let level = 8;
-    for (const heading of headings.toReversed()) {
-      const place = heading.getRootNode() === element.getRootNode() ? element : outermost;
-      if (!(heading.compareDocumentPosition(place) & Node.DOCUMENT_POSITION_FOLLOWING)) continue;
-      if (contains(heading, element) || (row?.contains(heading) && items.includes(row)) || regionOf(heading) !== region) continue;
-      // A heading in another item of the element's list heads that item alone.
-      if (items.some((item) => !item.contains(heading) && inSibling(item, heading))) continue;
-      const own = heading.matches("caption") ? 7 : Number(heading.getAttribute("aria-level") ?? heading.tagName[1]) || 2;
-      if (own >= level || (own === 7 && !heading.parentElement?.contains(element))) continue;
-      level = own;
-      facts.push({ kind: "section", text: headingText(heading) });
-    }
-    const main = headings.find((heading) => heading.matches("h1") && !contains(heading, element));
-    if (main) facts.push({ kind: "heading", text: headingText(main) });
-    return facts;
+    const item = row && this.itemsAround(element).includes(row) ? row : null;
+    const facts = this.#headingsOver(element, (heading) => !item?.contains(heading)).map((heading) => ({ kind: "section", text: headingText(heading) }));
+    const main = this.#allHeadings().find((heading) => heading.matches("h1") && !contains(heading, element));
+    return main ? [...facts, { kind: "heading", text: headingText(main) }] : facts;
+  }
+
+  /**
+   * What the parts of the page around the element are about, the nearest first. The main heading is left out, since it
+   * names the page's own data, and so is the heading of a box that the element is not in, such as an advert's.
+   * @param {Element} element
+   */
+  topicsOf(element) {
+    return this.#headingsOver(element, (heading) => !heading.matches("h1") && contains(boxOf(heading), element)).map(topicOf);
+  }
+
+  /** @param {string} topic */
+  hasTopic(topic) {
+    return this.#allHeadings().some((heading) => topicOf(heading) === topic);
   }
 
   /**
@@ -193,6 +215,25 @@ class Surroundings {
       digest,
     };
   }
+}
+
+/**
+ * Names a heading, whatever its numbers and its subtitle.
+ * @param {Element} heading
+ */
+function topicOf(heading) {
+  return hash(headingText(heading).split(" · ")[0].toLowerCase().replace(/\P{L}+/gu, ""));
+}
+
+/**
+ * The part of the page that a heading heads: the nearest that says more than it and its buttons.
+ * @param {Element} heading
+ */
+function boxOf(heading) {
+  const skip = (/** @type {Element} */ part) => part === heading || part.matches("button, [role=button]");
+  let box = parentOf(heading) ?? heading;
+  while (!box.matches(`section, aside, ${ITEMS}, ${PAGE_PARTS}`) && !textsIn(box, 1, skip).length) box = parentOf(box) ?? document.body;
+  return box;
 }
 
 /**

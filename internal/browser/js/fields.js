@@ -43,7 +43,7 @@ function choose({ ref, text }) {
   select.focus({ preventScroll: true });
   found[0].selected = true;
   announce(select);
-  return {};
+  return { undone: !found[0].selected && select.contains(found[0]) };
 }
 
 /** @param {number} ref */

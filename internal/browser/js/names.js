@@ -127,15 +127,27 @@ function stableClasses(element) {
 }
 
 /**
- * Names the picture that an element shows: its drawing, its image or its glyph.
+ * Names the picture that a style paints, with its place in a sheet of several.
+ * @param {CSSStyleDeclaration} style
+ */
+function backgroundOf(style) {
+  const address = /url\("(.*)"\)/.exec(style.maskImage + style.backgroundImage)?.[1] ?? "";
+  const file = address.startsWith("data:") ? address : address.split("?")[0].split("/").pop();
+  return file ? file + style.backgroundPosition + style.maskPosition : "";
+}
+
+/**
+ * Names the picture that an element shows: its drawing, its image, its background or its glyph.
  * @param {Element} element
  */
 function iconOf(element) {
   const parts = [element, ...element.querySelectorAll("*")].slice(0, 30).map((part) => {
     if (part instanceof HTMLImageElement) return part.getAttribute("src")?.split("?")[0].split("/").pop();
     if (part instanceof SVGElement) return ["d", "points", "href", "xlink:href"].map((key) => part.getAttribute(key)).join("");
-    const drawn = ["::before", "::after"].map((side) => getComputedStyle(part, side).content);
-    return part.matches("input") ? "" : drawn.filter((content) => /^"[^"]*\S[^"]*"$/.test(content)).join("");
+    if (part.matches("input")) return "";
+    const glyphs = ["::before", "::after"].map((side) => getComputedStyle(part, side)).filter((style) => style.content.startsWith('"'));
+    const drawn = glyphs.map((style) => style.content).filter((content) => /^"[^"]*\S[^"]*"$/.test(content));
+    return [...drawn, ...[getComputedStyle(part), ...glyphs].map(backgroundOf)].join("");
   }).join("");
   return parts && hash(parts);
 }

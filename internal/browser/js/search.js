@@ -1,8 +1,8 @@
 // Finds and describes the candidates for a target. Package match decides among them.
-/* global elementsIn, textsIn, inClosedRoot, parentOf, clean, hash, refOf, elementOf, CONTROLS, roleOf, nameOf, hintOf, iconOf, isSmallField, faceOf, stableClasses, Surroundings, regionOf */
+/* global elementsIn, textsIn, inClosedRoot, parentOf, clean, hash, refOf, elementOf, CONTROLS, roleOf, nameOf, hintOf, iconOf, isSmallField, faceOf, isChecked, stableClasses, Surroundings, regionOf */
 /* exported search, describeRef, meant, printOf */
 
-/** @typedef {{roles: string[], name: string | null, part: boolean, shape: string, nearby: string[] | null}} Query */
+/** @typedef {{roles: string[], name: string | null, part: boolean, shape: string, topic: string, nearby: string[] | null}} Query */
 
 /** @param {string} text */
 function lettersOf(text) {
@@ -95,6 +95,7 @@ function describe(element, around) {
     type: element instanceof HTMLInputElement ? element.type : null,
     site: element instanceof HTMLIFrameElement ? URL.parse(element.src)?.hostname ?? null : null,
     readonly: element.matches("input:read-only") ? "true" : null,
+    checked: isChecked(element) ? "true" : null,
     small: isSmallField(element) ? "true" : null,
   };
   for (const key of ["name", "id", "href", "autocomplete"]) marks[key] = element.getAttribute(key);
@@ -107,6 +108,7 @@ function describe(element, around) {
     region: regionOf(element),
     facts: around.factsOf(element),
     title: around.boxTitleOf(element),
+    topics: around.topicsOf(element),
     list: around.listOf(element),
     print: printOf(element, around),
     closed: inClosedRoot(element),
@@ -144,6 +146,7 @@ function search(query) {
   const plain = ["clickable", "text", "image", "box"].some((role) => query.roles.includes(role));
   const shown = plain && letters && !query.part && !query.roles.includes("box") ? showing(letters) : null;
   const described = "[aria-label], [aria-labelledby], [title], [alt], :has(> [alt], > svg)";
+  const topicStands = !!query.topic && around.hasTopic(query.topic);
   return elementsIn(document, plain ? "*" : CONTROLS).filter((element) => {
     if (shown && !shown.has(element) && !element.matches(`${CONTROLS}, ${described}`)) return false;
     if (!query.roles.includes(kindOf(element))) return false;
@@ -155,5 +158,5 @@ function search(query) {
     if (!nearby.length) return true;
     const row = lettersOf(around.rowFactsOf(element).map((fact) => fact.text).join("") + around.boxTitleOf(element));
     return nearby.every((text) => row.includes(text));
-  }).map((element) => describe(element, around));
+  }).map((element) => ({ ...describe(element, around), topicStands }));
 }

@@ -8,12 +8,13 @@
  * @property {string} [x] text
  * @property {number} [r] reference
  * @property {boolean} [b] block
+ * @property {boolean} [s] struck out
  * @property {Record<string, string>} [a] attributes
  * @property {object} [c] control
  * @property {Copy[]} [k] children
  */
 
-const KEPT = /^(id|class|role|name|type|alt|title|itemprop|datetime|content|colspan|disabled|rel|aria-label|data-[\w-]+)$/;
+const KEPT = /^(id|class|role|name|type|alt|title|itemprop|datetime|content|colspan|disabled|rel|aria-(label|selected|current|checked|pressed|expanded|busy)|data-[\w-]+)$/;
 const MAX_ATTRIBUTE = 500;
 
 /** @param {Element} element */
@@ -76,6 +77,7 @@ function copy(element, named) {
   node.r = named || element.matches("iframe, frame") ? refOf(element) : knownRef(element);
   if (element.hasAttributes()) node.a = attributesOf(element);
   if (!/^(inline|contents)/.test(style.display) || element.matches("br, button")) node.b = true;
+  if (style.textDecorationLine.includes("line-through")) node.s = true;
   if (element.matches("select, textarea, iframe")) return node;
   node.k = [];
   for (const kid of kidsOf(element)) {

@@ -1,0 +1,79 @@
+package recipe
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/words"
+)
+
+const names = `{"type": "array", "items": {"type": "string"}}`
+
+func TestAValueThatMeansSomethingElseNowIsAMiss(t *testing.T) {
+	const cards = `<div class=grid><div class=card>Oak</div><div class=card>Elm</div>`
+	const orders = `<table><tr><th>Name<th>State<tr><td>Ann<td>Open<tr><td>Bob<td>Open`
+	for name, c := range map[string]struct {
+		learn, instruction, schema, value string
+		later                             map[string]string
+	}{
+		"a scale": {`<p class=n>$240</p>`, "the price", number, `240`, map[string]string{
+			`<p class=n>$1,240.50</p>`: `1240.5`, `<p class=n>$1.2K</p>`: "miss", `<p class=n>$2.4 million</p>`: "miss",
+			`<p class=n>Save 20%</p>`: "miss", `<p class=n>($40)</p>`: "miss", `<p class=n>1.240 €</p>`: "miss", `<p class=n>$5 monthly</p>`: `5`,
+		}},
+		"the same scale": {`<p class=n>20% off</p>`, "the discount", number, `20`, map[string]string{
+			`<p class=n>35 % off</p>`: `35`, `<p class=n>$5 off</p>`: "miss",
+		}},
+		"a word that ends it": {`<p class=by>By Ada Lovelace on March 3</p>`, "the author", text, `"Ada Lovelace"`, map[string]string{
+			`<p class=by>By Bo on March 4</p>`: `"Bo"`, `<p class=by>By Stratford on Avon Club on March 4</p>`: "miss",
+		}},
+		"all items": {cards + `</div>`, "the products", names, `["Oak","Elm"]`, map[string]string{
+			cards + `<div class=card>Ash</div></div>`:                          `["Oak","Elm","Ash"]`,
+			cards + `<article class="card featured">Ash</article></div>`:       "miss",
+			cards + `</div><h2>Seen before</h2>` + cards + `</div>`:            "miss",
+			`<div class=grid></div>`:                                           `[]`,
+			`<div class=grid></div><p role=alert>Could not load products.</p>`: "miss",
+			`<div class=grid></div><p>Loading…</p>`:                            "miss",
+		}},
+		"the first two of two": {cards + `</div>`, "the first 2 products", names, `["Oak","Elm"]`, map[string]string{
+			cards + `<div class=card>Ash</div></div>`: `["Oak","Elm"]`,
+		}},
+		"a condition that all met": {orders + `</table>`, "the names of the open orders", names, `["Ann","Bob"]`, map[string]string{
+			orders + `<tr><td>Cy<td>Open</table>`: `["Ann","Bob","Cy"]`, orders + `<tr><td>Cy<td>Paid</table>`: "miss",
+		}},
+	} {
+		r, err := taught(c.learn, c.instruction, c.schema, c.value, nil, false)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		for markup, want := range c.later {
+			if got := reading(r, markup, nil); got != want {
+				t.Errorf("%s: %s gives %s, not %s", name, markup, got, want)
+			}
+		}
+	}
+}
+
+func TestANumberPicksItsRowByTheWordBesideIt(t *testing.T) {
+	const rows = `<ul><li><b>Order 12, 3 items</b> <i>paid</i><li><b>Order 110, 700 items</b> <i>open</i><li><b>Order 120, 5 items</b> <i>lost</i></ul>`
+	r, err := taught(rows, "the state of order %id%", text, `"open"`, words.Vars{"id": "110"}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for id, want := range map[string]string{"120": `"lost"`, "700": "miss"} {
+		if got := reading(r, rows, words.Vars{"id": id}); got != want {
+			t.Errorf("order %s gives %s, not %s", id, got, want)
+		}
+	}
+}
+
+func TestNoRuleIsLearnedForAListWithinABound(t *testing.T) {
+	parsed, _ := schema.Parse([]byte(names))
+	_, err := Learn(Example{
+		Page: page(`<ul><li><b>Oak</b> $1<li><b>Elm</b> $2</ul>`), Instruction: "the products cheaper than $%most%", Vars: words.Vars{"most": "10"},
+		Shape: parsed.Shape, Value: []any{"Oak", "Elm"}, Single: true,
+	})
+	if _, ok := errors.AsType[*Unexplained](err); !ok {
+		t.Errorf("learning gives %v", err)
+	}
+}
