@@ -60,6 +60,12 @@ func TestARowIsNotTakenForAnother(t *testing.T) {
 	s.show(list("Sponsored", "Birch", "Cedar", "Elm", "Fir"))
 	s.hit("delete the second to last tree", nil, "Elm")
 	s.miss("delete the first tree", nil, "is an advert")
+
+	titled := strings.NewReplacer("<span>", "<h3>", "</span>", "</h3>")
+	s.show("<h2>Shrubs</h2>" + titled.Replace(list("Box", "Holly")))
+	s.act("MISS", "delete the first shrub", at(1), "Box")
+	s.show("<h2>Shrubs</h2>" + titled.Replace(list("Holly", "Box")))
+	s.hit("delete the first shrub", nil, "Holly")
 }
 
 func TestWhatOnlyAStyleOrAStateShowsIsHeeded(t *testing.T) {

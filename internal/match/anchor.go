@@ -21,8 +21,6 @@ type Anchor struct {
 	Fact
 	Extent string `json:"extent,omitempty"`
 	Side   string `json:"side,omitempty"` // see words.Side
-	// Uncounted says that the title with a number in brackets is another one's, since it tells look-alikes apart.
-	Uncounted bool `json:"uncounted,omitempty"`
 }
 
 func (a Anchor) holds(c Candidate, vars words.Vars) bool {
@@ -48,8 +46,17 @@ func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 		case within:
 			return words.Has(text, wanted)
 		default:
-			return is(text, wanted, titles(a.Kind) && !a.Uncounted && len(words.Slots(a.Text)) == 0)
+			// "Inbox (3)" is still the page "Inbox", but "Address (2)" may be a second section beside "Address".
+			return is(text, wanted, titles(a.Kind) && len(words.Slots(a.Text)) == 0 && slices.Contains(c.Texts(Heading), fact.Text))
 		}
+	})
+}
+
+// holdsWithin reports whether the anchor holds for a candidate at any place in its row that is the candidate's own.
+func (a Anchor) holdsWithin(c Candidate, vars words.Vars) bool {
+	return a.holds(c, vars) || a.Kind == Row && slices.ContainsFunc(c.Facts, func(fact Fact) bool {
+		a.Key = fact.Key
+		return fact.Kind == Row && fact.Own && a.holds(Candidate{Facts: []Fact{fact}}, vars)
 	})
 }
 
@@ -92,6 +99,8 @@ func anchorsOf(choice Choice, others []Candidate) []Anchor {
 		slotted.Text = choice.picking().Slot(fact.Text)
 		picking := choice.picking().Only(slotted.Text)
 		switch {
+		case fact.Kind == Row && slices.Contains(choice.Element.Texts(Legend), fact.Text):
+			// The legend says it, whether or not its fieldset looks like a row.
 		case fact.Kind == Dialog:
 			// A dialog repeats what was entered or chosen before it. What the instruction itself says stays as it is.
 			echoed := maps.Clone(choice.Vars)
@@ -104,7 +113,7 @@ func anchorsOf(choice Choice, others []Candidate) []Anchor {
 			slotted.Text = Label(slotted.Text)
 			rest = append(rest, slotted)
 		case fact.Kind == Legend, words.Shared(fact.Text, said) > 0 && words.Has(choice.Instruction, Bare(fact.Text)):
-			anchors = append(anchors, Anchor{Fact: slotted, Uncounted: titles(fact.Kind) && fact.Kind != Heading && len(others) > 0})
+			anchors = append(anchors, Anchor{Fact: slotted})
 		default:
 			rest = append(rest, slotted)
 		}

@@ -64,6 +64,7 @@ type List struct {
 	Count  int      `json:"count"`
 	Rows   bool     `json:"rows"`   // the items have text of their own, beside their controls
 	Peers  []string `json:"peers"`  // the names of some elements at the same place in other items
+	Topics []string `json:"topics"` // as the element's, without its item's own
 	Digest string   `json:"digest"` // of all the items' text
 	// Gaps are items that lack such an element, as one that is sold out may. Index and Count leave them out.
 	GapsBefore int `json:"gapsBefore"`

@@ -38,23 +38,33 @@ func (t *Target) picked(vars words.Vars) bool {
 // Delete for "delete the expired card". That is so even if the list has no other row.
 func (t *Target) standsForRow(choice Choice) bool {
 	element := choice.Element
-	return element.List != nil && element.List.Rows && listItem.MatchString(element.List.Shape) && element.Region == "" &&
-		len(element.Texts(Row)) > 0 && slices.Contains(families[0], element.Role) && !t.picked(choice.Vars) && t.unexplained(choice) &&
-		(destroys.MatchString(element.Name) || words.Compares(choice.Instruction) || words.Shared(element.Name, words.Set(choice.Instruction)) > 0)
+	inRow := element.List != nil && element.List.Rows && listItem.MatchString(element.List.Shape) && len(element.Texts(Row)) > 0
+	// A button's verb applies to any row. A link is mostly its row's own name.
+	verb := destroys.MatchString(element.Name) || element.Role == "button" && words.Shared(element.Name, words.Set(choice.Instruction)) > 0
+	return inRow && element.Region == "" && slices.Contains(families[0], element.Role) && !element.Varies() &&
+		(verb || words.Compares(choice.Instruction)) && !t.picked(choice.Vars) && t.unexplained(choice)
 }
 
 // learnTopic notes the part of the page that the element is in, unless something else says which element is meant.
 func (t *Target) learnTopic(choice Choice) {
-	if topics := choice.Element.Topics; len(topics) > 0 && t.Pick != ByJudgement && !t.picked(choice.Vars) {
+	if topics := t.topics(choice.Element); len(topics) > 0 && t.Pick != ByJudgement && !t.picked(choice.Vars) {
 		t.Topic = topics[0]
 		t.Topical = t.Pick == ByName && (t.unexplained(choice) || destroys.MatchString(choice.Element.Name))
 	}
 }
 
+// topics returns those that count for the target. An item's own heading says nothing of the one that takes its place.
+func (t *Target) topics(c Candidate) []string {
+	if t.Pick == ByPosition && c.List != nil {
+		return c.List.Topics
+	}
+	return c.Topics
+}
+
 // strays reports whether a candidate is in another part of the page than the target's, and that matters: the target
 // had its meaning from its part, or that part is still there.
 func (t *Target) strays(c Candidate) bool {
-	return t.Topic != "" && len(c.Topics) > 0 && !slices.Contains(c.Topics, t.Topic) && (t.Topical || c.TopicStands)
+	return t.Topic != "" && len(t.topics(c)) > 0 && !slices.Contains(t.topics(c), t.Topic) && (t.Topical || c.TopicStands)
 }
 
 // HoldState ties the target of a click to the state of its box, since the same click would undo "turn on the alerts".

@@ -49,7 +49,7 @@ func (t *Target) Find(pool []Candidate, vars words.Vars) (Candidate, error) {
 			pool = t.anchored(pool[t.Index:t.Index+1], vars)
 		}
 	default:
-		pool = t.single(t.anchored(pool, vars), vars)
+		pool = t.single(t.withTwins(t.anchored(pool, vars), pool, vars), vars)
 	}
 	switch {
 	case len(pool) > 1:
@@ -110,6 +110,20 @@ func (t *Target) anchored(pool []Candidate, vars words.Vars) []Candidate {
 		return inDialog == (len(c.Texts(Dialog)) > 0) &&
 			!slices.ContainsFunc(t.Anchors, func(a Anchor) bool { return !a.holds(c, vars) }) &&
 			!slices.ContainsFunc(t.Exact, func(trait string) bool { return c.trait(trait) != own.trait(trait) })
+	})
+}
+
+// withTwins adds to what was found the candidates that share its row and have the anchors too. Such a row is a whole
+// list, in which a text's key is only its place.
+func (t *Target) withTwins(found, pool []Candidate, vars words.Vars) []Candidate {
+	if len(found) != 1 {
+		return found
+	}
+	one := found[0]
+	return keep(pool, func(c Candidate) bool {
+		return c.Handle == one.Handle || slices.Equal(c.Texts(Row), one.Texts(Row)) &&
+			slices.ContainsFunc(t.Anchors, func(a Anchor) bool { return !a.holds(c, vars) }) &&
+			!slices.ContainsFunc(t.Anchors, func(a Anchor) bool { return !a.holdsWithin(c, vars) })
 	})
 }
 

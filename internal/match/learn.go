@@ -199,7 +199,8 @@ func (t *Target) learnPosition(choice Choice) {
 	t.Anchors = slices.DeleteFunc(t.Anchors, func(a Anchor) bool {
 		return a.Kind == Row && len(choice.picking().Only(a.Text)) == 0
 	})
-	if element.Varies() || len(list.Peers) == 0 && t.Name != "" && element.Role != "button" {
+	said := words.Has(words.Unslotted(choice.Instruction), t.Name)
+	if !said && (element.Varies() || len(list.Peers) == 0 && t.Name != "" && element.Role != "button") {
 		t.Name, t.NameRule, t.Marks = "", anyName, nil
 	}
 }

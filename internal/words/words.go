@@ -120,7 +120,7 @@ func Digest(texts ...string) string {
 // filler holds the words of an instruction that say what to do, not what to do it to.
 var filler = Set(`a an and are as at be by for from get go in into is it its of on or that the then this to with
 	all each json return value text page click press tap type enter fill choose select pick open check uncheck hover
-	double right upload download button link field box input icon checkbox radio dropdown option row item menu tab form`)
+	double right upload download button link field box input icon checkbox radio dropdown option row item menu tab form section`)
 
 // Set returns the words of a text as a set.
 func Set(text string) map[string]bool {

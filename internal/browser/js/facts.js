@@ -151,9 +151,11 @@ class Surroundings {
    * What the parts of the page around the element are about, the nearest first. The main heading is left out, since it
    * names the page's own data, and so is the heading of a box that the element is not in, such as an advert's.
    * @param {Element} element
+   * @param {Element} [outside] a part whose own headings are left out too
    */
-  topicsOf(element) {
-    return this.#headingsOver(element, (heading) => !heading.matches("h1") && contains(boxOf(heading), element)).map(topicOf);
+  topicsOf(element, outside) {
+    const counts = (/** @type {Element} */ heading) => !heading.matches("h1") && !outside?.contains(heading) && contains(boxOf(heading), element);
+    return this.#headingsOver(element, counts).map(topicOf);
   }
 
   /** @param {string} topic */
@@ -212,6 +214,7 @@ class Surroundings {
       gapsAfter: gaps.length - before,
       rows: item !== element && saysMore(item, element),
       peers: peers.filter((peer) => peer !== null).map(nameOf),
+      topics: this.topicsOf(element, item),
       digest,
     };
   }
@@ -307,15 +310,30 @@ function containerOf(item) {
 }
 
 /**
+ * The two elements on each side of an item.
+ * @param {Element} item
+ * @param {boolean} unwrap whether to see through a wrapper that only some of a list's items have
+ */
+function neighboursOf(item, unwrap) {
+  const beside = (/** @type {Element} */ at) => {
+    const near = [at.previousElementSibling, at.nextElementSibling];
+    return [...near, near[0]?.previousElementSibling, near[1]?.nextElementSibling].filter((other) => !!other);
+  };
+  if (!unwrap) return beside(item);
+  const wrapper = item.parentElement;
+  return wrapper && wraps(wrapper, item) && !beside(wrapper).some((other) => areRelated(wrapper, other))
+    ? beside(wrapper) : beside(item).map((other) => memberIn(other, item));
+}
+
+/**
  * Whether a neighbour of the item is built like it, and has something where the item has the element, or has the
  * element's namesake anywhere.
  * @param {Element} item
  * @param {Element} element
  */
 function hasTwin(item, element) {
-  const near = [item.previousElementSibling, item.nextElementSibling];
-  return [...near, near[0]?.previousElementSibling, near[1]?.nextElementSibling].some((other) => {
-    if (!other || !areRelated(item, other) || !isRendered(other)) return false;
+  return neighboursOf(item, item !== element).some((other) => {
+    if (!areRelated(item, other) || !isRendered(other)) return false;
     if (item === element) return true;
     const peer = counterpart(other, pathTo(item, element));
     return (peer !== null && roleOf(peer) === roleOf(element)) || hasNamesake(other, element);
