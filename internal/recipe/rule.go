@@ -119,13 +119,14 @@ func (r Rule) sources(s scope) (sources []source) {
 		add(nil, s.page.Meta[r.Key])
 	case r.By == byJSON:
 		add(nil, jsonLeaves(s.page)[s.vars.Fill(r.Key)]...)
-	}
-	for _, node := range r.nodes(s) {
-		if r.From != fromLine {
-			add(node, readFrom(node, r.From))
-			continue
+	case r.From == fromLine:
+		for _, node := range r.nodes(s) {
+			add(node, slices.DeleteFunc(wholeLines(node), func(line string) bool { return !strings.HasPrefix(line, s.vars.Fill(r.Before)) })...)
 		}
-		add(node, slices.DeleteFunc(wholeLines(node), func(line string) bool { return !strings.HasPrefix(line, s.vars.Fill(r.Before)) })...)
+	default:
+		for _, node := range r.nodes(s) {
+			add(node, readFrom(node, r.From))
+		}
 	}
 	return sources
 }

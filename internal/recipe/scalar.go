@@ -191,7 +191,7 @@ func (l learner) rulesFor(first sample, places []place, shape *schema.Shape) []R
 	var rules []Rule
 	inRow := false
 	for _, p := range places {
-		if asksChoice.MatchString(l.said(shape)) && labelsBox(p.node) {
+		if said := l.said(shape); (asksChoice.MatchString(said) || first.whole() && asksCurrent.MatchString(said)) && labelsBox(p.node) {
 			continue // A rule would read this label, whichever box is checked.
 		}
 		if !first.whole() {

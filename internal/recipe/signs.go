@@ -12,8 +12,9 @@ var (
 	nextPage  = regexp.MustCompile(`(?i)^\W*(next( page)?|(load|show) more( results)?|older posts)\W*$`)
 	noResults = regexp.MustCompile(`(?i)^\W*(sorry\W+)?((no|0) (\w+ )?(results?|match(es)?|products|items|records)\b|nothing (was )?(found|match)|` +
 		`we (could ?n.t|did ?n.t|could not) find|your search .* (did not match|found nothing))`)
-	unready    = regexp.MustCompile(`(?i)^\W*(loading|please wait|error)\b|\b((could ?n.t|could not|failed to|unable to) (be )?(load|fetch|connect)|went wrong|try again later)`)
-	asksChoice = regexp.MustCompile(`(?i)\b(chosen|selected|checked|ticked|picked|active|current)\b`)
+	unready     = regexp.MustCompile(`(?i)^\W*(loading|please wait|error)\b|\b((could ?n.t|could not|failed to|unable to) (be )?(load|fetch|connect)|went wrong|try again later)`)
+	asksChoice  = regexp.MustCompile(`(?i)\b(chosen|selected|checked|ticked|picked)\b`)
+	asksCurrent = regexp.MustCompile(`(?i)\b(active|current)\b`)
 )
 
 // HasNextPage reports whether a page offers a way to more of a list.
