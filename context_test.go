@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rote/rote"
+	. "github.com/rote/rote/internal/scripted"
 )
 
 func TestANamesakeInAnotherPartOfThePageIsNotTheTarget(t *testing.T) {
@@ -66,6 +67,20 @@ func TestARowIsNotTakenForAnother(t *testing.T) {
 	s.act("MISS", "delete the first shrub", at(1), "Box")
 	s.show("<h2>Shrubs</h2>" + titled.Replace(list("Holly", "Box")))
 	s.hit("delete the first shrub", nil, "Holly")
+}
+
+func TestAVariableThatExplainsAChoiceOutweighsTheModelsWordForIt(t *testing.T) {
+	s := onStage(t)
+	s.show(people("Ann Lee", "Bob Stone"))
+	judged := strings.Replace(Act("Edit (%name%)", "click", ""), `"pick":"name"`, `"pick":"judgement"`, 1)
+	wantIn(t, judged, "judgement")
+	ann, bob := vars{"name": "Ann Lee"}, vars{"name": "Bob Stone"}
+	s.model.Say(judged)
+	s.act("MISS", "click Edit in the row of %name%", options{Variables: ann}, "edit Ann Lee")
+	s.hit("click Edit in the row of %name%", bob, "edit Bob Stone")
+	s.model.Say(judged)
+	s.act("MISS", "edit the oldest account of %name%", options{Variables: ann}, "edit Ann Lee")
+	s.miss("edit the oldest account of %name%", bob, "Bob Stone")
 }
 
 func TestWhatOnlyAStyleOrAStateShowsIsHeeded(t *testing.T) {

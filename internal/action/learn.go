@@ -98,7 +98,7 @@ func (p *Page) compare(ctx context.Context, act Act, d decision, decided Move) (
 
 // moveOf turns a decision into a Move. A *Miss means that the decision cannot be right.
 func (p *Page) moveOf(ctx context.Context, call Call, d decision, optional bool) (Move, error) {
-	choice := match.Choice{Element: d.element, Instruction: call.Instruction, Vars: call.known(), Pick: d.pick, Optional: optional}
+	choice := match.Choice{Element: d.element, Instruction: call.Instruction, Vars: call.known(), Pick: d.pick, Guessed: d.guessed, Optional: optional}
 	if d.argument != "" {
 		choice.Arguments = []string{d.argument}
 	}

@@ -63,6 +63,7 @@ type Choice struct {
 	Vars        words.Vars
 	Arguments   []string // of the method, with their slots
 	Pick        string
+	Guessed     bool // Pick is a model's statement, and not a person's
 	Optional    bool // the element's absence will be taken as an answer
 	// Given names variables that came with the instruction, which does not mention them. They may still have picked the element.
 	Given []string
@@ -102,6 +103,10 @@ func Learn(choice Choice, search func(Query) ([]Candidate, error)) (Target, erro
 	t.Counted = name != Bare(element.Name) || element.Region != "" || len(words.Slots(t.Name)) == 0 && !element.Varies()
 	if t.Name == "" {
 		t.Marks = stableMarks(element, choice.Vars)
+	}
+	// Where the variables account for all that was said, there was nothing to count or compare.
+	if choice.Guessed && len(t.used(choice.Vars)) > 0 && !t.unexplained(choice) {
+		choice.Pick = ByName
 	}
 	switch {
 	case choice.Pick == ByPosition && element.List != nil:
