@@ -158,13 +158,13 @@ func (in input) confirm(ctx context.Context, token string, sent []*call) error {
 		return &Unsettled{Cause: err}
 	}
 	if verdict != "ok" {
-		var begun bool
-		err := in.call("disarm", nil).into(ctx, &begun)
+		var state struct{ Begun, Astray bool }
+		err := in.call("disarm", nil).into(ctx, &state)
 		s.locked(func() { arrived() })
 		switch {
-		case verdict == "" && err == nil && !begun, verdict == "refused":
+		case verdict == "" && err == nil && !state.Begun, verdict == "refused":
 			err = &Obstacle{What: "not where it was when the input came", Stale: true}
-		case verdict == "half":
+		case verdict == "half", verdict == "" && state.Astray:
 			err = &Unsettled{Cause: errors.New("the element moved in the middle of the click")}
 		case verdict == "ok" || err == nil: // It took the start of the input and left, as a menu item may.
 			err = nil

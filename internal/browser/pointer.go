@@ -14,7 +14,29 @@ func (in input) mouse(kind string, at outcome, with params) *call {
 	return in.send("Input.dispatchMouseEvent", with)
 }
 
+// steady scrolls to an element in a frame, and waits for that to be drawn. A scroll reaches the frames of other sites a
+// moment later, and the browser routes input by what it last drew.
+func (in input) steady(ctx context.Context) error {
+	if in.parent == "" {
+		return nil
+	}
+	places, err := in.tab.session.places()
+	if err == nil {
+		_, err = in.aim(ctx, params{})
+	}
+	if err == nil {
+		err = in.call("painted", nil).into(ctx, nil)
+	}
+	if err == nil {
+		err = places[0].call("painted", nil).into(ctx, nil)
+	}
+	return stale(err)
+}
+
 func (in input) click(ctx context.Context, button, until string, times int) error {
+	if err := in.steady(ctx); err != nil {
+		return err
+	}
 	token := rand.Text()
 	at, err := in.aim(ctx, params{"until": until, "token": token})
 	if err != nil {

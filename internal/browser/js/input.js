@@ -1,6 +1,6 @@
 // Makes sure that input reaches the element it is meant for, and says whether it did.
 /* global shadowOf, inClosedRoot, contains, clean, refOf, elementOf, nameOf, faceOf, isDisabled, printOf */
-/* exported aim, disarm, throughFrame, focusOn, focused, topmostAt, CHANGED */
+/* exported aim, disarm, painted, throughFrame, focusOn, focused, topmostAt, CHANGED */
 
 /** @typedef {{obstacle: string, stale?: boolean}} Obstacle */
 
@@ -48,11 +48,21 @@ function guard(event) {
 
 for (const type of [...POINTER, ...KEYBOARD]) addEventListener(type, guard, { capture: true });
 
-/** Ends the guard, and says whether the input had begun to arrive. */
+/** Ends the guard, and says whether the input had begun to arrive, and whether the rest of a click went astray. */
 function disarm() {
   const begun = armed?.begun ?? false;
+  // If a frame moves under the pointer, the release goes to another frame, where no guard sees it.
+  const astray = begun && window !== top && armed?.until === "click" && !!faceOf(armed.element) && !isDisabled(armed.element);
   armed = null;
-  return begun;
+  return { begun, astray };
+}
+
+/** Waits until the page has been drawn. A frame that is out of sight never is. */
+function painted() {
+  return new Promise((resolve) => {
+    setTimeout(resolve, 250);
+    requestAnimationFrame(() => requestAnimationFrame(() => resolve(undefined)));
+  });
 }
 
 /**
