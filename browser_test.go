@@ -46,3 +46,16 @@ func TestABrowserCanBeReachedByItsCDPAddress(t *testing.T) {
 	f.open("ROTE_BROWSER", "http://"+address[1])
 	f.rerun(fmt.Sprintf(lookupTask, "elm"), `"find elm"`)
 }
+
+// windowless returns a browser that opens no window, even when it is asked for one.
+func windowless(t *testing.T) string {
+	program, err := browser.Options{Program: os.Getenv("ROTE_BROWSER")}.Find()
+	if err != nil {
+		t.Fatal(err)
+	}
+	script := write(t, "browser", fmt.Sprintf("#!/bin/sh\nexec '%s' --headless \"$@\"\n", program))
+	if err := os.Chmod(script, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return script
+}

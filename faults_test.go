@@ -200,7 +200,7 @@ func TestWorkGoesOnInANewTabWithAnUpload(t *testing.T) {
 	const task = "Apply at SITE/ with the file @{{%s}}"
 	f.learn(fmt.Sprintf(task, "ada.txt"), `"Thanks"`, Goto("SITE/"), Click("Apply"), Step("upload", "element", "CV", "file", "ada.txt"),
 		Click("Send"), Read("heading", "Thanks"), Finish("", "found.heading"))
-	f.rerun(fmt.Sprintf(task, "bo.txt"), `"Thanks"`)
+	f.paid("HIT", fmt.Sprintf(task, "bo.txt"), `"Thanks"`, Right)
 	f.fails(fmt.Sprintf(task, "../../rote.db"), "the workspace has no file")
 	f.wantLog("file", "file ada.txt first", "file bo.txt second")
 }

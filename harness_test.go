@@ -30,8 +30,9 @@ type site struct {
 	*http.ServeMux
 	URL string
 
-	mu  sync.Mutex
-	log []string
+	changes setting[[]string]
+	mu      sync.Mutex
+	log     []string
 }
 
 func newSite(t *testing.T) *site {
@@ -71,7 +72,7 @@ func (s *site) page(pattern, html string) {
 func (s *site) render(pattern string, html func(*http.Request) string) {
 	s.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		fmt.Fprint(w, "<!doctype html>", html(r))
+		fmt.Fprint(w, "<!doctype html>", strings.NewReplacer(s.changes.get()...).Replace(html(r)))
 	})
 }
 
@@ -109,6 +110,7 @@ type fixture struct {
 func setUp(t *testing.T, settings ...string) *fixture {
 	t.Parallel()
 	f := &fixture{site: newSite(t), t: t, model: scripted.New(t), data: t.TempDir()}
+	f.options.KeepBrowser = true // Most tests are about what a browser does.
 	f.open(settings...)
 	return f
 }
@@ -117,6 +119,7 @@ func setUp(t *testing.T, settings ...string) *fixture {
 func (f *fixture) open(settings ...string) {
 	env := f.model.Settings()
 	env["ROTE_BROWSER"], env["ROTE_PYTHON"] = os.Getenv("ROTE_BROWSER"), os.Getenv("ROTE_PYTHON")
+	env["ROTE_HEAL_WAIT"] = "700ms"
 	for i := 0; i < len(settings); i += 2 {
 		env[settings[i]] = settings[i+1]
 	}
@@ -134,8 +137,11 @@ func (f *fixture) open(settings ...string) {
 	})
 }
 
-// impatient makes a step that is bound to fail do so soon.
-func (f *fixture) impatient() { f.open("ROTE_STEP_TIMEOUT", "4s") }
+// impatient makes a step that is bound to fail do so soon, and for good.
+func (f *fixture) impatient() {
+	f.open("ROTE_STEP_TIMEOUT", "4s")
+	f.options.NoHeal = true
+}
 
 func (f *fixture) Write(line []byte) (int, error) {
 	f.progress.set(f.progress.get() + string(line))
@@ -195,6 +201,33 @@ func (f *fixture) rerun(task, want string) rote.Result {
 	f.wantOutput(result, want)
 	return result
 }
+
+// paid requires a run with this outcome and output that asks the model for just these replies.
+func (f *fixture) paid(cache, task, want string, steps ...string) rote.Result {
+	f.t.Helper()
+	result, err := f.run(task, steps...)
+	if err != nil || result.Cache != cache || result.NotSaved != "" || result.InputTokens != len(steps)*scripted.InputTokens {
+		f.t.Fatalf("want %s after %d calls; got %+v, %v\n%s", cache, len(steps), result, err, f.script(task))
+	}
+	f.wantOutput(result, want)
+	return result
+}
+
+// reasons returns why each version of a task's script was made.
+func (f *fixture) reasons(task string) (reasons []string) {
+	f.t.Helper()
+	versions, err := f.engine.ScriptVersions(f.t.Context(), f.options.Workspace, f.fill(task))
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	for _, each := range versions {
+		reasons = append(reasons, each.Reason)
+	}
+	return reasons
+}
+
+// redesign rewrites each page from now on, by pairs of old and new texts. With none, the pages are as they were.
+func (s *site) redesign(pairs ...string) { s.changes.set(pairs) }
 
 // fails requires a failure whose error has this text.
 func (f *fixture) fails(task, want string, steps ...string) rote.Result {

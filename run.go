@@ -13,6 +13,7 @@ import (
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/task"
@@ -29,8 +30,19 @@ type RunOptions struct {
 	Schema json.RawMessage
 	// Secrets are values by name. No model sees them, and they are masked in all that the run returns.
 	Secrets map[string]string
+	// SecretDomains keeps secrets, by name, to some domains and their subdomains. Others may go anywhere.
+	SecretDomains map[string][]string
+	// Profile names the cookies and storage that the run starts with and leaves. It is created if need be.
+	Profile string
 	// Files are copied into the workspace, and can then be uploaded by their base names.
 	Files []string
+
+	// NoHeal returns a script's output as it is: no model checks it, and none mends the script.
+	NoHeal bool
+	// KeepBrowser uses the browser even where one request would give the same result.
+	KeepBrowser bool
+	// Record makes a video of a run that uses the browser. It needs ffmpeg.
+	Record bool
 
 	// MaxSteps and MaxTime bound the agent: by default at 40 steps and 15 minutes.
 	MaxSteps int
@@ -46,25 +58,41 @@ type Result struct {
 	Output json.RawMessage `json:"output"`
 	// Error says why the run failed, and is nil if it did not.
 	Error *string `json:"error"`
-	// Cache is HIT if a script ran, MISS if the agent learned the task, and DISABLED if scripts were not in use.
+	// Cache is HIT if a script ran, HEALED if a model had to mend it, MISS if the agent learned the task, and DISABLED if
+	// scripts were not in use.
 	Cache string `json:"cache"`
 	// Script is the name of the task's script in the workspace, and nil if it has none.
 	Script *string `json:"script"`
-	// NotSaved says why a task that was learned has no script.
+	// NotSaved says why a task that was learned or healed has no new script.
 	NotSaved string `json:"notSaved,omitempty"`
+	// Healed says what was wrong with the script, and how it was mended.
+	Healed string `json:"healed,omitempty"`
+	// Repairs counts the steps that held, with no model, on a page that is built otherwise than it was.
+	Repairs int `json:"repairs,omitempty"`
+	// Warning tells of something that did not fail the run, such as a doubt that no judge could settle.
+	Warning string `json:"warning,omitempty"`
 
 	InputTokens  int `json:"inputTokens"`
 	OutputTokens int `json:"outputTokens"`
 	// LLMCostUSD is nil if the model's price is unknown.
 	LLMCostUSD *float64 `json:"llmCostUsd"`
 	DurationMS int64    `json:"durationMs"`
+
+	// RunID names the run's record; see Engine.RunRecord. It is "" if the run did not begin.
+	RunID string `json:"runId,omitempty"`
+	// Recording and Screenshot are the paths of the run's MP4, and of a PNG of the page on which it failed.
+	Recording  string `json:"recording,omitempty"`
+	Screenshot string `json:"screenshot,omitempty"`
 }
+
+// ErrUnknownWrite matches the error of a run that has sent a write, and has had no word of whether it arrived.
+var ErrUnknownWrite = script.ErrUnknownWrite
 
 // Run reruns the task's script, or learns the task if it has none. The result is filled even when there is an error.
 func (e *Engine) Run(ctx context.Context, text string, options RunOptions) (Result, error) {
 	start := time.Now()
 	parsed, err := template.Parse(text)
-	job := task.Task{Task: parsed, Cache: len(parsed.Params) > 0}
+	job := task.Task{Task: parsed, Cache: len(parsed.Params) > 0, Heal: !options.NoHeal}
 	if options.Cache != nil {
 		job.Cache = *options.Cache
 		if _, brackets := errors.AsType[*template.SyntaxError](err); brackets && !job.Cache {
@@ -79,6 +107,7 @@ func (e *Engine) Run(ctx context.Context, text string, options RunOptions) (Resu
 }
 
 // Exec runs a script file with these values as its parameters. What a step written by hand learns is saved in the file.
+// It is neither checked nor healed.
 func (e *Engine) Exec(ctx context.Context, file string, values []string, options RunOptions) (Result, error) {
 	start := time.Now()
 	parsed, content, err := readScript(file)
@@ -102,6 +131,7 @@ func (e *Engine) Exec(ctx context.Context, file string, values []string, options
 func (e *Engine) run(o RunOptions) engine.Run {
 	return engine.Run{
 		Project: store.DefaultProject, Workspace: o.Workspace, Model: e.core.Model, Schema: o.Schema, Secrets: o.Secrets, Files: o.Files,
+		SecretDomains: o.SecretDomains, Profile: o.Profile, Record: o.Record, KeepBrowser: o.KeepBrowser,
 		MaxSteps: o.MaxSteps, MaxTime: o.MaxTime, MaxCost: o.MaxCostUSD,
 	}
 }
@@ -115,6 +145,7 @@ func resultOf(ran engine.Ran, err error, took time.Duration) (Result, error) {
 	result := Result{
 		OK: err == nil, Output: json.RawMessage(cmp.Or(string(ran.Output), "null")), Cache: cmp.Or(ran.Cache, task.Disabled),
 		InputTokens: ran.Usage.InputTokens, OutputTokens: ran.Usage.OutputTokens, LLMCostUSD: ran.Usage.Cost, DurationMS: took.Milliseconds(),
+		Healed: ran.Healed, Repairs: ran.Repairs, Warning: ran.Warning, RunID: ran.ID, Recording: ran.Recording, Screenshot: ran.Screenshot,
 	}
 	if ran.Script != "" {
 		result.Script = &ran.Script

@@ -10,6 +10,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/store"
@@ -24,9 +25,10 @@ type Script struct {
 	Template string `json:"template"`
 	// Path is where the file lies. It may be edited there.
 	Path string `json:"path"`
-	// State is "ready"; "unproved" until a rerun has passed the script's first write; or "damaged".
+	// State is "ready"; "unproved" until a rerun has passed the script's first write; "paused" while it is not healed, after
+	// failed heals; or "damaged".
 	State string `json:"state"`
-	// Hits counts its successful reruns.
+	// Hits counts its successful reruns, among the runs that are kept.
 	Hits int `json:"hits"`
 }
 
@@ -47,7 +49,7 @@ func (e *Engine) Scripts(ctx context.Context, workspace string) ([]Script, error
 	scripts := []Script{}
 	for _, name := range names {
 		// Editors leave their own files here, and another process may remove a script meanwhile.
-		if found, err := describe(w, name); err == nil && scriptName.MatchString(name) {
+		if found, err := e.describe(ctx, w, name); err == nil && scriptName.MatchString(name) {
 			found.Hits = hits[name]
 			scripts = append(scripts, found)
 		}
@@ -55,7 +57,7 @@ func (e *Engine) Scripts(ctx context.Context, workspace string) ([]Script, error
 	return scripts, nil
 }
 
-func describe(w *store.Workspace, name string) (found Script, err error) {
+func (e *Engine) describe(ctx context.Context, w *store.Workspace, name string) (found Script, err error) {
 	found = Script{Name: strings.TrimSuffix(path.Base(name), ".py"), State: "damaged"}
 	if found.Path, err = w.Path(name); err != nil {
 		return found, err
@@ -64,6 +66,9 @@ func describe(w *store.Workspace, name string) (found Script, err error) {
 		found.Template, found.State = file.Template, "ready"
 		if file.Unproved() {
 			found.State = "unproved"
+		}
+		if setbacks, err := w.Setbacks(ctx, name); err == nil && time.Now().Before(e.core.Policy.Paused(setbacks)) {
+			found.State = "paused"
 		}
 	}
 	return found, nil
@@ -88,19 +93,19 @@ func (e *Engine) findScript(ctx context.Context, workspace, nameOrTask string) (
 	if w, err = e.core.Workspace(ctx, store.DefaultProject, workspace); err != nil {
 		return nil, "", found, err
 	}
-	if found, err = describe(w, name); errors.Is(err, fs.ErrNotExist) {
+	if found, err = e.describe(ctx, w, name); errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("the workspace has no script for %q", nameOrTask)
 	}
 	return w, name, found, err
 }
 
-// RemoveScript deletes a script, by its name or by any task of its template. The next run learns the task again.
+// RemoveScript deletes a script with its versions, by its name or by any task of its template. The next run learns the task again.
 func (e *Engine) RemoveScript(ctx context.Context, workspace, nameOrTask string) error {
 	w, name, _, err := e.findScript(ctx, workspace, nameOrTask)
 	if err != nil {
 		return err
 	}
-	return w.Remove(name)
+	return w.RemoveScript(ctx, name)
 }
 
 // AddScript installs a Python file as the script of a task's template. It replaces an old one only if told to.
@@ -126,18 +131,18 @@ func (e *Engine) AddScript(ctx context.Context, workspace, taskText, file string
 	}
 	added.Template = parsed.Blanked()
 	name, kept := task.ScriptName(parsed), false
-	if err := w.Update(ctx, name, func(old []byte) []byte {
+	if err := w.Save(ctx, name, func(old []byte) store.Version {
 		if kept = old != nil && !replace; kept {
-			return nil
+			return store.Version{}
 		}
-		return added.Bytes()
+		return store.Version{Content: added.Bytes(), Reason: "added from a file"}
 	}); err != nil {
 		return Script{}, err
 	}
 	if kept {
 		return Script{}, fmt.Errorf("this task has a script already, %s; remove or replace it", parsed.Name())
 	}
-	return describe(w, name)
+	return e.describe(ctx, w, name)
 }
 
 func readScript(name string) (*script.File, []byte, error) {

@@ -129,7 +129,7 @@ func TestRunsOfOneEngineDoNotShareCookiesOrTabs(t *testing.T) {
 	for _, name := range []string{"a", "b", "c", "d"} {
 		all.Go(func() {
 			result, err := f.engine.Run(t.Context(), "Visit @{{"+name+"}}", rote.RunOptions{})
-			if want := fmt.Sprintf(`"%[1]s with 0 cookies %[1]s with 0 cookies"`, name); err != nil || string(result.Output) != want {
+			if want := fmt.Sprintf(`"%[1]s with 0 cookies %[1]s with 1 cookies"`, name); err != nil || string(result.Output) != want {
 				t.Errorf("got %s, %v; want %s", result.Output, err, want)
 			}
 		})

@@ -51,7 +51,7 @@ func TestLearningAnOrderPlacesOneOrder(t *testing.T) {
 			f.wantLog("order", "order lamp after 1 journalled")
 			wantIn(t, f.script(fmt.Sprintf(orderTask, "")), `"write":true`)
 			f.wantState("unproved")
-			f.rerun(fmt.Sprintf(orderTask, "desk"), `"7002"`)
+			f.paid("HIT", fmt.Sprintf(orderTask, "desk"), `"7002"`, Right)
 			f.wantLog("order", "order desk after 2 journalled")
 			f.wantState("ready")
 			f.wantNowhere("lamp", "desk")
@@ -73,7 +73,7 @@ func TestAPostByFetchIsSentOnce(t *testing.T) {
 	f.shop("")
 	f.learn(fmt.Sprintf(orderTask, "lamp"), `200`,
 		Python(`status = fetch("SITE/x", data={"item": params[0]}).status_code`), Purpose("change"), Finish("", "status"))
-	f.rerun(fmt.Sprintf(orderTask, "desk"), `200`)
+	f.paid("HIT", fmt.Sprintf(orderTask, "desk"), `200`, Right)
 	f.wantLog("order", "order lamp after 1 journalled", "order desk after 2 journalled")
 }
 
@@ -147,7 +147,7 @@ func TestAWebSocketMessageIsAWrite(t *testing.T) {
 	const task = "Bid @{{%s}} on SITE/"
 	f.learn(fmt.Sprintf(task, "150"), `"accepted"`,
 		Goto("SITE/"), Type("Bid", "150"), Click("Go"), Purpose("change"), Read("state", "accepted"), Finish("", "found.state"))
-	f.rerun(fmt.Sprintf(task, "175"), `"accepted"`)
+	f.paid("HIT", fmt.Sprintf(task, "175"), `"accepted"`, Right)
 	f.wantLog("bid", "bid 150 after 1 journalled", "bid 175 after 2 journalled")
 }
 
@@ -156,7 +156,7 @@ func TestAProofStopsBeforeAOneTimeCode(t *testing.T) {
 	f.page("/{$}", `<form action="/verify"><input name="c" autocomplete="one-time-code" aria-label="Code"></form>`)
 	f.page("/verify", `<h1>In</h1>`)
 	f.learn("Enter the code @{{481516}} on SITE/", `"In"`, Goto("SITE/"), Enter("Code", "481516"), Read("h1", "In"), Finish("", "found.h1"))
-	f.rerun("Enter the code @{{234200}} on SITE/", `"In"`)
+	f.paid("HIT", "Enter the code @{{234200}} on SITE/", `"In"`, Right)
 	f.wantLog("GET /verify", "GET /verify c=481516", "GET /verify c=234200")
 }
 
@@ -166,7 +166,7 @@ func TestAWriteThatThePageDidNotSendIsAFailure(t *testing.T) {
 	f.page("/join", "")
 	const task = "Subscribe @{{%s}} on SITE/"
 	f.learn(fmt.Sprintf(task, "a@example.com"), `"done"`, Goto("SITE/"), Type("Mail", "a@example.com"), Click("Subscribe"), Finish())
-	f.fails(fmt.Sprintf(task, "nonsense"), "sent nothing to the site")
+	f.fails(fmt.Sprintf(task, "nonsense"), "sent nothing to the site", Click("Subscribe"), GiveUp("that is no address"))
 	f.wantLog("POST", "POST /join")
 }
 

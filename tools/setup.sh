@@ -91,6 +91,7 @@ need_test() {
 	has cc || system_package "gcc libc6-dev" gcc gcc # for the race detector
 	has ps || system_package procps procps-ng procps
 	[ -d /usr/share/zoneinfo ] || system_package tzdata tzdata tzdata
+	has ffmpeg || system_package ffmpeg ffmpeg-free ffmpeg # for recordings
 	node_packages .
 }
 

@@ -29,7 +29,7 @@ func main() {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(runCommand(), execCommand(), scriptsCommand(), actCommand(), observeCommand(), extractCommand(), cacheCommand(),
-		serveCommand(), keysCommand(), doctorCommand())
+		runsCommand(), profilesCommand(), serveCommand(), keysCommand(), doctorCommand())
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return
@@ -48,6 +48,16 @@ func withEngine(cmd *cobra.Command, options rote.Options, do func(*rote.Engine) 
 		return err
 	}
 	return errors.Join(do(opened), opened.Close())
+}
+
+// engineCommand returns a command on an engine that has no model.
+func engineCommand(use, short, example string, least, most int, do func(*cobra.Command, *rote.Engine, []string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Example: "  rote " + example, Args: arguments(least, most),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withEngine(cmd, rote.Options{Model: "none"}, func(engine *rote.Engine) error { return do(cmd, engine, args) })
+		},
+	}
 }
 
 // withStore opens the data folder for the length of a command.

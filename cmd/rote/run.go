@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -32,7 +31,10 @@ func (f *runFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.Workspace, "workspace", "default", "the `name` of the workspace that holds scripts and files")
 	flags.BoolVar(&f.json, "json", false, "print the result with its cache outcome, tokens, cost and time")
 	flags.StringVar(&f.schema, "schema", "", "a `file` with a JSON schema that the result must fit")
-	flags.StringArrayVar(&f.secrets, "secret", nil, "the `name` of a secret, whose value is that environment variable's")
+	flags.StringArrayVar(&f.secrets, "secret", nil, "the `name` of a secret, whose value is that environment variable's; NAME@a.example,b.example binds it to domains")
+	flags.StringVar(&f.Profile, "profile", "", "the `name` of the profile whose cookies and storage the run uses and keeps")
+	flags.BoolVar(&f.Record, "record", false, "make an MP4 of a run that uses the browser")
+	flags.BoolVar(&f.KeepBrowser, "keep-browser", false, "use the browser even where one request would give the same result")
 	flags.StringArrayVar(&f.Files, "file", nil, "a `file` to copy into the workspace, so that it can be uploaded")
 	flags.BoolVar(&f.headed, "headed", false, "show the browser's window")
 	flags.Float64Var(&f.MaxCostUSD, "max-cost", 0, "stop asking the model after so many `dollars` (default 2)")
@@ -40,7 +42,15 @@ func (f *runFlags) add(cmd *cobra.Command) {
 
 // load reads what the flags refer to.
 func (f *runFlags) load() (err error) {
-	if f.Secrets, err = readSecrets(f.secrets); err == nil {
+	var names []string
+	f.SecretDomains = map[string][]string{}
+	for _, given := range f.secrets {
+		name, domains, bound := strings.Cut(given, "@")
+		if names = append(names, name); bound {
+			f.SecretDomains[name] = append(f.SecretDomains[name], strings.Split(domains, ",")...)
+		}
+	}
+	if f.Secrets, err = readSecrets(names); err == nil {
 		f.Schema, err = readSchema(f.schema)
 	}
 	return err
@@ -93,7 +103,15 @@ func (f *runFlags) execute(cmd *cobra.Command, do func(*rote.Engine) (rote.Resul
 	if result.NotSaved != "" {
 		cmd.PrintErrln("no script was saved:", result.NotSaved)
 	}
-	if !f.json && (err == nil || result.InputTokens > 0) {
+	if f.json {
+		return err
+	}
+	for _, line := range [][2]string{{"warning", result.Warning}, {"recording", result.Recording}, {"screenshot", result.Screenshot}} {
+		if line[1] != "" {
+			cmd.PrintErrf("%s: %s\n", line[0], line[1])
+		}
+	}
+	if err == nil || result.InputTokens > 0 {
 		cmd.PrintErrln(summary(result))
 	}
 	return err
@@ -117,9 +135,12 @@ func summary(result rote.Result) string {
 	if result.LLMCostUSD != nil {
 		cost = "$" + strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.6f", *result.LLMCostUSD), "0"), ".")
 	}
-	line := fmt.Sprintf("%s in %s, %d tokens, %s", result.Cache, time.Duration(result.DurationMS)*time.Millisecond,
+	line := fmt.Sprintf("%s in %s, %d tokens, %s", result.Cache, milliseconds(result.DurationMS),
 		result.InputTokens+result.OutputTokens, cost)
-	if result.Script != nil && result.Cache == "MISS" {
+	if result.Repairs > 0 {
+		line += fmt.Sprintf("; steps repaired: %d", result.Repairs)
+	}
+	if result.Script != nil && result.NotSaved == "" && (result.Cache == "MISS" || result.Cache == "HEALED") {
 		line += "; saved " + *result.Script
 	}
 	return line
@@ -147,6 +168,7 @@ func runCommand() *cobra.Command {
 	flags.add(cmd)
 	cmd.Flags().BoolVar(&cache, "cache", false, "use a script even if the task has no brackets")
 	cmd.Flags().BoolVar(&noCache, "no-cache", false, "have the agent do the task, and neither use nor save a script")
+	cmd.Flags().BoolVar(&flags.NoHeal, "no-heal", false, "give the script's output as it is; no model checks or mends it")
 	cmd.MarkFlagsMutuallyExclusive("cache", "no-cache")
 	cmd.Flags().IntVar(&flags.MaxSteps, "max-steps", 0, "stop the agent after so many steps (default 40)")
 	cmd.Flags().DurationVar(&flags.MaxTime, "max-time", 0, "stop the agent after so long (default 15m)")

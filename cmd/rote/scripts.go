@@ -16,12 +16,7 @@ func scriptsCommand() *cobra.Command {
 	var workspace string
 	var replace, asJSON, onlyPath bool
 	sub := func(use, short, example string, count int, do func(*cobra.Command, *rote.Engine, []string) error) *cobra.Command {
-		return &cobra.Command{
-			Use: use, Short: short, Example: "  rote scripts " + example, Args: arguments(count, count),
-			RunE: func(cmd *cobra.Command, args []string) error {
-				return withEngine(cmd, rote.Options{Model: "none"}, func(engine *rote.Engine) error { return do(cmd, engine, args) })
-			},
-		}
+		return engineCommand(use, short, "scripts "+example, count, count, do)
 	}
 
 	add := sub("add TASK FILE", "Install a script written by hand", `add "Get the price of @{{item}}" price.py`, 2,
@@ -74,7 +69,7 @@ func scriptsCommand() *cobra.Command {
 			return engine.RemoveScript(cmd.Context(), workspace, args[0])
 		})
 
-	cmd := group("scripts", "Add, list, show and delete scripts", add, list, show, remove)
+	cmd := group("scripts", "Add, show, compare, roll back and delete scripts", append(versionCommands(&workspace), add, list, show, remove)...)
 	cmd.PersistentFlags().StringVar(&workspace, "workspace", "default", "the `name` of the workspace")
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/match"
@@ -19,10 +20,13 @@ type Move struct {
 	Method   string        `json:"method"`
 	Argument string        `json:"argument,omitempty"` // with slots
 	Target   match.Target  `json:"target"`
-	Onto     *match.Target `json:"onto,omitempty"`    // where a drag ends
-	Answer   *Answer       `json:"answer,omitempty"`  // to the dialogs that it opens
-	OneTime  bool          `json:"oneTime,omitempty"` // it enters a code that works only once
-	Leaves   bool          `json:"leaves,omitempty"`  // it sends a form, which is then gone
+	Onto     *match.Target `json:"onto,omitempty"`     // where a drag ends
+	Answer   *Answer       `json:"answer,omitempty"`   // to the dialogs that it opens
+	OneTime  bool          `json:"oneTime,omitempty"`  // it enters a code that works only once
+	Leaves   bool          `json:"leaves,omitempty"`   // it sends a form, which is then gone
+	Password bool          `json:"password,omitempty"` // it enters one
+	Yields   bool          `json:"yields,omitempty"`   // among a step's moves, it is done only where no other can be
+	Look     string        `json:"look,omitempty"`     // of the element, when it was learned
 
 	Effect  *browser.Effect `json:"effect,omitempty"`  // nil until it has been done
 	Opening *browser.Effect `json:"opening,omitempty"` // of the dropdown that it opens first
@@ -70,12 +74,13 @@ type Step struct {
 
 // Acted is the outcome of an act that reached the page, or that was optional.
 type Acted struct {
-	Done    bool
-	Move    Move // with its Effect
-	Index   int  // of the Move among the act's; their number if it is new
-	Learned bool // the Move or its Effect is new
-	Pool    []match.Candidate
-	Steps   []Step
+	Done     bool
+	Move     Move // with its Effect
+	Index    int  // of the Move among the act's; their number if it is new
+	Learned  bool // the Move or its Effect is new
+	Repaired bool // the element is built otherwise than when it was learned
+	Pool     []match.Candidate
+	Steps    []Step
 
 	// Missed says why no known move served, if one had to be decided on.
 	Missed *Miss
@@ -93,7 +98,7 @@ func (p *Page) Act(ctx context.Context, act Act) (Acted, error) {
 		return Acted{}, err
 	}
 	var acted Acted
-	var err error = &Miss{"the step has no target yet, and there is no model to find one"}
+	var err error = &Miss{Reason: "the step has no target yet, and there is no model to find one"}
 	if act.Teach == nil && len(act.order()) > 0 {
 		acted, err = p.replay(ctx, act, false)
 	}
@@ -109,7 +114,7 @@ func (p *Page) Act(ctx context.Context, act Act) (Acted, error) {
 
 // goOn does the moves that follow the first of an act.
 func (p *Page) goOn(ctx context.Context, act Act, first Acted) (Acted, error) {
-	act.Moves, act.Ranks, act.Teach, act.Optional = nil, nil, nil, false
+	act.Moves, act.Ranks, act.Teach, act.Optional, act.Stuck = nil, nil, nil, false, nil
 	act.after = slices.Concat(act.after, first.Steps)
 	if first.Move.Then != nil {
 		act.Moves = []Move{*first.Move.Then}
@@ -132,10 +137,13 @@ func (p *Page) goOn(ctx context.Context, act Act, first Acted) (Acted, error) {
 }
 
 func (a Act) rank(i int) int {
-	if a.Ranks == nil {
-		return 0
+	switch {
+	case a.Ranks != nil:
+		return a.Ranks[i]
+	case a.Moves[i].Yields:
+		return 1
 	}
-	return a.Ranks[i]
+	return 0
 }
 
 // order returns the indexes of the moves that may be done: by rank, and then the later, which are the newer ones.
@@ -151,13 +159,13 @@ func (a Act) order() (indexes []int) {
 
 // replay waits for the target of one of the moves, and does that move.
 func (p *Page) replay(ctx context.Context, act Act, write bool) (acted Acted, err error) {
-	err = p.retry(ctx, p.patience(act.Call), func() (err error) {
+	err = p.retry(ctx, p.patience(act.Call), act.watched(ctx, func() (err error) {
 		var absent bool
 		if acted, absent, err = p.tryMoves(ctx, act, write); absent && act.Optional {
 			return nil
 		}
 		return err
-	})
+	}))
 	return acted, err
 }
 
@@ -195,7 +203,7 @@ func (p *Page) choose(ctx context.Context, act Act) (acted Acted, element match.
 		case err != nil:
 			return acted, element, err
 		case !found:
-			acted, element, found = Acted{Move: move, Index: i, Pool: pool}, candidate, true
+			acted, element, found = Acted{Move: move, Index: i, Pool: pool, Repaired: move.Look != "" && move.Look != candidate.Look()}, candidate, true
 		case !candidate.Same(element):
 			return acted, element, &match.Miss{Reason: fmt.Sprintf("the ways in which this was learned point at the %s and at the %s", element, candidate)}
 		}
@@ -219,14 +227,15 @@ func (p *Page) tryMoves(ctx context.Context, act Act, write bool) (acted Acted, 
 		err = p.confirmAbsent(ctx, act)
 		return Acted{}, err == nil, err
 	} else if ok {
-		return Acted{}, miss.Absent, &Miss{miss.Reason}
+		return Acted{}, miss.Absent, &Miss{Reason: miss.Reason, Absent: miss.Absent, Twins: miss.Twins}
 	} else if err != nil {
 		return Acted{}, false, err
 	}
 	err = p.perform(ctx, act, element, onto, write, &acted)
 	if obstacle, ok := errors.AsType[*browser.Obstacle](err); ok && !acted.Done {
 		reason := fmt.Sprintf("the %s is %s", acted.Move.Target.Describe(act.known()), obstacle.What)
-		return Acted{}, obstacle.What == "disabled", &Miss{reason}
+		covered := strings.HasPrefix(obstacle.What, "covered")
+		return Acted{}, obstacle.What == "disabled", &Miss{Reason: reason, Covered: covered, Unusable: !covered}
 	}
 	return acted, false, err
 }
@@ -238,7 +247,7 @@ func (p *Page) confirmAbsent(ctx context.Context, act Act) error {
 			return err
 		}
 		if doubt := move.Target.ConfirmAbsent(pool, act.Vars); doubt != nil {
-			return &Miss{doubt.Error()}
+			return &Miss{Reason: doubt.Error()}
 		}
 	}
 	return nil

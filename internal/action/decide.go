@@ -91,7 +91,7 @@ func (p *Page) accept(ctx context.Context, call Call, view *View, proposed propo
 		d.argument = proposed.Argument
 	}
 	if err == nil && call.Vars.Check(d.argument) != nil {
-		err = &Miss{fmt.Sprintf("the model would enter %s, which is no variable", d.argument)}
+		err = &Miss{Reason: fmt.Sprintf("the model would enter %s, which is no variable", d.argument)}
 	}
 	return d, err
 }
@@ -102,13 +102,13 @@ func (p *Page) labelled(ctx context.Context, view *View, label string) (match.Ca
 	}
 	node := view.Element(label)
 	if node == nil {
-		return match.Candidate{}, &Miss{"the model found no element for the instruction"}
+		return match.Candidate{}, &Miss{Reason: "the model found no element for the instruction"}
 	}
 	ctx, cancel := p.Bound(ctx)
 	defer cancel()
 	element, err := p.Session.Describe(ctx, node.Handle)
 	if errors.Is(err, browser.ErrStale) {
-		err = &Miss{"the element that the model chose is no longer there"}
+		err = &Miss{Reason: "the element that the model chose is no longer there"}
 	}
 	return element, err
 }
@@ -124,7 +124,7 @@ func (p *Page) slotted(argument string, call Call) (string, error) {
 	}
 	// An argument that is neither a variable nor the instruction's own text would be typed again for every value.
 	if len(call.Vars.Only(call.Instruction)) > 0 && len(call.Vars.Only(argument)) == 0 && argument != "" && !words.Has(call.Instruction, argument) {
-		return "", &Miss{fmt.Sprintf("the model would enter %q, which is neither a variable nor in the instruction", argument)}
+		return "", &Miss{Reason: fmt.Sprintf("the model would enter %q, which is neither a variable nor in the instruction", argument)}
 	}
 	return argument, nil
 }

@@ -32,8 +32,9 @@ type Extract struct {
 
 // Extracted is the outcome of an extraction.
 type Extracted struct {
-	Value any
-	Page  *dom.Page
+	Value  any
+	Page   *dom.Page
+	Served *recipe.Recipe // the known one that gave the Value, or nil
 	// Example is what a model or a person read, or nil if what was known served. Missed then says why that did not.
 	Example *recipe.Example
 	Missed  *Miss
@@ -47,13 +48,13 @@ func (p *Page) Extract(ctx context.Context, extract Extract) (out Extracted, err
 	if err := extract.Check(); err != nil {
 		return out, err
 	}
-	err = &Miss{"the step has no recipe yet, and there is no model to make one"}
+	err = &Miss{Reason: "the step has no recipe yet, and there is no model to make one"}
 	if extract.Teach == nil && (len(extract.Recipes) > 0 || extract.Otherwise != nil) {
 		patience := p.patience(extract.Call)
 		if len(extract.Recipes) == 0 {
 			patience = 0
 		}
-		err = p.retry(ctx, patience, func() error { return p.tryRecipes(ctx, extract, &out) })
+		err = p.retry(ctx, patience, extract.watched(ctx, func() error { return p.tryRecipes(ctx, extract, &out) }))
 	}
 	miss, ok := errors.AsType[*Miss](err)
 	if !ok || !extract.Ask && extract.Teach == nil {
@@ -73,7 +74,7 @@ func (p *Page) tryRecipes(ctx context.Context, extract Extract, out *Extracted) 
 	if out.Page, err = p.Snapshot(ctx, extract.Scope, false); err != nil {
 		return err
 	}
-	if out.Value, err = extract.Read(out.Page); err != nil && extract.Otherwise != nil {
+	if out.Value, out.Served, err = extract.read(out.Page); err != nil && extract.Otherwise != nil {
 		if value, ok := extract.Otherwise(out.Page); ok {
 			out.Value, err = value, nil
 		}
@@ -81,11 +82,22 @@ func (p *Page) tryRecipes(ctx context.Context, extract Extract, out *Extracted) 
 	return err
 }
 
-// Read applies the recipes to a page. All that hold there must agree.
-func (e Extract) Read(page *dom.Page) (value any, err error) {
+// Read applies the recipes to a page. All that hold there must agree, unless they yield.
+func (e Extract) Read(page *dom.Page) (any, error) {
+	value, _, err := e.read(page)
+	return value, err
+}
+
+func (e Extract) read(page *dom.Page) (value any, served *recipe.Recipe, err error) {
 	var answer []byte
-	err = &Miss{"the step has no recipe"}
-	for _, known := range slices.Backward(e.Recipes) {
+	err = &Miss{Reason: "the step has no recipe"}
+	ordered := slices.Clone(e.Recipes)
+	slices.Reverse(ordered)
+	slices.SortStableFunc(ordered, func(a, b *recipe.Recipe) int { return rankOf(a) - rankOf(b) })
+	for _, known := range ordered {
+		if served != nil && rankOf(known) > rankOf(served) {
+			break
+		}
 		read, fault := known.Read(page, e.Vars)
 		if fault == nil {
 			read = e.Schema.Shape.Tidy(read)
@@ -93,15 +105,22 @@ func (e Extract) Read(page *dom.Page) (value any, err error) {
 		}
 		switch {
 		case fault != nil && answer == nil:
-			err = &Miss{fault.Error()}
+			err = &Miss{Reason: fault.Error()}
 		case fault != nil:
 		case answer != nil && string(answer) != string(schema.Encode(read)):
-			return nil, &Miss{"the ways in which this step was learned read different values"}
+			return nil, nil, &Miss{Reason: "the ways in which this step was learned read different values"}
 		default:
-			value, answer, err = read, schema.Encode(read), nil
+			value, served, answer, err = read, known, schema.Encode(read), nil
 		}
 	}
-	return value, err
+	return value, served, err
+}
+
+func rankOf(r *recipe.Recipe) int {
+	if r.Yields {
+		return 1
+	}
+	return 0
 }
 
 // learnRecipe takes an example from the caller or the model, and explains it if it can.

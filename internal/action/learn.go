@@ -68,7 +68,7 @@ func (p *Page) operate(ctx context.Context, act Act, d decision) (acted Acted, e
 		acted = Acted{Move: Move{Method: d.method, Argument: d.argument, Answer: d.answer}}
 		err := p.perform(ctx, act, d.element, d.onto, d.write, &acted)
 		if obstacle, ok := errors.AsType[*browser.Obstacle](err); ok && !acted.Done {
-			return &Miss{fmt.Sprintf("the %s is %s", d.element, obstacle.What)}
+			return &Miss{Reason: fmt.Sprintf("the %s is %s", d.element, obstacle.What)}
 		}
 		return err
 	})
@@ -121,7 +121,7 @@ func (p *Page) moveOf(ctx context.Context, call Call, d decision, optional bool)
 	if blind := call.Vars.Only(call.Instruction); err == nil && d.guessed && !d.more && (move.Target.Pick != match.ByName || d.element.Varies() && d.element.Region == "") {
 		for _, name := range move.Target.Depends {
 			if _, ok := blind[name]; ok {
-				return move, &Miss{fmt.Sprintf("the model chose the %s, and the value of %%%s%% stands nowhere near it", d.element, name)}
+				return move, &Miss{Reason: fmt.Sprintf("the model chose the %s, and the value of %%%s%% stands nowhere near it", d.element, name)}
 			}
 		}
 	}
@@ -147,6 +147,7 @@ func (p *Page) aim(ctx context.Context, scope Scope, choice match.Choice, method
 		move.Argument = choice.Arguments[0]
 	}
 	element := choice.Element
+	move.Look, move.Password = element.Look(), element.Marks["type"] == "password" && (method == browser.Fill || method == browser.Type)
 	about := element.Name + " " + element.Marks["autocomplete"] + " " + element.Marks["name"] + " " + words.Unslotted(choice.Instruction)
 	move.OneTime = (method == browser.Fill || method == browser.Type) && oneTime.MatchString(about)
 	return move, err

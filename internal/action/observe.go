@@ -52,7 +52,7 @@ func (p *Page) Observe(ctx context.Context, observe Observe) (out Observed, err 
 	if err := observe.Check(); err != nil {
 		return out, err
 	}
-	err = &Miss{"nothing is known of this observation"}
+	err = &Miss{Reason: "nothing is known of this observation"}
 	ranked := Act{Moves: make([]Move, len(observe.Sightings)), Ranks: observe.Ranks}
 	if order := ranked.order(); observe.Teach == nil && len(order) > 0 {
 		err = p.retry(ctx, p.patience(observe.Call), func() (first error) {
@@ -67,7 +67,7 @@ func (p *Page) Observe(ctx context.Context, observe Observe) (out Observed, err 
 				case out.Steps == nil:
 					out.Steps, out.Index = steps, i
 				case ranked.rank(i) == ranked.rank(out.Index) && !sameSteps(steps, out.Steps):
-					return &Miss{"the ways in which this was learned point at different elements"}
+					return &Miss{Reason: "the ways in which this was learned point at different elements"}
 				}
 			}
 			if out.Steps != nil {
@@ -116,7 +116,7 @@ func (p *Page) sight(ctx context.Context, call Call, sighting Sighting) (steps [
 		steps[i], err = p.stepOf(ctx, true, elements[i], onto, sighting.Moves[i])
 	}
 	if _, isMiss := errors.AsType[*match.Miss](err); isMiss || errors.Is(err, browser.ErrStale) {
-		err = &Miss{err.Error()}
+		err = &Miss{Reason: err.Error()}
 	}
 	return steps, err
 }

@@ -41,10 +41,28 @@ type Call struct {
 	Advice string
 	// Patience, if not 0, is how long to wait for what is known to hold.
 	Patience time.Duration
+	// Stuck, if not nil, is called after each look at the page that misses. It may clear the way. Its error ends the wait.
+	Stuck func(ctx context.Context, miss *Miss) error
+}
+
+// watched returns try with the call's Stuck after each miss.
+func (c Call) watched(ctx context.Context, try func() error) func() error {
+	return func() error {
+		err := try()
+		if miss, ok := errors.AsType[*Miss](err); ok && c.Stuck != nil {
+			return cmp.Or(c.Stuck(ctx, miss), err)
+		}
+		return err
+	}
 }
 
 // Miss says that an action was not done, and why. The page received nothing.
-type Miss struct{ Reason string }
+type Miss struct {
+	Reason        string
+	Absent, Twins bool // as in a match.Miss
+	Covered       bool // something else lies over the element
+	Unusable      bool // the element is there, and is disabled or the like
+}
 
 func (m *Miss) Error() string { return m.Reason }
 

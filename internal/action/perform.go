@@ -24,10 +24,16 @@ func (p *Page) perform(ctx context.Context, act Act, element, onto match.Candida
 	}
 	if move.Method == browser.Upload {
 		if op.Argument, err = act.File(op.Argument); err != nil {
-			return err
+			return &BadCall{err}
 		}
 	}
 	step, err := p.stepOf(ctx, act.Single, element, onto, move)
+	if err == nil && p.Secrets.Bound(op.Argument) {
+		var origin string
+		if origin, err = p.Session.Origin(ctx, element.Frame); err == nil {
+			err = p.Secrets.Permit(origin, op.Argument)
+		}
+	}
 	if err == nil && act.Before != nil {
 		err = act.Before(move, write)
 	}
@@ -62,13 +68,16 @@ func (p *Page) perform(ctx context.Context, act Act, element, onto match.Candida
 	return p.checkLeft(ctx, act, acted)
 }
 
+// ErrFormAgain means that a site has answered a form with that same form.
+var ErrFormAgain = errors.New("the site shows the same form again, so it has refused what was sent")
+
 // checkLeft notes or checks that a form is gone. A site that refuses one mostly answers 200, and shows it again.
 func (p *Page) checkLeft(ctx context.Context, act Act, acted *Acted) error {
 	_, _, err := p.find(ctx, act.Call, &acted.Move.Target)
 	_, gone := errors.AsType[*match.Miss](err)
 	switch gone = gone || missed(err); {
 	case err == nil && acted.Move.Leaves:
-		err = errors.New("the site shows the same form again, so it has refused what was sent")
+		err = ErrFormAgain
 	case err == nil || gone:
 		acted.Move.Leaves = gone
 		return nil
@@ -119,11 +128,11 @@ func (p *Page) pickOption(ctx context.Context, act Act, element match.Candidate,
 		}
 		option, err := match.Option(label, before, now, open.Method == browser.Fill)
 		if err != nil {
-			return &Miss{err.Error()}
+			return &Miss{Reason: err.Error()}
 		}
 		effect, err = p.Session.Do(ctx, option, browser.Operation{Method: browser.Click}, wait)
 		if obstacle, ok := errors.AsType[*browser.Obstacle](err); ok {
-			return &Miss{fmt.Sprintf("its option %q is %s", label, obstacle.What)}
+			return &Miss{Reason: fmt.Sprintf("its option %q is %s", label, obstacle.What)}
 		}
 		return err
 	})

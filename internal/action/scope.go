@@ -29,7 +29,7 @@ func (p *Page) resolve(ctx context.Context, selector string) ([]dom.Handle, erro
 func (p *Page) bounds(ctx context.Context, scope Scope) (within, without []dom.Handle, err error) {
 	if scope.Selector != "" {
 		if within, err = p.resolve(ctx, scope.Selector); err == nil && len(within) == 0 {
-			err = &Miss{fmt.Sprintf("nothing on the page has the selector %q", scope.Selector)}
+			err = &Miss{Reason: fmt.Sprintf("nothing on the page has the selector %q", scope.Selector)}
 		}
 	}
 	for _, selector := range scope.Ignore {
@@ -55,7 +55,7 @@ func (p *Page) search(ctx context.Context, scope Scope, query match.Query) ([]ma
 	kept, keptErr := p.Session.Inside(ctx, pool, within)
 	left, leftErr := p.Session.Inside(ctx, pool, without)
 	if err := errors.Join(keptErr, leftErr); errors.Is(err, browser.ErrStale) {
-		return nil, &Miss{"the page changed while it was read"}
+		return nil, &Miss{Reason: "the page changed while it was read"}
 	} else if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (p *Page) pointedAt(ctx context.Context, selector string, exactly bool) (ma
 	case err != nil:
 		return match.Candidate{}, err
 	case len(found) != 1:
-		return match.Candidate{}, &Miss{fmt.Sprintf("%d elements have the selector %q", len(found), selector)}
+		return match.Candidate{}, &Miss{Reason: fmt.Sprintf("%d elements have the selector %q", len(found), selector)}
 	case !exactly:
 		found[0], err = p.Session.Meant(ctx, found[0])
 	}
@@ -95,7 +95,7 @@ func (p *Page) pointedAt(ctx context.Context, selector string, exactly bool) (ma
 		element, err = p.Session.Describe(ctx, found[0])
 	}
 	if errors.Is(err, browser.ErrStale) {
-		err = &Miss{fmt.Sprintf("the element with the selector %q is not visible", selector)}
+		err = &Miss{Reason: fmt.Sprintf("the element with the selector %q is not visible", selector)}
 	}
 	return element, err
 }

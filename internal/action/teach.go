@@ -147,7 +147,7 @@ func (p *Page) Perform(ctx context.Context, act Act, t Teaching, seen *match.Can
 		return Acted{}, err
 	}
 	if seen != nil && !seen.Like(d.element) {
-		return Acted{}, &Miss{fmt.Sprintf("the %s has moved", seen)}
+		return Acted{}, &Miss{Reason: fmt.Sprintf("the %s has moved", seen)}
 	}
 	d.answer, act.Ask = act.Answer, true
 	return p.operate(ctx, act, d)
@@ -166,7 +166,7 @@ func (p *Page) findAgain(ctx context.Context, seen match.Candidate) (string, err
 		pool = pool[i : i+1]
 	}
 	if len(pool) != 1 {
-		return "", &Miss{fmt.Sprintf("the selector was observed for the %s, and the page now has %d such", seen, len(pool))}
+		return "", &Miss{Reason: fmt.Sprintf("the selector was observed for the %s, and the page now has %d such", seen, len(pool))}
 	}
 	return p.Session.Selector(ctx, pool[0])
 }

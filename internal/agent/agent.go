@@ -30,7 +30,8 @@ type Job struct {
 	Task     template.Task
 	Schema   *schema.Schema // of the result, or nil
 	MaxSteps int
-	Saving   bool // a script is wanted, so the model is warned before it spoils one
+	Saving   bool  // a script is wanted, so the model is warned before it spoils one
+	Heal     *Heal // or nil
 }
 
 type agent struct {
@@ -67,6 +68,11 @@ func Run(ctx context.Context, env script.Env, lesson *script.Lesson, job Job) (j
 	if env.Model.Small() {
 		a.guide = &guide{clauses: clausesOf(job.Task)}
 	}
+	if lesson.Resumed != nil {
+		if err := a.takeOver(ctx, lesson.Resumed.Calls); err != nil {
+			return nil, err
+		}
+	}
 	repeats, failures := 0, 0
 	for count := 1; count <= job.MaxSteps; count++ {
 		next, err := a.choose(ctx)
@@ -78,7 +84,7 @@ func Run(ctx context.Context, env script.Env, lesson *script.Lesson, job Job) (j
 		switch {
 		case a.output != nil:
 			return a.output, nil
-		case ctx.Err() != nil:
+		case ctx.Err() != nil && !errors.Is(err, script.ErrUnknownWrite):
 			return nil, context.Cause(ctx)
 		case fatal(err):
 			return nil, err
@@ -110,7 +116,7 @@ func fatal(err error) bool {
 	_, limit := errors.AsType[*sandbox.LimitError](err)
 	_, quit := errors.AsType[*gaveUp](err)
 	_, absent := errors.AsType[*script.Unavailable](err)
-	return model || limit || quit || absent || errors.Is(err, browser.ErrGone)
+	return model || limit || quit || absent || errors.Is(err, browser.ErrGone) || errors.Is(err, script.ErrUnknownWrite)
 }
 
 var errRepeated = errors.New("this step was tried already, and nothing has changed since; do something else")

@@ -85,6 +85,11 @@ func (a *agent) finish(ctx context.Context, s step) error {
 	if !slices.ContainsFunc(a.history, func(each entry) bool { return !each.failed }) {
 		return errors.New("no step has succeeded yet")
 	}
+	if a.lesson.Owes() {
+		if err := a.warn("the script had a write left to do, and that is not done", "Do it, or fail; repeat this step only if the page shows that it is needless"); err != nil {
+			return err
+		}
+	}
 	code, err := a.result(s.Result)
 	if err != nil {
 		return err

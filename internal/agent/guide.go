@@ -82,6 +82,8 @@ func (a *agent) offers(kind string) bool {
 		return kind == "fetch" && (reads || wanted == nil) || kind == "goto" && !words.Has(c.text, "fetch")
 	case kind == "next_part":
 		return !g.last() && (wanted == nil && len(g.done) > 0 || !g.leading())
+	case kind == "nothing":
+		return g.last()
 	case kind == "finish" && !g.last():
 		return false
 	case wanted == nil || !g.leading() || len(a.opened) == 0:

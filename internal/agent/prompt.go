@@ -74,6 +74,7 @@ func (a *agent) situation() string {
 	if a.Schema != nil {
 		fmt.Fprintf(&out, "The result must fit: %s\n", schema.Encode(a.Schema.Shape.Strict()))
 	}
+	out.WriteString(a.briefing())
 	if len(a.history) > 0 {
 		out.WriteString("\nSteps so far:\n")
 	}

@@ -130,6 +130,7 @@ func init() {
 	add("python", (*agent).python, always(text("code")))
 	add("next_part", (*agent).nextClause, always())
 	add("finish", (*agent).finish, (*agent).finishArguments)
+	add("nothing", (*agent).nothing, (*agent).nothingArguments)
 	add("answer", (*agent).answer, always(text("text")))
 	add("fail", func(_ *agent, _ context.Context, s step) error { return &gaveUp{s.Reason} }, always(text("reason")))
 }

@@ -59,10 +59,10 @@ func (b *Browser) Close() {
 func (b *Browser) explain(failure, address string) error {
 	if b.options.Proxy != nil {
 		if cause := b.options.Proxy.Why(address); cause != nil {
-			return fmt.Errorf("%s: %w", strings.Replace(failure, "net::ERR_SOCKS_CONNECTION_FAILED", "no connection", 1), cause)
+			return &Failure{Cause: fmt.Errorf("%s: %w", strings.Replace(failure, "net::ERR_SOCKS_CONNECTION_FAILED", "no connection", 1), cause)}
 		}
 	}
-	return errors.New(failure)
+	return &Failure{Cause: errors.New(failure)}
 }
 
 // autoAttach has no filter, because a worker that a filter leaves out still waits to be let run.
@@ -88,12 +88,13 @@ type event struct {
 	ExecutionContextID int
 	Name, Payload      string
 
-	RequestID, LoaderID, ResourceType string
-	Request                           struct {
+	RequestID, NetworkID, LoaderID, ResourceType string
+	Request                                      struct {
 		URL, Method, PostData string
 		HasPostData           bool
+		Headers               map[string]string
 	}
-	Response struct{ Status int }
+	Response, RedirectResponse struct{ Status int }
 
 	Data      any
 	ErrorText string
@@ -104,6 +105,10 @@ type event struct {
 }
 
 func (b *Browser) handle(session, method string, data []byte) {
+	if method == "Page.screencastFrame" {
+		b.passFrame(session, data)
+		return
+	}
 	apply, known := handlers[method]
 	if !known && method != "Target.attachedToTarget" && method != "Target.detachedFromTarget" &&
 		method != "Browser.downloadWillBegin" && method != "Browser.downloadProgress" {

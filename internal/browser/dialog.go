@@ -12,7 +12,7 @@ var ErrQuestion = errors.New("that is not what it asked when the step was learne
 func (t *tab) answerDialog(cdp string, e *event) {
 	const kept = 5
 	s := t.session
-	if s.browser.lent > 0 && !s.step.running { // It is the doing of a client, which has its own answer.
+	if (s.browser.lent > 0 || s.manual) && !s.step.running { // It is the doing of a client or a person, who will answer it.
 		return
 	}
 	s.dialogs = append(s.dialogs[max(0, len(s.dialogs)-kept):], e.Message)

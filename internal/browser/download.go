@@ -59,7 +59,7 @@ func (s *Session) NextDownload(begin, finish context.Context) (Download, error) 
 		download = *s.downloads[0]
 		return download.state != "" && download.state != "inProgress"
 	}); err != nil {
-		return Download{}, fmt.Errorf("the download of %s did not end: %w", download.Name, err)
+		return Download{}, &Failure{Cause: fmt.Errorf("the download of %s did not end: %w", download.Name, err)}
 	}
 	switch download.state {
 	case "completed":
@@ -67,5 +67,5 @@ func (s *Session) NextDownload(begin, finish context.Context) (Download, error) 
 	case "too large":
 		return Download{}, fmt.Errorf("%s is larger than the limit of %d MiB", download.Name, MaxDownload>>20)
 	}
-	return Download{}, fmt.Errorf("the download of %s was cut off", download.Name)
+	return Download{}, &Failure{Cause: fmt.Errorf("the download of %s was cut off", download.Name)}
 }

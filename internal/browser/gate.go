@@ -9,20 +9,27 @@ import (
 	"slices"
 )
 
-// Request is a request that could change a site: anything but GET, HEAD and OPTIONS, or a WebSocket message.
+// Request is a request of a page's, or a WebSocket message.
 type Request struct {
 	Method  string // "WS" for a message
 	URL     string
 	Body    string
 	Partial bool // Body lacks a part, such as a file or a message's data
+
+	id string
+}
+
+func requestOf(e *event, id string) Request {
+	return Request{e.Request.Method, e.Request.URL, e.Request.PostData, e.Request.HasPostData && e.Request.PostData == "", id}
 }
 
 // Gate is called while a Request is held, from any goroutine. An error keeps the request from being sent.
 type Gate func(Request) error
 
-// SetGate has the session call a gate before each request that could change a site. Nil lets them all through.
-func (s *Session) SetGate(gate Gate) {
-	s.locked(func() { s.gate = gate })
+// SetGates has the session call screen before each request for a page or for data, and then gate before each that could
+// change a site: anything but GET, HEAD and OPTIONS. Nil lets them all through.
+func (s *Session) SetGates(screen, gate Gate) {
+	s.locked(func() { s.screen, s.gate = screen, gate })
 }
 
 // Reads reports whether an HTTP method only reads.
@@ -46,11 +53,14 @@ func isAnalytics(address string) bool {
 // maxSent bounds what is kept of a page that goes on sending for as long as it is open.
 const maxSent = 1000
 
-// pass asks the gate about a request, and notes it for the step in which it was made.
-func (s *Session) pass(during *step, request Request) bool {
-	var gate Gate
+// pass asks the gates about a request, and notes one that could change the site for the step in which it was made.
+func (s *Session) pass(during *step, request Request, harmless bool) bool {
+	var screen, gate Gate
 	var err error
-	if s.locked(func() { gate = s.gate }); gate != nil {
+	if s.locked(func() { screen, gate = s.screen, s.gate }); screen != nil {
+		err = screen(request)
+	}
+	if err == nil && gate != nil && !harmless {
 		err = gate(request)
 	}
 	s.locked(func() {
@@ -58,8 +68,10 @@ func (s *Session) pass(during *step, request Request) bool {
 		if err != nil && during.refusal == nil {
 			during.refusal = err
 		}
-		if err == nil && len(during.sent) < maxSent {
-			during.sent = append(during.sent, request)
+		if err == nil && !harmless && len(during.sent) < maxSent {
+			if during.sent = append(during.sent, request); gate != nil && request.id != "" {
+				s.answers[request.id] = 0
+			}
 		}
 		s.notify()
 	})
@@ -68,18 +80,25 @@ func (s *Session) pass(during *step, request Request) bool {
 
 func (t *tab) holdRequest(cdp string, e *event) {
 	id := params{"requestId": e.RequestID}
-	if Reads(e.Request.Method) || e.ResourceType != "Document" && isAnalytics(e.Request.URL) {
+	harmless := Reads(e.Request.Method) || e.ResourceType != "Document" && isAnalytics(e.Request.URL)
+	switch {
+	case t.blank:
+		id["responseCode"], id["responseHeaders"], id["body"] = http.StatusOK, []params{{"name": "Content-Type", "value": "text/html"}}, []byte("<p>")
+		t.tell(cdp, "Fetch.fulfillRequest", id)
+		return
+	case harmless && t.session.screen == nil:
 		t.tell(cdp, "Fetch.continueRequest", id)
 		return
 	}
 	during := t.session.step
 	during.held++
 	go func() {
-		if t.session.pass(during, Request{e.Request.Method, e.Request.URL, e.Request.PostData, e.Request.HasPostData && e.Request.PostData == ""}) {
+		if t.session.pass(during, requestOf(e, e.NetworkID), harmless) {
 			t.tell(cdp, "Fetch.continueRequest", id)
 			return
 		}
-		id["errorReason"] = "BlockedByClient"
+		// An aborted navigation leaves the tab on its page.
+		id["errorReason"] = "Aborted"
 		t.tell(cdp, "Fetch.failRequest", id)
 	}()
 }
@@ -95,7 +114,7 @@ func (t *tab) holdMessage(cdp string, e *event) {
 		if previous != nil {
 			<-previous
 		}
-		allowed := t.session.pass(during, Request{Method: "WS", URL: e.Payload, Partial: true})
+		allowed := t.session.pass(during, Request{Method: "WS", URL: e.Payload, Partial: true}, false)
 		release := fmt.Sprintf(`window[Symbol.for("rote.sockets")].release(%t)`, allowed)
 		_ = t.session.browser.conn.send(cdp, "Runtime.evaluate", params{"expression": release, "contextId": e.ExecutionContextID}).
 			wait(context.Background(), nil) // It fails only if the page, and so the socket, has gone.
@@ -107,3 +126,31 @@ func (s *Session) Sent() (sent []Request) {
 	s.locked(func() { sent = slices.Clone(s.step.sent) })
 	return sent
 }
+
+// Answer returns the status with which the site answered a request that passed the gate, or 0 if none has come.
+func (s *Session) Answer(request Request) (status int) {
+	s.locked(func() { status = s.answers[request.id] })
+	return status
+}
+
+// Effect returns what has followed the last step.
+func (s *Session) Effect() (effect Effect) {
+	s.locked(func() {
+		effect = s.step.effect
+		effect.Sends = len(s.step.sent) > 0
+	})
+	return effect
+}
+
+// AvoidResends has each request use a connection of its own. Chromium sends a request again by itself, a POST too, if a
+// connection that it has used before breaks with no answer. HTTP/2 has no such header, so there it can still happen.
+func (s *Session) AvoidResends(ctx context.Context) error {
+	s.locked(func() { s.unpooled = true })
+	t, err := s.tab()
+	if err != nil {
+		return err
+	}
+	return s.browser.conn.send(t.cdp, "Network.setExtraHTTPHeaders", closeAfterUse).wait(ctx, nil)
+}
+
+var closeAfterUse = params{"headers": params{"Connection": "close"}}

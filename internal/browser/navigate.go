@@ -39,8 +39,14 @@ func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, erro
 	}
 	effect, err := s.run(ctx, "", wait, func() error {
 		var reply struct{ ErrorText, LoaderID string }
-		if err := s.browser.conn.send(t.cdp, "Page.navigate", params{"url": address}).wait(ctx, &reply); err != nil {
+		if err := s.browser.conn.send(t.cdp, "Page.navigate", params{"url": address}).wait(ctx, &reply); ctx.Err() != nil {
+			return &Failure{Cause: context.Cause(ctx)}
+		} else if err != nil {
 			return err
+		}
+		var refusal error
+		if s.locked(func() { refusal = s.step.refusal }); refusal != nil {
+			return refusal
 		}
 		if reply.ErrorText != "" && reply.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
 			// The address that failed may be one that this one redirects to.
@@ -58,11 +64,18 @@ func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, erro
 	return effect, nil
 }
 
-// ErrorPage is the status of a page that the site sent as an error.
-type ErrorPage int
+// Failure is a page or a request that the site failed or refused.
+type Failure struct {
+	Status int // 0 if no answer came
+	Cause  error
+}
 
-func (e ErrorPage) Error() string {
-	return fmt.Sprintf("the site answered %d %s", int(e), http.StatusText(int(e)))
+func (f *Failure) Error() string { return f.Cause.Error() }
+func (f *Failure) Unwrap() error { return f.Cause }
+
+// Answered returns the failure that a status stands for.
+func Answered(status int) *Failure {
+	return &Failure{status, fmt.Errorf("the site answered %d %s", status, http.StatusText(status))}
 }
 
 // Status returns the HTTP status of the current tab's document.
@@ -90,7 +103,7 @@ func (s *Session) arrived(effect Effect) (err error) {
 		switch t := s.current; {
 		case t == nil || !effect.Navigates:
 		case t.status >= http.StatusBadRequest:
-			err = &Unsettled{Cause: ErrorPage(t.status), Received: true}
+			err = &Unsettled{Cause: Answered(t.status), Received: true}
 		case t.failed:
 			err = &Unsettled{Cause: s.browser.explain(t.url+" could not be loaded", t.url), Received: true}
 		}

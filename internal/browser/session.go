@@ -22,6 +22,14 @@ type Session struct {
 
 	// Guarded by browser.mu.
 	gate      Gate
+	screen    Gate
+	answers   map[string]int  // the status of each request that passed the gate; 0 until it has one
+	origins   map[string]bool // that its tabs have shown
+	watching  bool
+	unpooled  bool // see AvoidResends
+	manual    bool // a person has it
+	exchanges []Exchange
+	film      func(picture []byte)
 	tabs      []*tab
 	current   *tab
 	changed   chan struct{} // closed and replaced whenever an event changes something
@@ -45,7 +53,7 @@ func (b *Browser) NewSession(ctx context.Context, window Window) (*Session, erro
 	}
 	s := &Session{
 		browser: b, id: created.BrowserContextID, window: cmp.Or(window, Window{1280, 800}),
-		changed: make(chan struct{}), step: newStep(), arrivals: map[string]string{},
+		changed: make(chan struct{}), step: newStep(), arrivals: map[string]string{}, answers: map[string]int{}, origins: map[string]bool{},
 	}
 	b.mu.Lock()
 	b.sessions[s.id] = s

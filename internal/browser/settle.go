@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -24,6 +25,12 @@ const (
 	startup = 2 * time.Second
 	// longPoll is how long a request may be open, while a step is learned, before it counts as endless.
 	longPoll = 15 * time.Second
+)
+
+// What a step awaits of the site, and not of the page.
+const (
+	nextPage   = "the next page"
+	answerFrom = "an answer from "
 )
 
 // ErrNoReaction means that a page took an input that once changed it, and did nothing at all.
@@ -52,6 +59,9 @@ func (w *settler) settle(ctx context.Context) error {
 		if awaited != "" {
 			calm = time.Time{}
 			err := w.awaitUntil(ctx, time.Now().Add(100*time.Millisecond), func() bool { return w.awaited() == "" || w.step.refusal != nil })
+			if err != nil && (awaited == nextPage || strings.HasPrefix(awaited, answerFrom)) {
+				err = &Failure{Cause: err}
+			}
 			if err != nil {
 				return fmt.Errorf("waiting for %s: %w", awaited, err)
 			}
@@ -133,7 +143,7 @@ func (w *settler) mustEnd() string {
 	}
 	for _, id := range []string{t.id, w.frame} {
 		if f := t.frames[id]; f != nil && (f.navigating || t.parsing || time.Since(f.requested) < startup) {
-			return "the next page"
+			return nextPage
 		}
 	}
 	if w.step.held > 0 {
@@ -145,7 +155,7 @@ func (w *settler) mustEnd() string {
 		case (learned == nil || effect.Navigates) && time.Since(w.start) > longPoll:
 			effect.Endless = append(effect.Endless, request.id)
 		default:
-			return "an answer from " + request.url
+			return answerFrom + request.url
 		}
 	}
 	switch {

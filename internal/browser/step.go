@@ -30,6 +30,14 @@ type Effect struct {
 	Endless   []string `json:"endless,omitempty"`   // timers and requests that never ended: polling, a clock
 }
 
+// Shared returns what a step may still expect after it has also had the other effect.
+func (e Effect) Shared(other Effect) *Effect {
+	e.Navigates, e.Tab, e.Routes = e.Navigates && other.Navigates, e.Tab && other.Tab, e.Routes && other.Routes
+	e.Requests, e.Changes, e.Rewrites = e.Requests && other.Requests, e.Changes && other.Changes, e.Rewrites && other.Rewrites
+	e.Sends = e.Sends && other.Sends
+	return &e
+}
+
 // step is what has happened since an action. It is guarded by the browser's lock.
 type step struct {
 	effect   Effect
@@ -58,7 +66,8 @@ type pendingRequest struct {
 // failure is a request of the page's own that the site failed or refused.
 type failure struct {
 	pendingRequest
-	how string
+	status int // 0 if no answer came
+	how    string
 }
 
 func newStep() *step {
@@ -102,13 +111,13 @@ func siteOf(address string) string {
 func (s *step) noteStatus(request string, status int) {
 	refused := status >= http.StatusBadRequest && s.requests[request].writes
 	if refused || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
-		s.fail(request, fmt.Sprintf("%d %s", status, http.StatusText(status)))
+		s.fail(request, status, fmt.Sprintf("%d %s", status, http.StatusText(status)))
 	}
 }
 
-func (s *step) fail(request, how string) {
+func (s *step) fail(request string, status int, how string) {
 	if pending := s.requests[request]; pending.own {
-		s.failures = append(s.failures, failure{pending, how})
+		s.failures = append(s.failures, failure{pending, status, how})
 	}
 }
 
@@ -118,7 +127,7 @@ func (s *Session) verdict(current *step, learning bool) error {
 		if learning && !failed.writes {
 			current.effect.Failing = union(current.effect.Failing, []string{failed.id})
 		} else if !slices.Contains(s.failing, failed.id) {
-			return fmt.Errorf("the page's request to %s failed: %s", failed.url, failed.how)
+			return &Failure{failed.status, fmt.Errorf("the page's request to %s failed: %s", failed.url, failed.how)}
 		}
 	}
 	s.failing = union(s.failing, current.effect.Failing)

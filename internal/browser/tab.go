@@ -21,6 +21,7 @@ type tab struct {
 	parsing bool // the document has come, but DOMContentLoaded has not
 	failed  bool // it shows the browser's error page
 	crashed bool
+	blank   bool // every address gives it an empty page
 }
 
 type frame struct {
@@ -60,14 +61,20 @@ func (t *tab) prepare(cdp string) {
 		conn.send(cdp, "Target.setAutoAttach", autoAttach),
 		conn.send(cdp, "Emulation.setFocusEmulationEnabled", params{"enabled": true}),
 	}
-	if cdp == t.cdp {
+	var manual, unpooled bool
+	if t.session.locked(func() { manual, unpooled = t.session.manual, t.session.unpooled }); unpooled {
+		calls = append(calls, conn.send(cdp, "Network.setExtraHTTPHeaders", closeAfterUse))
+	}
+	if cdp == t.cdp && !manual {
 		calls = append(calls, conn.send(cdp, "Emulation.setDeviceMetricsOverride",
 			params{"width": t.session.window.Width, "height": t.session.window.Height, "deviceScaleFactor": 1, "mobile": false}))
 	}
 	// These fail only if the target has closed, and then the next use of it says so.
 	_ = waitAll(context.Background(), append(calls, conn.send(cdp, "Runtime.runIfWaitingForDebugger", nil))...)
 	t.session.locked(func() {
-		t.ready = true
+		if t.ready = true; cdp == t.cdp {
+			t.startFilm()
+		}
 		t.session.notify()
 	})
 }
@@ -172,6 +179,8 @@ var handlers = map[string]func(t *tab, cdp string, e *event){
 		t.url, t.parsing, t.fresh, t.failed = e.Frame.URL+e.Frame.URLFragment, f.loading, false, e.Frame.UnreachableURL != ""
 		if t.failed {
 			t.url = e.Frame.UnreachableURL
+		} else {
+			t.session.noteOrigin(t.url)
 		}
 		step.effect.Navigates = true
 	},
@@ -190,11 +199,16 @@ var handlers = map[string]func(t *tab, cdp string, e *event){
 		t.session.browser.conn.abandon(cdp, "the tab crashed")
 	},
 
-	"Network.requestWillBeSent": func(t *tab, _ string, e *event) { t.session.step.begin(t, e) },
+	"Network.requestWillBeSent": func(t *tab, cdp string, e *event) {
+		t.session.step.begin(t, e)
+		t.session.noteAnswer(e.RequestID, e.RedirectResponse.Status)
+		t.noteExchange(cdp, e)
+	},
 	"Network.responseReceived": func(t *tab, _ string, e *event) {
 		if e.Type == "Document" && e.FrameID == t.id {
 			t.status = e.Response.Status
 		}
+		t.session.noteAnswer(e.RequestID, e.Response.Status)
 		t.session.step.noteStatus(e.RequestID, e.Response.Status)
 		if e.Type == "Fetch" {
 			t.session.step.answer(e.RequestID)
@@ -203,7 +217,7 @@ var handlers = map[string]func(t *tab, cdp string, e *event){
 	"Network.loadingFinished": func(t *tab, _ string, e *event) { t.session.step.end(e.RequestID) },
 	"Network.loadingFailed": func(t *tab, _ string, e *event) {
 		if !e.Canceled {
-			t.session.step.fail(e.RequestID, e.ErrorText)
+			t.session.step.fail(e.RequestID, 0, e.ErrorText)
 		}
 		t.session.step.end(e.RequestID)
 	},

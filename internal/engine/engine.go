@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rote/rote/internal/action/cache"
@@ -18,6 +20,7 @@ import (
 	"github.com/rote/rote/internal/llm/provider"
 	"github.com/rote/rote/internal/sandbox"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/task"
 )
 
 // Options are those of the Go API, where they are described.
@@ -30,13 +33,19 @@ type Options struct {
 
 // Engine is safe for concurrent use. It starts Chromium, Python and a local model only when they are needed.
 type Engine struct {
-	Store *store.Store
-	Model *llm.Model // nil for none
+	Store  *store.Store
+	Model  *llm.Model // nil for none
+	Policy task.Policy
 
 	options     Options
 	limits      sandbox.Limits
 	stepTimeout time.Duration
 	cache       cache.Settings
+	judge       *llm.Model // of results; nil for none
+	ffmpeg      string
+	runsAge     time.Duration
+	runsMost    int
+	pruned      atomic.Int64 // when, in Unix seconds
 	proxy       *guard.Proxy // nil unless the engine is guarded
 
 	mu      sync.Mutex
@@ -54,6 +63,9 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 	err := e.configure(options)
 	if err == nil {
 		e.Model, err = provider.Open(e.modelConfig())
+	}
+	if e.judge = e.Model; err == nil && e.modelConfig().Judge().Choose() != e.modelConfig().Choose() {
+		e.judge, err = provider.Open(e.modelConfig().Judge())
 	}
 	if err == nil {
 		e.Store, err = store.Open(ctx, e.options.Data)
@@ -83,9 +95,12 @@ func (e *Engine) Close() error {
 		e.proxy.Close()
 	}
 	var err error
-	if e.Model != nil {
-		if closer, ok := e.Model.Provider.(io.Closer); ok {
-			err = closer.Close()
+	for _, model := range slices.Compact([]*llm.Model{e.Model, e.judge}) {
+		if model == nil {
+			continue
+		}
+		if closer, ok := model.Provider.(io.Closer); ok {
+			err = errors.Join(err, closer.Close())
 		}
 	}
 	return errors.Join(err, e.Store.Close())

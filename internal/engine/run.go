@@ -32,15 +32,18 @@ const (
 
 // Run says how a task or a script is run. The Go API's RunOptions describe most of it.
 type Run struct {
-	Project, Workspace string
-	Model              *llm.Model       // or nil
-	Session            *browser.Session // if not nil, the run goes on from its page
-	Schema             json.RawMessage
-	Secrets            map[string]string
-	Files              []string
-	MaxSteps           int
-	MaxTime            time.Duration
-	MaxCost            float64
+	Project, Workspace  string
+	Model               *llm.Model       // or nil
+	Session             *browser.Session // if not nil, the run goes on from its page
+	Schema              json.RawMessage
+	Secrets             map[string]string
+	SecretDomains       map[string][]string
+	Profile             string
+	Record, KeepBrowser bool
+	Files               []string
+	MaxSteps            int
+	MaxTime             time.Duration
+	MaxCost             float64
 	// Progress, if not nil, gets the run's lines in the operator's place.
 	Progress func(line string)
 }
@@ -48,7 +51,10 @@ type Run struct {
 // Ran is the outcome of a run, with secrets masked.
 type Ran struct {
 	task.Outcome
-	Usage llm.Usage
+	ID                    string // of its record; "" if it did not begin
+	Usage                 llm.Usage
+	Repairs               int
+	Recording, Screenshot string // the paths of those that it has
 }
 
 // RunTask reruns a task's script, or has the agent do the task. The outcome is filled even when there is an error.
@@ -59,7 +65,10 @@ func (e *Engine) RunTask(ctx context.Context, run Run, job task.Task) (Ran, erro
 		name = task.ScriptName(job.Task)
 	}
 	return e.run(ctx, run, name, job.Params, func(env script.Env, wanted *schema.Schema) (task.Outcome, error) {
-		job.Schema = wanted
+		job.Schema, job.Policy, job.Judge = wanted, e.Policy, env.Model
+		if run.Model == e.Model || e.Setting("ROTE_JUDGE_MODEL") != "" { // A caller who brings a model pays for its judging too.
+			job.Judge = env.Model.With(e.judge)
+		}
 		return task.Run(ctx, env, job)
 	})
 }
@@ -67,18 +76,26 @@ func (e *Engine) RunTask(ctx context.Context, run Run, job task.Task) (Ran, erro
 // RunScript runs a script that is in no workspace. If that learns something, save gets its new content.
 func (e *Engine) RunScript(ctx context.Context, run Run, name string, file *script.File, params []string, save func([]byte) error) (Ran, error) {
 	return e.run(ctx, run, "", params, func(env script.Env, wanted *schema.Schema) (task.Outcome, error) {
-		ran, err := script.Run(ctx, env, file)
-		if ran.Changed {
+		outcome := task.Outcome{Cache: task.Hit, Script: name}
+		rerun, err := script.Run(ctx, env, file)
+		if err != nil {
+			return outcome, err
+		}
+		defer rerun.Close()
+		if outcome.Output, err = rerun.Output, rerun.Err; err == nil {
+			rerun.Passed()
+		} else {
+			err = fmt.Errorf("%s: %w", name, err)
+			outcome.Picture, err = rerun.Picture(), cmp.Or(rerun.WriteTrouble(err), err)
+		}
+		if rerun.Changed() {
 			if learned := task.Saveable(env, file); learned != nil {
 				if err := save(learned); err != nil {
 					env.Progress("what this run learned could not be saved: " + err.Error())
 				}
 			}
 		}
-		if err != nil {
-			err = fmt.Errorf("%s: %w", name, err)
-		}
-		return task.Outcome{Output: ran.Output, Cache: task.Hit, Script: name}, cmp.Or(err, task.CheckResult(wanted, ran.Output))
+		return outcome, cmp.Or(err, task.CheckResult(wanted, rerun.Output))
 	})
 }
 
@@ -91,49 +108,58 @@ func (e *Engine) run(ctx context.Context, run Run, name string, params []string,
 		progress = e.Report
 	}
 	env := script.Env{
-		Params: params, Secrets: secrets, Model: llm.NewClient(run.Model, secrets, cmp.Or(run.MaxCost, defaultMaxCost)),
-		Limits: e.limits, StepTimeout: e.stepTimeout, Browser: e.runningBrowser, Session: run.Session,
+		Params: params, Schema: run.Schema, Secrets: secrets, Model: llm.NewClient(run.Model, secrets, cmp.Or(run.MaxCost, defaultMaxCost)),
+		Limits: e.limits, StepTimeout: e.stepTimeout, Browser: e.runningBrowser, Session: run.Session, KeepBrowser: run.KeepBrowser,
 		Progress: func(line string) { progress(secrets.Mask(line)) },
 	}
 	if e.proxy != nil {
 		env.Dial = e.proxy.DialContext
 	}
-	outcome, err := e.record(ctx, env, run, name, do)
-	outcome.Output, outcome.NotSaved = secrets.MaskJSON(outcome.Output), secrets.MaskError(outcome.NotSaved)
-	return Ran{outcome, env.Model.Usage()}, secrets.MaskError(err)
+	ran, err := e.prepared(ctx, env, run, name, do)
+	ran.Usage, ran.Output, ran.NotSaved = env.Model.Usage(), secrets.MaskJSON(ran.Output), secrets.MaskError(ran.NotSaved)
+	ran.Healed, ran.Warning = secrets.Mask(ran.Healed), secrets.Mask(ran.Warning)
+	return ran, secrets.MaskError(err)
 }
 
-// record checks the run, and does the work between the two entries of its record.
-func (e *Engine) record(ctx context.Context, env script.Env, run Run, name string, do work) (outcome task.Outcome, err error) {
+// prepared checks the run, and does the work between the two entries of its record.
+func (e *Engine) prepared(ctx context.Context, env script.Env, run Run, name string, do work) (ran Ran, err error) {
 	wanted, err := run.check(env.Params)
-	if err != nil {
-		return outcome, err
+	if err = cmp.Or(err, env.Secrets.Bind(run.SecretDomains)); err != nil {
+		return ran, err
 	}
 	if env.Python, err = e.Python(ctx); err != nil {
-		return outcome, err
+		return ran, err
 	}
 	if env.Workspace, err = e.Workspace(ctx, run.Project, run.Workspace); err != nil {
-		return outcome, err
+		return ran, err
 	}
 	for _, file := range run.Files {
 		if err := addFile(env.Workspace, file); err != nil {
-			return outcome, err
+			return ran, err
 		}
 	}
-	record, err := env.Workspace.BeginRun(ctx, name)
+	if run.Profile != "" {
+		before, exists, err := e.Store.Profile(run.Project, run.Profile)
+		if err != nil {
+			return ran, err
+		} else if !exists {
+			env.Progress(fmt.Sprintf("note: the profile %q is new", run.Profile))
+		}
+		env.Profile = new(before)
+		defer func() {
+			if err := e.Store.UpdateProfile(context.WithoutCancel(ctx), run.Project, run.Profile, before, *env.Profile); err != nil {
+				env.Progress("warning: the profile could not be saved: " + err.Error())
+			}
+		}()
+	}
+	record, err := e.beginRecord(ctx, &env, name, run.Record)
 	if err != nil {
-		return outcome, err
+		return ran, err
 	}
-	env.Journal = record.Journal
-	outcome, err = do(env, wanted)
-	usage := env.Model.Usage()
-	// The work is done, so a record that cannot be ended must not make it look undone.
-	if err := record.End(context.WithoutCancel(ctx), store.Outcome{
-		OK: err == nil, Cache: outcome.Cache, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens, Cost: usage.Cost,
-	}); err != nil {
-		env.Progress("warning: " + err.Error())
-	}
-	return outcome, err
+	ran.Outcome, err = do(env, wanted)
+	ran.Usage = env.Model.Usage()
+	e.endRecord(ctx, record, &ran, err)
+	return ran, err
 }
 
 func (r Run) check(params []string) (*schema.Schema, error) {

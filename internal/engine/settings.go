@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strconv"
 	"time"
+
+	"github.com/rote/rote/internal/task"
 )
 
 // configure completes the options from the environment.
@@ -33,6 +35,13 @@ func (e *Engine) configure(o Options) error {
 	if o.Getenv("ROTE_CACHE_TTL") != "never" {
 		e.cache.TTL = s.Duration("ROTE_CACHE_TTL", 48*time.Hour)
 	}
+	e.Policy = task.Policy{Wait: s.Duration("ROTE_HEAL_WAIT", 10*time.Second), Tries: s.Count("ROTE_HEAL_TRIES", 3), Pause: s.Duration("ROTE_HEAL_PAUSE", time.Hour)}
+	when := cmp.Or(o.Getenv("ROTE_JUDGE"), "doubt")
+	if e.Policy.JudgeAlways = when == "always"; when != "always" && when != "doubt" {
+		s.Err = errors.Join(s.Err, fmt.Errorf("ROTE_JUDGE is %q; it must be doubt or always", when))
+	}
+	e.runsAge, e.runsMost = s.Duration("ROTE_RUNS_TTL", 30*24*time.Hour), s.Count("ROTE_RUNS_MAX", 100_000)
+	e.ffmpeg = cmp.Or(o.Getenv("ROTE_FFMPEG"), "ffmpeg")
 	return s.Err
 }
 

@@ -75,18 +75,28 @@ const attempts = 3
 
 // Client is one run's use of a model. It masks the run's secrets in all that it sends.
 type Client struct {
-	model   *Model
+	model *Model
+	*account
+}
+
+// account is what the clients of one run share.
+type account struct {
 	secrets *secret.Set
 	maxCost float64
 
-	mu    sync.Mutex
-	usage Usage
+	mu       sync.Mutex
+	usage    Usage
+	cost     float64 // of the calls that have a price, in millionths of a dollar
+	unpriced bool    // some call has none
 }
 
 // NewClient returns a client that stops asking once maxCost dollars are spent. With a nil model it never asks.
 func NewClient(model *Model, secrets *secret.Set, maxCost float64) *Client {
-	return &Client{model: model, secrets: secrets, maxCost: maxCost}
+	return &Client{model, &account{secrets: secrets, maxCost: maxCost}}
 }
+
+// With returns a client of another model that has the same totals and the same limit.
+func (c *Client) With(model *Model) *Client { return &Client{model, c.account} }
 
 // Available reports whether there is a model to ask.
 func (c *Client) Available() bool { return c.model != nil }
@@ -108,12 +118,16 @@ func (c *Client) Usage() Usage {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	usage := c.usage
-	if usage.Calls == 0 {
-		usage.Cost = new(0.0)
-	} else if price := c.model.Price; price != nil {
-		usage.Cost = new((float64(usage.InputTokens)*price.Input + float64(usage.OutputTokens)*price.Output) / 1e6)
+	if !c.unpriced {
+		usage.Cost = new(c.cost / 1e6)
 	}
 	return usage
+}
+
+func (a *account) spent() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.cost/1e6 >= a.maxCost
 }
 
 // AskInto decodes the reply to a request that has a schema.
@@ -155,7 +169,7 @@ func (c *Client) ask(ctx context.Context, request Request) (string, error) {
 		return "", err
 	}
 	for range attempts {
-		if cost := c.Usage().Cost; cost != nil && *cost >= c.maxCost {
+		if c.spent() {
 			return "", fmt.Errorf("%w, $%g", ErrCostLimit, c.maxCost)
 		}
 		var reply Reply
@@ -217,5 +231,10 @@ func (c *Client) complete(ctx context.Context, request Request) (Reply, error) {
 	c.usage.Calls++
 	c.usage.InputTokens += reply.InputTokens
 	c.usage.OutputTokens += reply.OutputTokens
+	if price := c.model.Price; price != nil {
+		c.cost += float64(reply.InputTokens)*price.Input + float64(reply.OutputTokens)*price.Output
+	} else {
+		c.unpriced = true
+	}
 	return reply, nil
 }

@@ -215,3 +215,14 @@ func (c Candidate) Like(other Candidate) bool {
 	return c.Role == other.Role && c.Print == other.Print && c.Marks["icon"] == other.Marks["icon"] && slices.Equal(c.Home, other.Home) &&
 		(c.Handle == other.Handle || slices.Equal(c.Facts, other.Facts))
 }
+
+// Look digests how an element is built, which a Target does not depend on. Items of one list look the same.
+func (c Candidate) Look() string {
+	parts := []string{c.Role, c.Region}
+	if c.List != nil {
+		parts = append(parts, c.List.Shape)
+	} else {
+		parts = append(parts, unnumbered(c.Marks["id"]), c.Marks["name"], c.Marks["testid"], unnumbered(c.Marks["class"]))
+	}
+	return words.Digest(parts...)[:8]
+}

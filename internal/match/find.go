@@ -12,6 +12,8 @@ import (
 type Miss struct {
 	Reason string
 	Absent bool // nothing like the target is there, as opposed to several, or a changed list
+	// Twins says that several elements have all that the variables say of the target, so that no one could tell which is meant.
+	Twins bool
 }
 
 func (m *Miss) Error() string { return m.Reason }
@@ -53,7 +55,7 @@ func (t *Target) Find(pool []Candidate, vars words.Vars) (Candidate, error) {
 	}
 	switch {
 	case len(pool) > 1:
-		return Candidate{}, &Miss{Reason: fmt.Sprintf("%d %s", len(pool), t.describe(vars, len(pool)))}
+		return Candidate{}, &Miss{Reason: fmt.Sprintf("%d %s", len(pool), t.describe(vars, len(pool))), Twins: len(t.used(vars)) > 0}
 	case len(pool) == 0:
 		return Candidate{}, &Miss{Reason: "no " + t.describe(vars, 1), Absent: true}
 	case t.strays(pool[0]):

@@ -31,10 +31,11 @@ type Recipe struct {
 	Every    []string  `json:"every,omitempty"`   // texts that the instruction has, and so had every item: "Open"
 	Spread   bool      `json:"spread,omitempty"`  // the items stood under several headings
 	OnePage  bool      `json:"onePage,omitempty"` // the list was whole on one page, so nothing follows its pages
-	Notice   bool      `json:"notice,omitempty"`  // the page spoke of finding nothing even when it had the list
+	Notice   bool      `json:"notice,omitempty"`  // the page spoke of finding nothing even with the list; with Empty, only that is digested
 	Empty    string    `json:"empty,omitempty"`   // a digest of the page on which the list has no items; it has no rules
 	Also     []*Recipe `json:"also,omitempty"`    // other ways to read the value, from other variants of the page
 	Closed   bool      `json:"closed,omitempty"`  // the page had closed shadow roots
+	Yields   bool      `json:"yields,omitempty"`  // among a step's recipes, it answers only where no other does
 }
 
 // Sound reports whether a recipe that was read from a file can be applied.

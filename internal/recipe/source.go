@@ -44,8 +44,8 @@ func Source(page *dom.Page, vars words.Vars) string {
 
 var clockTime = regexp.MustCompile(`\d+:\d\d(:\d\d)?|\d+[.,]\d+ ?(s|ms|seconds)\b`)
 
-// emptyDigest names a page's content apart from what was searched for, which a "no results" notice tends to repeat.
-func emptyDigest(s scope) string {
+// soughtOn returns what was searched for, which a "no results" notice tends to repeat.
+func soughtOn(s scope) words.Vars {
 	var sought []string
 	if address, err := url.Parse(s.page.URL); err == nil {
 		sought = slices.Concat(slices.Collect(maps.Values(address.Query()))...)
@@ -59,6 +59,16 @@ func emptyDigest(s scope) string {
 	for i, value := range slices.AppendSeq(sought, maps.Values(s.vars)) {
 		vars[fmt.Sprint("sought_", i)] = value
 	}
+	return vars
+}
+
+func noticeDigest(s scope) string {
+	return words.Digest(words.Fold(words.Unslotted(soughtOn(s).Slot(nothingFound(s)))))
+}
+
+// emptyDigest names a page's content apart from what was searched for.
+func emptyDigest(s scope) string {
+	vars := soughtOn(s)
 	// Each text leaves its mark even if nothing remains of it, or a result that is just what was sought would vanish.
 	var texts []string
 	for node := range s.root.All() {
@@ -70,7 +80,11 @@ func emptyDigest(s scope) string {
 }
 
 func (r *Recipe) readEmpty(s scope) (any, *Miss) {
-	if emptyDigest(s) != r.Empty {
+	digest := emptyDigest
+	if r.Notice {
+		digest = noticeDigest
+	}
+	if digest(s) != r.Empty {
 		return nil, &Miss{Reason: "the page is not the one on which " + r.subject() + " was empty", absent: true}
 	}
 	return []any{}, nil

@@ -25,7 +25,7 @@ var boot string
 // maxMessage bounds one call from a script, in bytes.
 const maxMessage = 64 << 20
 
-// Handler serves a call of the script's. Its error is raised in the script.
+// Handler serves a call of the script's. The script gets both its value and its error.
 type Handler func(ctx context.Context, name string, arguments json.RawMessage) (any, error)
 
 // Setup describes an interpreter.
@@ -184,7 +184,7 @@ func (s *Session) exchange(ctx context.Context, order, result any) error {
 		case m.Call != "":
 			value, err := s.setup.Handler(ctx, m.Call, m.Arguments)
 			if order = map[string]any{"value": value}; err != nil {
-				order, raised = map[string]any{"error": err.Error()}, err
+				order, raised = map[string]any{"error": err.Error(), "value": value}, err
 			}
 		case m.Failure != nil && m.Failure.Type == "MemoryError":
 			return &LimitError{"memory", mebibytes(limits.Memory)}

@@ -13,7 +13,7 @@ import (
 )
 
 // Exports lists the names in the rote module.
-var Exports = []string{"Error", "collect", "fetch", "llm", "mentions", "number", "page", "params", "quote", "secret"}
+var Exports = []string{"Error", "branch", "collect", "fetch", "llm", "mentions", "number", "origin", "page", "params", "quote", "schema_is", "secret"}
 
 var stringLiteral = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
 
@@ -28,14 +28,25 @@ func uses(code, name string) bool {
 	return regexp.MustCompile(`(^|[^.\w])` + regexp.QuoteMeta(name) + `\b`).MatchString(code)
 }
 
-// compile joins the trace into a script.
-func (l *Lesson) compile(task template.Task) *File {
-	body := ""
+// pieces returns the trace without the reads that nothing uses.
+func (l *Lesson) pieces() (kept []*Piece) {
 	for _, piece := range slices.Backward(l.trace) {
-		if piece.Defines == "" || uses(body, piece.Defines) {
-			body = strings.TrimRight(piece.Code, "\n") + "\n" + body
+		if piece.Defines == "" || uses(codeOf(kept), piece.Defines) {
+			kept = slices.Insert(kept, 0, piece)
 		}
 	}
+	return kept
+}
+
+func codeOf(pieces []*Piece) (code string) {
+	for _, piece := range pieces {
+		code += strings.TrimRight(piece.Code, "\n") + "\n"
+	}
+	return code
+}
+
+// header returns a script's body with the template and the imports above it.
+func header(task template.Task, body string) string {
 	var code strings.Builder
 	for line := range strings.Lines(wrap(task.Blanked(), 110)) {
 		code.WriteString("# " + line)
@@ -47,18 +58,29 @@ func (l *Lesson) compile(task template.Task) *File {
 	if len(imports) > 0 {
 		fmt.Fprintf(&code, "\nfrom rote import %s\n", strings.Join(imports, ", "))
 	}
-	file := &File{Code: code.String() + "\n" + body, About: About{Template: task.Blanked()}}
+	return code.String() + "\n" + body
+}
+
+// compile joins the trace into a script.
+func (l *Lesson) compile(task template.Task) *File {
+	if l.Resumed != nil {
+		return l.splice(codeOf(l.pieces()))
+	}
+	if l.beside != nil {
+		return l.joined(codeOf(l.pieces()))
+	}
+	file := &File{Code: header(task, codeOf(l.pieces())), About: About{Template: task.Blanked()}}
 	for i, param := range task.Params {
 		if param == "" {
 			file.Blank = append(file.Blank, i)
 		}
 	}
-	for _, step := range l.host.file.Steps {
-		if slices.ContainsFunc(l.calls, func(call *Call) bool { return call.step == step }) {
-			file.Steps = append(file.Steps, step)
-		}
-	}
+	file.Steps = slices.DeleteFunc(slices.Clone(l.host.file.Steps), func(step *Step) bool { return !l.called(step) })
 	return file
+}
+
+func (l *Lesson) called(step *Step) bool {
+	return slices.ContainsFunc(l.host.calls, func(call *Call) bool { return call.step == step })
 }
 
 func wrap(text string, width int) string {

@@ -14,8 +14,10 @@ import (
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/check"
 	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/shortcut"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -32,6 +34,7 @@ const (
 type File struct {
 	Code string
 	About
+	Good  Good
 	Steps []*Step
 }
 
@@ -42,18 +45,34 @@ type About struct {
 	Blank []int `json:"blank,omitempty"`
 }
 
+// Good is what a script's good results have had in common. It has a line of its own in the block.
+type Good struct {
+	Code  string       `json:"code"` // a digest: what held before an edit by hand is forgotten
+	Shape *check.Shape `json:"shape,omitempty"`
+	Signs []string     `json:"signs,omitempty"` // of an error, which were none
+	Empty []string     `json:"empty,omitempty"` // the bases of empty results that were right
+}
+
 // Step is what is known of one call in the code. The ID comes from the call's own words, so editing other lines
 // keeps it, and editing these words makes a new step.
 type Step struct {
 	ID       string           `json:"id"`
 	Do       string           `json:"do"`
 	Write    bool             `json:"write,omitempty"`
-	Safe     []string         `json:"safe,omitempty"`    // requests that it sends and that may be repeated
-	Ambient  []string         `json:"ambient,omitempty"` // digests of those that its page sends by itself
+	Aside    bool             `json:"optional,omitempty"` // see aside.go
+	Sends    []string         `json:"sends,omitempty"`    // the signatures of its writes
+	Safe     []string         `json:"safe,omitempty"`     // requests that it sends and that may be repeated
+	Ambient  []string         `json:"ambient,omitempty"`  // digests of those that its page sends by itself
 	Unproved bool             `json:"unproved,omitempty"`
 	Moves    []action.Move    `json:"moves,omitempty"`
 	Recipes  []*recipe.Recipe `json:"recipes,omitempty"`
 	Effect   *browser.Effect  `json:"effect,omitempty"` // of a step that has no element
+	Forks    []Fork           `json:"forks,omitempty"`
+	Ways     []*shortcut.Way  `json:"ways,omitempty"` // to read its values from a reply
+}
+
+func (s *Step) oneTime() bool {
+	return slices.ContainsFunc(s.Moves, func(move action.Move) bool { return move.OneTime })
 }
 
 // stepID names a call. The ordinal tells apart calls with the same words.
@@ -92,6 +111,9 @@ func Parse(content []byte) (*File, error) {
 	if file.Code = strings.TrimRight(code.String(), " \t\r\n") + "\n"; strings.TrimSpace(file.Code) == "" {
 		return nil, errors.New("the script is empty")
 	}
+	if file.Good.Code != file.digest() {
+		file.Good = Good{}
+	}
 	return file, nil
 }
 
@@ -101,7 +123,10 @@ func (f *File) readLine(line []byte) error {
 		return err
 	}
 	if step.ID == "" {
-		return json.Unmarshal(line, &f.About)
+		return json.Unmarshal(line, &struct {
+			*About
+			Good *Good
+		}{&f.About, &f.Good})
 	}
 	if slices.ContainsFunc(step.Recipes, func(r *recipe.Recipe) bool { return !r.Sound() }) {
 		return errors.New("a recipe has a part missing")
@@ -110,9 +135,15 @@ func (f *File) readLine(line []byte) error {
 	return nil
 }
 
+func (f *File) digest() string { return words.Digest(words.Clean(f.Code))[:8] }
+
 // Bytes returns the file as it is saved.
 func (f *File) Bytes() []byte {
 	out := fmt.Appendf(nil, "%s\n\n%s%d%s\n# %s\n", f.Code, blockStart, format, blockHelp, schema.Encode(f.About))
+	if good := f.Good; good.Shape != nil || len(good.Empty) > 0 {
+		good.Code = f.digest()
+		out = fmt.Appendf(out, "# %s\n", schema.Encode(map[string]Good{"good": good}))
+	}
 	for _, step := range f.Steps {
 		out = fmt.Appendf(out, "# %s\n", schema.Encode(step))
 	}

@@ -15,13 +15,15 @@ import (
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/film"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/profile"
 	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/sandbox"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/shortcut"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/words"
 )
@@ -32,6 +34,7 @@ var module string
 // Env is all that a run gives its script.
 type Env struct {
 	Params      []string
+	Schema      json.RawMessage // that the result must fit, or nil
 	Secrets     *secret.Set
 	Model       *llm.Client
 	Workspace   *store.Workspace
@@ -47,6 +50,15 @@ type Env struct {
 	// Journal records a write before it is sent.
 	Journal  func(ctx context.Context, step string) error
 	Progress func(line string)
+
+	// Profile, if not nil, is the state that each session starts from. When one ends, it is that session's.
+	Profile *profile.State
+	// KeepBrowser neither learns nor takes a shortcut past the browser.
+	KeepBrowser bool
+	// These may be nil.
+	Heal *Healing
+	Film *film.Film
+	Note func(Event)
 }
 
 // Host is one interpreter and the browser session and cookies that serve it.
@@ -56,107 +68,88 @@ type Host struct {
 	python *sandbox.Session
 	page   *action.Page // nil until the script uses it
 	client *http.Client // nil until the script fetches
+	began  profile.State
+	jar    profile.Jar // has the cookies while there is no page
+	closed bool
 
-	lesson  *Lesson // set while an agent learns
-	proof   *proof  // set while a script is proved
-	changed bool    // the file's block has learned something
+	lesson    *Lesson // set while an agent learns
+	proof     *proof  // set while a script is proved
+	recorded  []*Call // that are to be answered as they were before; see recall
+	recalling bool    // and no others
+	distrusts bool    // no shortcut is taken
 
-	mu      sync.Mutex // guards call, which the browser's gate reads
-	call    *Call
-	blocked error // a write that a proof kept back
-	ambient []string
-}
+	changed  bool // the file's block has learned something
+	cures    []string
+	tried    map[*Step]bool          // to heal
+	moved    map[string]match.Target // what heals have found for old targets
+	unread   map[string]shortcut.Reply
+	password int
+	spent    bool // a write or a one-time code has been reached, so a proof will need the pages that follow
+	kept     int  // bytes of replies
 
-// Call is one call of a script's, with what it saw and returned.
-type Call struct {
-	Name string
-	Arguments
-	Result any
-	// Write says that the call changed the site, or may have; Touched that the page or the site received anything.
-	Write, Touched bool
-	Entered        string // what an act typed or chose, with its slots
-
-	step      *Step
-	journaled bool
-	values    words.Vars // Vars, with secrets in the place of their stand-ins
-	contents  []string   // of the requests that it sent while learning
-	form      string     // see Lesson.form
-	pool      []match.Candidate
-	page      *dom.Page
-}
-
-// Arguments are those of every function in the rote module.
-type Arguments struct {
-	Instruction string
-	Step        int
-	Vars        words.Vars
-	Optional    bool
-	Marked      *bool `json:"write"`
-	Schema      json.RawMessage
-
-	URL, Method, Kind string
-	Headers           map[string]string
-	Body              []byte
-
-	Question, Direction, Text string
-	SecretName                string `json:"name"`
-	Data                      json.RawMessage
-	Number                    int
-	Comma                     bool
+	mu        sync.Mutex // guards what the browser's gates read
+	call      *Call
+	calls     []*Call
+	journaled []*Call
+	debt      *debt
+	blocked   error // a write that a proof kept back
+	ambient   []string
 }
 
 func start(ctx context.Context, env Env, file *File) (*Host, error) {
-	h := &Host{env: env, file: file, ambient: file.ambientRequests(), call: &Call{step: &Step{Do: "the page"}}}
-	argv := []string{"script.py", string(schema.Encode(append([]string{}, env.Params...)))}
-	var err error
-	h.python, err = env.Python.Start(ctx, sandbox.Setup{Module: module, Argv: argv, Limits: env.Limits, Handler: h.serve})
+	h := &Host{env: env, file: file}
+	h.reset()
+	err := h.restart(ctx, nil)
 	if err == nil && env.Session != nil {
 		h.use(ctx, env.Session)
 	}
 	return h, err
 }
 
-// Close ends the interpreter and the browser session.
-func (h *Host) Close() {
-	h.python.Close()
-	if h.env.Session != nil {
-		h.env.Session.SetGate(nil)
-	} else if h.page != nil {
-		h.page.Session.Close()
+// reset forgets the last session.
+func (h *Host) reset() {
+	if h.began, h.password, h.spent = (profile.State{}), 0, false; h.env.Profile != nil {
+		h.began = *h.env.Profile
 	}
-	h.page = nil
+	h.jar = profile.Jar{State: h.began}
+}
+
+// restart starts a new interpreter for the same session. Its first calls are answered as the recorded ones were.
+func (h *Host) restart(ctx context.Context, recorded []*Call) error {
+	argv := []string{"script.py", string(schema.Encode(append([]string{}, h.env.Params...)))}
+	python, err := h.env.Python.Start(ctx, sandbox.Setup{Module: module, Argv: argv, Limits: h.env.Limits, Handler: h.serve})
+	if err != nil {
+		return err
+	}
+	if h.python != nil {
+		h.python.Close()
+	}
+	h.python, h.recorded, h.recalling = python, recorded, false
+	h.tried, h.moved, h.unread = map[*Step]bool{}, map[string]match.Target{}, map[string]shortcut.Reply{}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.call, h.calls, h.ambient = &Call{step: &Step{Do: "the page"}}, nil, h.file.ambientRequests()
+	return nil
+}
+
+// Close ends the interpreter and the browser session. It may be called more than once.
+func (h *Host) Close() {
+	if h.closed {
+		return
+	}
+	h.closed = true
+	h.python.Close()
+	h.leave()
 	if h.client != nil {
 		h.client.CloseIdleConnections()
 	}
 }
 
-// Unavailable says that the browser could not be had, so that no other step would fare better.
+// Unavailable says that the browser or the journal could not be had, so that no other step would fare better.
 type Unavailable struct{ Cause error }
 
 func (u *Unavailable) Error() string { return u.Cause.Error() }
 func (u *Unavailable) Unwrap() error { return u.Cause }
-
-// Outcome is what a script's run gave, also when it failed.
-type Outcome struct {
-	Output  json.RawMessage
-	Changed bool // the file has learned something that is worth saving
-}
-
-// Run runs a script. A step that has no target or recipe yet gets one, in the file, from the model.
-func Run(ctx context.Context, env Env, file *File) (Outcome, error) {
-	h, err := start(ctx, env, file)
-	if err != nil {
-		return Outcome{}, err
-	}
-	defer h.Close()
-	output, err := h.runAll(ctx)
-	if err == nil && file.Unproved() {
-		for _, step := range file.Steps {
-			step.Unproved, h.changed = false, true
-		}
-	}
-	return Outcome{Output: output, Changed: h.changed}, err
-}
 
 func (h *Host) runAll(ctx context.Context) (json.RawMessage, error) {
 	err := h.python.Run(ctx, "script.py", h.file.Code)
@@ -174,16 +167,21 @@ func (h *Host) finish(ctx context.Context) (json.RawMessage, error) {
 
 // Check reports a syntax error in a script without running it.
 func Check(ctx context.Context, python *sandbox.Python, file *File) error {
-	h, err := start(ctx, Env{Python: python}, file)
-	if err != nil {
-		return err
-	}
-	defer h.Close()
 	var fault string
-	if err := h.python.Apply(ctx, inspector, "syntax_error", file.Code, &fault); err != nil || fault == "" {
+	if err := inspect(ctx, python, "syntax_error", file.Code, &fault); err != nil || fault == "" {
 		return err
 	}
 	return errors.New(fault)
+}
+
+// inspect calls a function of the inspector's in a new interpreter.
+func inspect(ctx context.Context, python *sandbox.Python, function string, argument, result any) error {
+	session, err := python.Start(ctx, sandbox.Setup{Argv: []string{""}})
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	return session.Apply(ctx, inspector, function, argument, result)
 }
 
 // serve answers one call of the rote module.
@@ -195,6 +193,8 @@ func (h *Host) serve(ctx context.Context, name string, raw json.RawMessage) (any
 	switch name {
 	case "secret":
 		return h.secret(call.SecretName)
+	case "schema_is":
+		return h.env.Schema != nil && call.Text == h.env.schemaName(), nil
 	case "number":
 		if number, ok := recipe.Number(call.Text, call.Comma); ok {
 			return number, nil
@@ -202,16 +202,29 @@ func (h *Host) serve(ctx context.Context, name string, raw json.RawMessage) (any
 		return nil, fmt.Errorf("%q does not hold exactly one number", words.Shorten(call.Text, 60))
 	}
 	h.identify(call)
-	if h.proof != nil && h.proof.takesOver(call) {
-		return h.proof.replay(call)
+	seen, err := h.recall(call)
+	switch {
+	case err != nil:
+		return nil, err
+	case seen != nil:
+		call = seen
+	case h.proof != nil && h.proof.takesOver(call):
+		call.Result, call.Err = h.proof.replay(call)
+	default:
+		start := time.Now()
+		h.setCall(call)
+		call.Result, call.Err = h.do(ctx, call)
+		h.note(call, start)
+		defer h.record(call)
 	}
-	h.mu.Lock()
-	h.call = call
-	h.mu.Unlock()
-	result, err := h.do(ctx, call)
-	call.Result = result
-	if h.lesson != nil {
-		h.lesson.calls = append(h.lesson.calls, call)
+	return h.answer(call)
+}
+
+// answer returns what the script gets for a call.
+func (h *Host) answer(call *Call) (any, error) {
+	result, err := call.Result, call.Err
+	if err != nil {
+		result, _ = errors.AsType[*fork](err)
 	}
 	if err != nil && call.Instruction != "" {
 		err = fmt.Errorf("%s: %w", call.Instruction, err)
@@ -219,10 +232,38 @@ func (h *Host) serve(ctx context.Context, name string, raw json.RawMessage) (any
 	return result, h.env.Secrets.MaskError(err)
 }
 
+func (h *Host) setCall(call *Call) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.call = call
+}
+
+// maxKept bounds the replies that a rerun keeps in case it is healed, in bytes.
+const maxKept = 64 << 20
+
+// record keeps a call, with as much of what it saw as a proof may need.
+func (h *Host) record(call *Call) {
+	h.noteSends(call)
+	h.spent = h.spent || call.Write || call.step.oneTime()
+	if h.lesson == nil && (!h.spent || h.env.Heal == nil) {
+		call.pool, call.page = nil, nil
+	}
+	if reply, ok := call.Result.(*Reply); ok && reply != nil && h.lesson == nil {
+		if h.kept += len(reply.Body); h.kept > maxKept {
+			call.Result, call.lost = &Reply{Status: reply.Status, URL: reply.URL, Headers: reply.Headers}, true
+		}
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.calls = append(h.calls, call)
+}
+
 func (h *Host) do(ctx context.Context, call *Call) (any, error) {
 	switch call.Name {
 	case "fetch":
 		return h.fetch(ctx, call)
+	case "read":
+		return h.read(call)
 	case "llm":
 		return h.ask(ctx, call)
 	}
@@ -253,8 +294,8 @@ func (h *Host) identify(call *Call) {
 	kind, about := call.Name, call.Instruction
 	do := about
 	switch call.Name {
-	case "extract":
-		kind += schemaDigest(call.Schema)
+	case "extract", "read":
+		kind = "extract" + schemaDigest(call.Schema)
 	case "fetch":
 		about = h.signature(browser.Request{Method: call.Method, URL: call.URL, Body: string(call.Body)})
 		do = "fetch " + about
@@ -287,7 +328,7 @@ func (h *Host) secret(name string) (string, error) {
 	value, ok := h.env.Secrets.Value(name)
 	switch {
 	case !ok:
-		return "", fmt.Errorf("the run was given no secret named %q", name)
+		return "", &action.BadCall{Cause: fmt.Errorf("the run was given no secret named %q", name)}
 	case h.lesson != nil:
 		return h.lesson.standIn(name), nil
 	}

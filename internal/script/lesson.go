@@ -23,15 +23,20 @@ var inspector string
 // Lesson is a script that is being learned. An agent runs it piece by piece, by the same calls as any rerun, and
 // the pieces that succeed are its trace.
 type Lesson struct {
-	host   *Host
+	// Resumed is nil unless the lesson has taken over from a script.
+	Resumed *Resumed
+
+	host   *Host // its calls are those of the pieces that succeeded, and of the one that is running
+	beside *File // whose code stays, for results of other schemas
 	nonce  string
 	trace  []*Piece
-	calls  []*Call // of the pieces that succeeded, and of the one that is running
 	taught []*Step // their targets and recipes are the agent's own choice, which no model may replace
 
-	written map[string]bool
-	flaw    error // the first reason why the trace cannot become a script
-	gap     bool  // a piece that failed had reached the page
+	reserved  []string // the IDs of an old script's steps
+	written   map[string]bool
+	handedOut []string
+	flaw      error // the first reason why the trace cannot become a script
+	gap       bool  // a piece that failed had reached the page
 }
 
 // Piece is a few lines of Python, for one step of the agent's.
@@ -39,6 +44,18 @@ type Piece struct {
 	Code string
 	// Defines names the variable of a piece that only reads. If nothing uses it, the piece is left out.
 	Defines string
+
+	calls []*Call
+}
+
+// preamble gives an agent's code all that it may use.
+const preamble = "import json\nfrom rote import *"
+
+func newLesson(h *Host) *Lesson {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lesson = &Lesson{host: h, nonce: rand.Text(), written: map[string]bool{}}
+	return h.lesson
 }
 
 // Begin starts a lesson. The caller must Close it.
@@ -47,16 +64,21 @@ func Begin(ctx context.Context, env Env) (*Lesson, error) {
 	if err != nil {
 		return nil, err
 	}
-	h.lesson = &Lesson{host: h, nonce: rand.Text(), written: map[string]bool{}}
-	if err := h.python.Run(ctx, "script.py", "import json\nfrom rote import *"); err != nil {
+	if err := h.python.Run(ctx, "script.py", preamble); err != nil {
 		h.Close()
 		return nil, err
 	}
-	return h.lesson, nil
+	return newLesson(h), nil
 }
 
 // Close ends the lesson's interpreter and browser session. It can still be proved.
 func (l *Lesson) Close() { l.host.Close() }
+
+// Picture is the host's.
+func (l *Lesson) Picture() []byte { return l.host.Picture() }
+
+// Basis is the host's.
+func (l *Lesson) Basis() (string, bool) { return l.host.Basis() }
 
 // Page returns the lesson's page, or nil before any piece has used the browser.
 func (l *Lesson) Page() *action.Page { return l.host.page }
@@ -86,7 +108,7 @@ func (l *Lesson) TeachExtract(instruction string, document []byte, known *recipe
 
 func (l *Lesson) teach(kind string, step *Step) (ordinal int) {
 	used := func(id string) bool {
-		return slices.ContainsFunc(l.calls, func(call *Call) bool { return call.step.ID == id })
+		return slices.ContainsFunc(l.host.calls, func(call *Call) bool { return call.step.ID == id }) || slices.Contains(l.reserved, id)
 	}
 	for ordinal = 1; used(stepID(kind, step.Do, ordinal)); {
 		ordinal++
@@ -100,9 +122,9 @@ func (l *Lesson) teach(kind string, step *Step) (ordinal int) {
 
 // Run runs a piece and returns its calls. If it succeeds it joins the trace.
 func (l *Lesson) Run(ctx context.Context, piece Piece) ([]*Call, error) {
-	from := len(l.calls)
+	from := len(l.host.calls)
 	err := l.host.python.Run(ctx, "script.py", piece.Code)
-	calls := slices.Clone(l.calls[from:])
+	calls := slices.Clone(l.host.calls[from:])
 	l.taught = nil
 	l.host.mu.Lock()
 	for _, call := range calls {
@@ -112,10 +134,15 @@ func (l *Lesson) Run(ctx context.Context, piece Piece) ([]*Call, error) {
 	}
 	l.host.mu.Unlock()
 	if err == nil {
-		l.trace = append(l.trace, &piece)
+		piece.calls, l.trace = calls, append(l.trace, &piece)
 		return calls, nil
 	}
-	l.calls = l.calls[:from]
+	if trouble := l.host.WriteTrouble(err); errors.Is(trouble, ErrUnknownWrite) {
+		return calls, trouble
+	}
+	l.host.mu.Lock()
+	l.host.calls = l.host.calls[:from]
+	l.host.mu.Unlock()
 	for _, call := range calls {
 		l.gap = l.gap || call.Touched && call.Name != "goto"
 		if call.Write && call.Touched {
@@ -146,7 +173,7 @@ func (l *Lesson) form() string {
 		return ""
 	}
 	entered := map[string]string{}
-	for _, call := range l.calls {
+	for _, call := range l.host.calls {
 		if call.Entered != "" && !call.Write {
 			entered[call.Instruction] = call.Vars.Fill(call.Entered)
 		}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
@@ -23,28 +24,6 @@ const (
 	downloadsFolder = "downloads"
 )
 
-func (h *Host) openPage(ctx context.Context) error {
-	if h.page != nil {
-		return nil
-	}
-	b, err := h.env.Browser(ctx)
-	if err != nil {
-		return &Unavailable{err}
-	}
-	session, err := b.NewSession(ctx, browser.Window{})
-	if err == nil {
-		h.use(ctx, session)
-	}
-	return err
-}
-
-func (h *Host) use(ctx context.Context, session *browser.Session) {
-	// A request may be held after the call that opened the page has ended.
-	journalling := context.WithoutCancel(ctx)
-	session.SetGate(func(request browser.Request) error { return h.gate(journalling, request) })
-	h.page = &action.Page{Session: session, Model: h.env.Model, Secrets: h.env.Secrets, Timeout: h.env.StepTimeout}
-}
-
 // callOf says what the action layer needs to know. A model is asked for a step that knows nothing yet, and while an
 // agent's own code runs.
 func (h *Host) callOf(call *Call, known int) action.Call {
@@ -53,7 +32,7 @@ func (h *Host) callOf(call *Call, known int) action.Call {
 		call.values[name] = h.reveal(value, nil)
 	}
 	ask := h.env.Model.Available() && (known == 0 || h.lesson != nil && !slices.Contains(h.lesson.taught, call.step))
-	return action.Call{Instruction: call.Instruction, Vars: call.values, Ask: ask}
+	return action.Call{Instruction: call.Instruction, Vars: call.values, Ask: ask, Stuck: h.stuck(call)}
 }
 
 // careful reports whether steps watch for late effects even when they know what to expect.
@@ -61,31 +40,63 @@ func (h *Host) careful() bool {
 	return h.lesson != nil || h.proof != nil && h.proof.careful
 }
 
-func (h *Host) act(ctx context.Context, call *Call) (bool, error) {
+func (h *Host) act(ctx context.Context, call *Call) (done bool, err error) {
+	err = h.mending(ctx, call, func(patience time.Duration) (err error) {
+		if !call.step.Aside {
+			done, err = h.tryAct(ctx, call, patience)
+		} else if done, err = h.tryAct(ctx, call, atOnce); missOf(err) != nil {
+			err = nil
+		}
+		return err
+	}, func(heal action.Heal) (string, error) { return h.cureAct(ctx, call, heal) })
+	if !done && err == nil && call.outcome == "" {
+		call.outcome, call.reason = Skipped, "the step is optional, and its element is not there"
+	}
+	return done, err
+}
+
+func (h *Host) tryAct(ctx context.Context, call *Call, patience time.Duration) (bool, error) {
 	step := call.step
-	acted, err := h.page.Act(ctx, action.Act{
+	act := action.Act{
 		Call: h.callOf(call, len(step.Moves)), Moves: step.Moves, Optional: call.Optional, Careful: h.careful(),
-		Before: func(_ action.Move, write bool) error { return h.before(ctx, call, write) },
+		Before: func(move action.Move, write bool) error { return h.before(ctx, call, move, write) },
 		File:   h.upload,
-	})
-	if call.Touched, call.pool = acted.Done, acted.Pool; acted.Move.Method != browser.Press {
+	}
+	act.Patience = patience
+	acted, err := h.page.Act(ctx, act)
+	h.mu.Lock()
+	if call.Touched, call.pool, call.Operation = acted.Done, acted.Pool, acted.Move.Method; acted.Move.Method != browser.Press {
 		call.Entered = acted.Move.Argument
 	}
+	h.mu.Unlock()
 	if !acted.Done {
 		return false, err
 	}
+	if h.notePassword(acted.Move); len(acted.Steps) > 0 {
+		call.element = acted.Steps[0].Element
+	}
+	if acted.Missed != nil {
+		call.outcome, call.reason = Missed, "the step had no target yet"
+	} else if acted.Repaired && call.outcome == "" {
+		call.outcome, call.reason = Repaired, "its element is built otherwise than it was"
+	}
 	sent := h.page.Session.Sent()
 	call.Write = call.isWrite() && !errors.Is(err, ErrRepeat) || err != nil && len(sent) > 0
+	// A healed move has no effect on record, and must still do what the step's first one did.
+	expected := acted.Move.Effect
+	if call.mended {
+		expected = step.Moves[0].Effect
+	}
 	switch {
 	case err != nil:
 		return true, err
+	case call.isWrite() && expected != nil && expected.Sends && len(sent) == 0:
+		return true, &browser.Unsettled{Cause: errors.New("the page took the input but sent nothing to the site; it may have refused a value"), Received: true}
 	case acted.Learned:
 		step.Moves = slices.Replace(step.Moves, acted.Index, min(acted.Index+1, len(step.Moves)), acted.Move)
 		h.keep(step)
-	case call.isWrite() && acted.Move.Effect.Sends && len(sent) == 0:
-		return true, errors.New("the page took the input but sent nothing to the site; it may have refused a value")
 	}
-	if acted.Learned || h.lesson != nil {
+	if acted.Learned && !step.Aside || h.lesson != nil {
 		err = h.classify(ctx, call, sent)
 	}
 	return true, err
@@ -140,9 +151,18 @@ func (h *Host) extract(ctx context.Context, call *Call) (any, error) {
 		return nil, err
 	}
 	step := call.step
-	out, err := h.page.Extract(ctx, action.Extract{Call: h.callOf(call, len(step.Recipes)), Schema: parsed, Recipes: step.Recipes})
-	if h.lesson != nil {
-		call.page = out.Page
+	var out action.Extracted
+	extract := func() action.Extract {
+		return action.Extract{Call: h.callOf(call, len(step.Recipes)), Schema: parsed, Recipes: step.Recipes}
+	}
+	err = h.mending(ctx, call, func(patience time.Duration) (err error) {
+		patient := extract()
+		patient.Patience = patience
+		out, err = h.page.Extract(ctx, patient)
+		return err
+	}, func(heal action.Heal) (string, error) { return h.cureExtract(ctx, call, extract(), heal) })
+	if call.page = out.Page; err == nil {
+		defer h.noteExtracted(ctx, call, out)
 	}
 	switch {
 	case err != nil:
@@ -157,10 +177,39 @@ func (h *Host) extract(ctx context.Context, call *Call) (any, error) {
 	return out.Value, err
 }
 
+func (h *Host) noteExtracted(ctx context.Context, call *Call, out action.Extracted) {
+	call.vouched = out.Served != nil && out.Served.Empty != ""
+	if out.Missed != nil {
+		call.outcome, call.reason = Missed, "the step had no recipe yet"
+	} else if call.outcome == "" && out.Served != nil && out.Served.Strained(out.Page, call.values) {
+		call.outcome, call.reason = Repaired, "the page is built otherwise than it was, and the rules that are left agree"
+	}
+	if h.learnWay(call, out.Page, out.Value); h.seeksShortcut() {
+		ctx, cancel := h.page.Bound(ctx)
+		defer cancel()
+		if call.exchanges = h.page.Session.Exchanges(ctx, h.lesson != nil); h.lesson != nil {
+			h.lesson.noteHandedOut(ctx)
+		}
+	}
+}
+
 // move does a step that has no element.
 func (h *Host) move(ctx context.Context, call *Call) error {
-	if err := h.before(ctx, call, false); err != nil {
+	address := h.reveal(call.URL, template.Quoted.Apply)
+	if call.Name == "goto" {
+		whole, err := browser.Address(address)
+		if err != nil {
+			return &action.BadCall{Cause: err}
+		}
+		if err := h.env.Secrets.Permit(whole, address); err != nil {
+			return err
+		}
+	}
+	if err := h.before(ctx, call, action.Move{}, false); err != nil {
 		return err
+	}
+	if h.password == passwordSent {
+		h.password = passwordPast
 	}
 	bounded, cancel := h.page.Bound(ctx)
 	defer cancel()
@@ -175,7 +224,7 @@ func (h *Host) move(ctx context.Context, call *Call) error {
 	var err error
 	switch session := h.page.Session; {
 	case call.Name == "goto":
-		effect, err = session.Goto(bounded, h.reveal(call.URL, template.Quoted.Apply), wait)
+		effect, err = session.Goto(bounded, address, wait)
 	case call.Name == "back":
 		effect, err = session.Back(bounded, wait)
 	case call.Direction == "down" || call.Direction == "up":
@@ -184,7 +233,9 @@ func (h *Host) move(ctx context.Context, call *Call) error {
 	default:
 		return fmt.Errorf(`the direction is %q; it must be "down" or "up"`, call.Direction)
 	}
+	h.mu.Lock()
 	call.Touched, call.Write = true, call.isWrite()
+	h.mu.Unlock()
 	if err != nil || h.lesson == nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/template"
@@ -16,72 +17,107 @@ import (
 )
 
 // Prove compiles the lesson, and reruns the file with no model in a new browser session. It returns the file only if
-// that gives the lesson's result. From the first write on, the rerun is served by what was seen while learning.
+// that gives the lesson's result. Where one request gives it too, the file makes that first.
 func (l *Lesson) Prove(ctx context.Context, task template.Task, learned json.RawMessage) (*File, error) {
 	if l.flaw != nil {
 		return nil, l.flaw
 	}
-	content := l.compile(task).Bytes()
-	if l.host.env.Secrets.Mask(string(content)) != string(content) {
-		return nil, errors.New("the script would hold a secret")
-	}
-	file, output, err := l.rerun(ctx, content, false)
+	browsed, err := l.host.prove(ctx, l.compile(task).Bytes(), learned, l.gap)
 	if err != nil {
 		return nil, err
 	}
-	mask := l.host.env.Secrets.MaskJSON
-	want, _ := schema.Decode(mask(learned))
-	got, _ := schema.Decode(mask(output))
-	differences := differ(want, got, nil)
-	if len(differences) == 0 {
-		return file, nil
+	// A task that names the browser wants one.
+	if !l.host.seeksShortcut() || l.Resumed != nil || l.beside != nil || !uses(browsed.file.Code, "page") || words.Has(task.OwnText(), "browser") {
+		return browsed.file, nil
 	}
-	// A rerun that waits just as the lesson did, and has all of its steps, can differ only where the site does.
-	if _, output, err = l.rerun(ctx, content, true); err != nil {
-		return nil, err
+	file, err := l.withShortcut(ctx, task, browsed, learned)
+	if err != nil {
+		l.host.env.Progress("the script keeps the browser: " + err.Error())
+		return browsed.file, nil
 	}
-	again, _ := schema.Decode(mask(output))
-	volatile := differ(want, again, nil)
-	for _, d := range differences {
-		if l.gap || !d.sameKind || !slices.ContainsFunc(volatile, func(v difference) bool { return v.path == d.path }) {
-			return nil, fmt.Errorf("its rerun gave %s for %s, not %s", d.got, cmp.Or(d.path, "the result"), d.want)
-		}
-	}
+	l.host.env.Progress("the script needs no browser: one request gives the same result")
 	return file, nil
 }
 
-func (l *Lesson) rerun(ctx context.Context, content []byte, careful bool) (*File, json.RawMessage, error) {
+// proved is a file that has been rerun for its proof.
+type proved struct {
+	file     *File
+	host     *Host // closed
+	output   json.RawMessage
+	volatile []string // the paths of values that change by themselves
+}
+
+// prove reruns a file that is to do what the host has done, from the state in which that began. From the first write on,
+// the rerun is served by what the host has seen. With a gap, the host has done more than the file says.
+func (h *Host) prove(ctx context.Context, content []byte, want json.RawMessage, gap bool) (*proved, error) {
+	if h.env.Secrets.Mask(string(content)) != string(content) {
+		return nil, errors.New("the script would hold a secret")
+	}
+	first, err := h.rerun(ctx, content, proof{watches: h.seeksShortcut()})
+	if err != nil {
+		return nil, err
+	}
+	differences := h.differences(want, first.output)
+	if len(differences) == 0 {
+		return first, nil
+	}
+	// A rerun that waits just as the lesson did, and has all of its steps, can differ only where the site does.
+	again, err := h.rerun(ctx, content, proof{careful: true})
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range h.differences(want, again.output) {
+		first.volatile = append(first.volatile, d.path)
+	}
+	for _, d := range differences {
+		if gap || !d.sameKind || !slices.Contains(first.volatile, d.path) {
+			return nil, d.error()
+		}
+	}
+	return first, nil
+}
+
+func (h *Host) differences(want, got json.RawMessage) []difference {
+	wanted, _ := schema.Decode(h.env.Secrets.MaskJSON(want))
+	gotten, _ := schema.Decode(h.env.Secrets.MaskJSON(got))
+	return differ(wanted, gotten, nil)
+}
+
+func (h *Host) rerun(ctx context.Context, content []byte, p proof) (*proved, error) {
 	file, err := Parse(content)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	env := l.host.env
-	env.Model, env.Progress = llm.NewClient(nil, nil, 0), func(string) {}
-	h, err := start(ctx, env, file)
+	env := h.env
+	env.Model, env.Progress, env.Heal, env.Film, env.Note = llm.NewClient(nil, nil, 0), func(string) {}, nil, nil, nil
+	if env.Profile, env.KeepBrowser = nil, !p.browserless; p.browserless {
+		env.Browser = func(context.Context) (*browser.Browser, error) { return nil, errors.New("it needs the browser") }
+	}
+	again, err := start(ctx, env, file)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	defer h.Close()
-	h.proof = &proof{calls: slices.Clone(l.calls), careful: careful}
-	output, err := h.runAll(ctx)
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if err = cmp.Or(h.blocked, err); err != nil {
-		return nil, nil, fmt.Errorf("its rerun failed: %w", err)
+	defer again.Close()
+	p.calls, again.proof, again.jar.State = slices.Clone(h.calls), &p, h.began
+	output, err := again.runAll(ctx)
+	again.mu.Lock()
+	defer again.mu.Unlock()
+	if err = cmp.Or(again.blocked, err); err != nil {
+		return nil, fmt.Errorf("its rerun failed: %w", err)
 	}
-	return file, output, nil
+	return &proved{file: file, host: again, output: output}, nil
 }
 
 // proof serves the calls that a rerun may not really make.
 type proof struct {
-	calls   []*Call // of the lesson, and not yet passed
-	careful bool
-	saved   bool // a write has been reached, and all that follows is checked against saved pages
+	calls                         []*Call // that were made for real, and are not yet passed
+	careful, watches, browserless bool
+	saved                         bool // a write has been reached, and all that follows is checked against saved pages
 }
 
 func (p *proof) takesOver(call *Call) bool {
-	once := slices.ContainsFunc(call.step.Moves, func(move action.Move) bool { return move.OneTime })
-	p.saved = p.saved || call.isWrite() || once
+	seen := slices.IndexFunc(p.calls, func(seen *Call) bool { return seen.step.ID == call.step.ID })
+	p.saved = p.saved || call.isWrite() || call.step.oneTime() || seen >= 0 && p.calls[seen].Write
 	if p.saved || call.Name == "llm" {
 		return true
 	}
@@ -91,7 +127,7 @@ func (p *proof) takesOver(call *Call) bool {
 	return false
 }
 
-// next returns the lesson's call that this one repeats, or nil.
+// next returns the real call that this one repeats, or nil.
 func (p *proof) next(call *Call) *Call {
 	i := slices.IndexFunc(p.calls, func(seen *Call) bool { return seen.step.ID == call.step.ID })
 	if i < 0 {
@@ -109,6 +145,8 @@ func (p *proof) replay(call *Call) (any, error) {
 	}
 	call.step.Unproved = call.step.Unproved || p.saved
 	switch {
+	case seen.Err != nil || seen.lost:
+		return nil, cmp.Or(seen.Err, errors.New("the replies after the write were too large to keep"))
 	case call.Name == "extract":
 		parsed, err := schema.Parse(call.Schema)
 		if err != nil {
@@ -129,6 +167,10 @@ func (p *proof) replay(call *Call) (any, error) {
 type difference struct {
 	path, want, got string
 	sameKind        bool
+}
+
+func (d difference) error() error {
+	return fmt.Errorf("its rerun gave %s for %s, not %s", d.got, cmp.Or(d.path, "the result"), d.want)
 }
 
 // differ lists the places at which two results differ. A list counts as one value unless its length is the same.

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/schema"
@@ -30,13 +31,16 @@ func (c *Call) isWrite() bool {
 }
 
 // before journals a call that is marked as a write, or that a model has just called one.
-func (h *Host) before(ctx context.Context, call *Call, said bool) error {
+func (h *Host) before(ctx context.Context, call *Call, move action.Move, said bool) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.lesson != nil {
 		if err := h.lesson.once(call); err != nil {
 			return err
 		}
+	}
+	if h.redoes(move) {
+		return ErrRepeat
 	}
 	if call.step.Write = call.step.Write || said; !call.isWrite() {
 		return nil
@@ -52,9 +56,11 @@ func (h *Host) journal(ctx context.Context, call *Call, what string) error {
 	if call.journaled {
 		return nil
 	}
-	err := h.env.Journal(ctx, what)
-	call.journaled = err == nil
-	return err
+	if err := h.env.Journal(ctx, what); err != nil {
+		return &Unavailable{err}
+	}
+	call.journaled, h.journaled = true, append(h.journaled, call)
+	return nil
 }
 
 // gate decides on a request that could change the site. Unless it is known to be safe to repeat, it is journalled first.
@@ -62,16 +68,46 @@ func (h *Host) gate(ctx context.Context, request browser.Request) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	call, signature := h.call, h.signature(request)
-	content := contentOf(request)
+	if slices.Contains(h.ambient, ambientID(signature, request)) {
+		return nil
+	}
+	safe := call.Marked != nil && !*call.Marked || slices.Contains(call.step.Safe, signature) || h.debt != nil && slices.Contains(h.debt.safe, signature) ||
+		call.step.Aside && request.Method == http.MethodPost && !commits.MatchString(signature)
+	if err := h.admit(call, request, signature, safe); err != nil {
+		return err
+	}
 	if h.lesson != nil {
-		if err := h.lesson.onceOnTheWire(call, content); err != nil {
+		if err := h.lesson.onceOnTheWire(call, contentOf(request)); err != nil {
 			return err
 		}
 	}
-	if call.Marked != nil && !*call.Marked || slices.Contains(call.step.Safe, signature) || slices.Contains(h.ambient, ambientID(signature, request)) {
+	if safe {
 		return nil
 	}
-	return h.journal(ctx, call, call.step.Do+" sends "+signature)
+	err := h.journal(ctx, call, call.step.Do+" sends "+signature)
+	if err == nil && len(call.sent) < maxSent {
+		call.sent = append(call.sent, request)
+	}
+	return err
+}
+
+// Bounds on what is kept of a page that goes on sending.
+const (
+	maxSent       = 100 // requests of one call
+	maxSignatures = 4   // of one step
+)
+
+// noteSends notes what a call has written, and in a write step what kind of request that was.
+func (h *Host) noteSends(call *Call) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	call.Write = call.Write || call.wrote()
+	for _, request := range call.sent {
+		if signature := h.signature(request); call.isWrite() && !slices.Contains(call.step.Sends, signature) && len(call.step.Sends) < maxSignatures {
+			call.step.Sends = append(call.step.Sends, signature)
+			h.keep(call.step)
+		}
+	}
 }
 
 // contentOf digests a request, whatever the order of its fields. It is "" if the browser did not report all of it.
@@ -147,6 +183,7 @@ func (h *Host) classify(ctx context.Context, call *Call, sent []browser.Request)
 		h.mu.Lock()
 		if step.Write, call.Write = !safe, !safe; safe {
 			step.Safe = append(step.Safe, signature)
+			call.sent = slices.DeleteFunc(call.sent, func(other browser.Request) bool { return h.signature(other) == signature })
 		}
 		if safe && call.Name == "goto" {
 			step.Ambient = append(step.Ambient, ambientID(signature, request))
@@ -168,7 +205,13 @@ func (h *Host) safeToRepeat(ctx context.Context, call *Call, request browser.Req
 		Name: "request", System: requestPrompt,
 		Turns: []string{fmt.Sprintf("Step: %s\nRequest: %s %s\nBody: %s", call.step.Do, request.Method, request.URL,
 			words.Shorten(h.env.Secrets.Mask(request.Body), 400))},
-		Schema: schema.Record(schema.Prop("purpose", schema.OneOf("change", "unsure", "search", "login", "load"))),
+		Schema: schema.Record(schema.Prop("purpose", schema.OneOf("change", "unsure", "search", "login", "load", "notice"))),
 	}, &reply)
 	return err == nil && reply.Purpose != "change" && reply.Purpose != "unsure", err
+}
+
+// mayWrite reports whether a write is to be expected of the run: it has one, or a step of which nothing is known yet.
+func (h *Host) mayWrite() bool {
+	known := slices.ContainsFunc(h.file.Steps, func(step *Step) bool { return step.Write })
+	return h.proof == nil && (known || h.lesson != nil || len(h.file.Steps) == 0 || strings.Contains(h.file.Code, "write=True"))
 }

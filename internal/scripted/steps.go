@@ -67,3 +67,22 @@ func Act(element, method, argument string) string {
 
 // Purpose answers the question of what a request is for.
 func Purpose(purpose string) string { return `{"purpose":"` + purpose + `"}` }
+
+// Instead answers the question of which control a broken step now needs.
+func Instead(element string) string {
+	return string(schema.Encode(schema.Object{}.With("element", element).With("closes", false)))
+}
+
+// Closing answers that question with a control that closes a notice.
+func Closing(element string) string {
+	return string(schema.Encode(schema.Object{}.With("element", element).With("closes", true)))
+}
+
+// The answers of a judge.
+const (
+	Right = `{"reason":"it fits","verdict":"right"}`
+	Wrong = `{"reason":"it is another kind of thing","verdict":"wrong"}`
+)
+
+// GiveUp is the agent's word that a task cannot be done.
+func GiveUp(reason string) string { return Step("fail", "reason", reason) }

@@ -21,6 +21,8 @@ type Set struct {
 	values map[string]string
 	forms  *regexp.Regexp // one group for each of names
 	names  []string
+
+	bindings []binding
 }
 
 // NewSet returns the secrets with these names and values.

@@ -9,13 +9,57 @@ SELECT id FROM workspaces WHERE project = ? AND name = ? ORDER BY created_at LIM
 INSERT INTO runs (id, workspace_id, script, status, started_at) VALUES (?, ?, ?, 'running', ?);
 
 -- name: end_run
-UPDATE runs SET status = ?, cache = ?, input_tokens = ?, output_tokens = ?, cost_usd = ?, ended_at = ? WHERE id = ?;
+UPDATE runs SET status = ?, cache = ?, error = ?, steps = ?, input_tokens = ?, output_tokens = ?, cost_usd = ?, ended_at = ? WHERE id = ?;
 
 -- name: journal
 INSERT INTO writes (run_id, step, started_at) VALUES (?, ?, ?);
 
 -- name: hits_by_script
 SELECT script, count(*) FROM runs WHERE workspace_id = ? AND cache = 'HIT' AND status = 'ok' GROUP BY script;
+
+-- name: runs
+SELECT runs.id, name, script, status, cache, error, steps, input_tokens, output_tokens, cost_usd, started_at, coalesce(ended_at, 0)
+FROM runs JOIN workspaces ON workspaces.id = workspace_id
+WHERE project = ?1 AND ?2 IN ('', name) AND substr(runs.id, 1, length(?3)) = ?3
+ORDER BY runs.rowid DESC LIMIT ?4;
+
+-- name: prune_runs
+-- A run that is under way needs its journal. One that was killed stays 'running', and goes when it is a day too old.
+DELETE FROM runs WHERE rowid IN (
+    SELECT rowid FROM runs WHERE started_at < ?1 AND (status <> 'running' OR started_at < ?1 - 86400000)
+    UNION ALL
+    SELECT rowid FROM runs WHERE rowid <= (SELECT max(rowid) FROM runs) - ?2 AND status <> 'running'
+) RETURNING id;
+
+-- name: versions
+SELECT number, content, reason, restores, created_at FROM versions WHERE workspace_id = ? AND script = ? ORDER BY number;
+
+-- name: latest_version
+SELECT content FROM versions WHERE workspace_id = ? AND script = ? ORDER BY number DESC LIMIT 1;
+
+-- name: add_version
+INSERT INTO versions
+SELECT ?1, ?2, coalesce(max(number), 0) + 1, ?3, ?4, ?5, ?6 FROM versions WHERE workspace_id = ?1 AND script = ?2;
+
+-- name: amend_version
+UPDATE versions SET content = ?3
+WHERE workspace_id = ?1 AND script = ?2 AND number = (SELECT max(number) FROM versions WHERE workspace_id = ?1 AND script = ?2);
+
+-- name: bound_versions
+DELETE FROM versions
+WHERE workspace_id = ?1 AND script = ?2 AND number <= (SELECT max(number) FROM versions WHERE workspace_id = ?1 AND script = ?2) - ?3;
+
+-- name: remove_versions
+DELETE FROM versions WHERE workspace_id = ? AND script = ?;
+
+-- name: setbacks
+SELECT count, last_at FROM setbacks WHERE workspace_id = ? AND script = ?;
+
+-- name: add_setback
+INSERT INTO setbacks VALUES (?1, ?2, 1, ?3) ON CONFLICT DO UPDATE SET count = count + 1, last_at = ?3;
+
+-- name: clear_setbacks
+DELETE FROM setbacks WHERE workspace_id = ? AND script = ?;
 
 -- name: add_key
 INSERT INTO keys (hash, project, created_at) VALUES (?, ?, ?);

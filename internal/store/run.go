@@ -2,30 +2,59 @@ package store
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/google/uuid"
 )
 
-// Run is the record of one run.
+// The files that a run may leave.
+const (
+	Screenshot = "failure.png"
+	Recording  = "recording.mp4"
+)
+
+// Run is the record of a run that is under way.
 type Run struct {
+	ID string
+
 	store *Store
-	id    string
+}
+
+// Step is one thing that a run did. Names stand in it for values and secrets.
+type Step struct {
+	Do         string `json:"do"`
+	Outcome    string `json:"outcome"`
+	Reason     string `json:"reason,omitempty"`
+	Write      bool   `json:"write,omitempty"`
+	AtMS       int64  `json:"atMs"` // from the run's start
+	DurationMS int64  `json:"durationMs"`
 }
 
 // Outcome is how a run ended.
 type Outcome struct {
-	OK                        bool
-	Cache                     string
+	Status                    string // running, ok or failed
+	Cache, Error              string
 	InputTokens, OutputTokens int
 	Cost                      *float64
+	Steps                     []Step
+}
+
+// Record is a run as it is kept.
+type Record struct {
+	ID, Workspace, Script string
+	Outcome
+	Started, Ended int64
 }
 
 // BeginRun records the start of a run of the script with this name, which may be "".
 func (w *Workspace) BeginRun(ctx context.Context, script string) (*Run, error) {
-	run := &Run{store: w.store, id: uuid.NewString()}
-	if _, err := w.store.db.ExecContext(ctx, queries["begin_run"], run.id, w.id, script, time.Now().UnixMilli()); err != nil {
+	run := &Run{store: w.store, ID: uuid.NewString()}
+	if _, err := w.store.db.ExecContext(ctx, queries["begin_run"], run.ID, w.id, script, time.Now().UnixMilli()); err != nil {
 		return nil, fmt.Errorf("record the run: %w", err)
 	}
 	return run, nil
@@ -33,7 +62,7 @@ func (w *Workspace) BeginRun(ctx context.Context, script string) (*Run, error) {
 
 // Journal records that a write is about to be sent, and returns once that is on disk.
 func (r *Run) Journal(ctx context.Context, step string) error {
-	if _, err := r.store.db.ExecContext(ctx, queries["journal"], r.id, step, time.Now().UnixMilli()); err != nil {
+	if _, err := r.store.db.ExecContext(ctx, queries["journal"], r.ID, step, time.Now().UnixMilli()); err != nil {
 		return fmt.Errorf("journal the write: %w", err)
 	}
 	return nil
@@ -41,32 +70,50 @@ func (r *Run) Journal(ctx context.Context, step string) error {
 
 // End records the run's outcome.
 func (r *Run) End(ctx context.Context, outcome Outcome) error {
-	status := "failed"
-	if outcome.OK {
-		status = "ok"
-	}
-	if _, err := r.store.db.ExecContext(ctx, queries["end_run"], status, outcome.Cache, outcome.InputTokens,
-		outcome.OutputTokens, outcome.Cost, time.Now().UnixMilli(), r.id); err != nil {
+	steps, _ := json.Marshal(append([]Step{}, outcome.Steps...)) // Texts and numbers always encode.
+	if _, err := r.store.db.ExecContext(ctx, queries["end_run"], outcome.Status, outcome.Cache, outcome.Error, string(steps), outcome.InputTokens,
+		outcome.OutputTokens, outcome.Cost, time.Now().UnixMilli(), r.ID); err != nil {
 		return fmt.Errorf("record the run's end: %w", err)
+	}
+	return nil
+}
+
+// RunFile returns where a run's file of this name lies, or would.
+func (s *Store) RunFile(id, name string) string { return filepath.Join(s.folder, "runs", id, name) }
+
+// Runs returns a project's latest runs, newest first. A workspace's name or the start of an ID, unless "", narrows them.
+func (s *Store) Runs(ctx context.Context, project, workspace, id string, most int) ([]Record, error) {
+	return collect(ctx, s.db, func(r *Record) []any {
+		return []any{&r.ID, &r.Workspace, &r.Script, &r.Status, &r.Cache, &r.Error, (*steps)(&r.Steps), &r.InputTokens, &r.OutputTokens, &r.Cost, &r.Started, &r.Ended}
+	}, "runs", project, workspace, id, most)
+}
+
+type steps []Step
+
+func (s *steps) Scan(column any) error { return json.Unmarshal(fmt.Append(nil, column), s) }
+
+// PruneRuns deletes, with their journal and files, the runs that are older than an age, and those beyond the most.
+func (s *Store) PruneRuns(ctx context.Context, age time.Duration, most int) error {
+	ids, err := collect(ctx, s.db, func(id *string) []any { return []any{id} }, "prune_runs", time.Now().Add(-age).UnixMilli(), most)
+	for _, id := range ids {
+		err = errors.Join(err, os.RemoveAll(s.RunFile(id, "")))
+	}
+	if err != nil {
+		return fmt.Errorf("prune old runs: %w", err)
 	}
 	return nil
 }
 
 // Hits counts the successful reruns of each of the workspace's scripts, by name.
 func (w *Workspace) Hits(ctx context.Context) (map[string]int, error) {
-	rows, err := w.store.db.QueryContext(ctx, queries["hits_by_script"], w.id)
-	if err != nil {
-		return nil, err
+	type count struct {
+		script string
+		hits   int
 	}
-	defer rows.Close()
+	counts, err := collect(ctx, w.store.db, func(c *count) []any { return []any{&c.script, &c.hits} }, "hits_by_script", w.id)
 	hits := map[string]int{}
-	for rows.Next() {
-		var script string
-		var count int
-		if err := rows.Scan(&script, &count); err != nil {
-			return nil, err
-		}
-		hits[script] = count
+	for _, each := range counts {
+		hits[each.script] = each.hits
 	}
-	return hits, rows.Err()
+	return hits, err
 }

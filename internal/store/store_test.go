@@ -30,7 +30,7 @@ func TestStoresThatOpenANewFolderAtOnceShareOneWorkspace(t *testing.T) {
 	var all sync.WaitGroup
 	for range 8 {
 		all.Go(func() {
-			if err := workspace(t, folder).Update(t.Context(), "a/count", func(old []byte) []byte { return append(old, 'x') }); err != nil {
+			if err := workspace(t, folder).Save(t.Context(), "a/count", func(old []byte) Version { return Version{Content: append(old, 'x'), Reason: "more"} }); err != nil {
 				t.Error(err)
 			}
 		})

@@ -17,8 +17,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/uuid"
-
-	"github.com/rote/rote/internal/proc"
 )
 
 const (
@@ -135,24 +133,6 @@ func put(folder, name string, content io.Reader, place func(root *os.Root, from,
 	})
 	if err != nil {
 		return fmt.Errorf("write %s: %w", name, err)
-	}
-	return nil
-}
-
-// Update replaces a file by what change makes of it. No other Update of the workspace runs meanwhile, in any process.
-// The old content is nil if there is no such file; if change returns nil, nothing is written.
-func (w *Workspace) Update(ctx context.Context, name string, change func(old []byte) []byte) error {
-	unlock, err := proc.Lock(ctx, w.folder()+".lock")
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	old, err := w.Read(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if content := change(old); content != nil {
-		return w.Write(name, bytes.NewReader(content))
 	}
 	return nil
 }

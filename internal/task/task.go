@@ -1,9 +1,8 @@
-// Package task is one run: it looks up the task's script and reruns it, or has the agent learn the task and saves
-// the script once that is proved.
+// Package task is one run. It looks up the task's script, reruns and checks it, and heals it if need be; or it has the
+// agent learn the task, and saves the script once that is proved.
 package task
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,7 +10,7 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/rote/rote/internal/agent"
+	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/template"
@@ -21,6 +20,7 @@ import (
 const (
 	Hit      = "HIT"
 	Miss     = "MISS"
+	Healed   = "HEALED"
 	Disabled = "DISABLED"
 )
 
@@ -31,6 +31,18 @@ type Task struct {
 	Schema   *schema.Schema // of the result, or nil
 	MaxSteps int
 	MaxTime  time.Duration // for the agent
+	Heal     bool
+	Policy   Policy
+	Judge    *llm.Client
+}
+
+// Policy says how scripts are checked and healed.
+type Policy struct {
+	JudgeAlways bool
+	Wait        time.Duration // see script.Healing
+	// After so many failed Tries in a row, a script is not healed for the length of a Pause.
+	Tries int
+	Pause time.Duration
 }
 
 // Outcome is how a run went. It is filled as far as the run got, also when that failed.
@@ -38,100 +50,84 @@ type Outcome struct {
 	Output   json.RawMessage
 	Cache    string
 	Script   string // its name in the workspace, if the task has one
-	NotSaved error  // why a task that was learned has no script
+	NotSaved error  // why a task that was learned or healed has no new script
+	Healed   string // what was wrong, and how it was mended
+	Warning  string // a doubt about the result that no judge could settle
+	Judged   bool   // a model has seen the result
+	Picture  []byte // of the page on which the run failed
+}
+
+// run is a Task under way.
+type run struct {
+	Task
+	Outcome
+	env     script.Env
+	name    string
+	content []byte       // of the script when it was read, or nil
+	file    *script.File // or nil
+	widened bool         // the file knows of a new kind of good result
+	claim   claim
 }
 
 // Run does a task.
 func Run(ctx context.Context, env script.Env, task Task) (Outcome, error) {
-	if !task.Cache {
-		return learn(ctx, env, task)
+	r := &run{Task: task, env: env, name: ScriptName(task.Task)}
+	err := r.do(ctx)
+	if err = r.release(ctx, err); err == nil {
+		r.Picture = nil
 	}
-	name := ScriptName(task.Task)
-	content, err := env.Workspace.Read(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return learn(ctx, env, task)
+	return r.Outcome, err
+}
+
+func (r *run) do(ctx context.Context) error {
+	if !r.Task.Cache {
+		r.Outcome.Cache = Disabled
+		return r.learn(ctx)
 	}
-	outcome := Outcome{Cache: Hit, Script: name}
-	var file *script.File
-	if err == nil {
-		file, err = script.Parse(content)
-	}
-	if err != nil {
-		return outcome, fmt.Errorf("%s: %w", name, err)
-	}
-	if !file.Serves(task.Params) {
-		env.Progress("the script was learned with an empty value where this task has one, so the task is learned again")
-		return learn(ctx, env, task)
-	}
-	ran, err := script.Run(ctx, env, file)
-	outcome.Output = ran.Output
-	if ran.Changed {
-		// What the run learned is dropped if someone has changed the script meanwhile.
-		saveErr := env.Workspace.Update(context.WithoutCancel(ctx), name, func(now []byte) []byte {
-			if !bytes.Equal(now, content) {
-				return nil
-			}
-			return Saveable(env, file)
-		})
-		if saveErr != nil {
-			env.Progress("what this run learned could not be saved: " + saveErr.Error())
+	for {
+		if err := r.load(); err != nil {
+			return err
 		}
+		if r.file != nil && r.file.Serves(r.Params) {
+			r.Outcome.Cache, r.Script = Hit, r.name
+			return r.rerun(ctx)
+		}
+		r.Outcome.Cache, r.Script = Miss, ""
+		if err := r.claimToLearn(ctx); errors.Is(err, script.ErrSuperseded) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		if r.file != nil {
+			r.env.Progress("the script was learned with an empty value where this task has one, so the task is learned again")
+		}
+		return r.learn(ctx)
+	}
+}
+
+// load reads the task's script, if it has one.
+func (r *run) load() (err error) {
+	if r.content, err = r.env.Workspace.Read(r.name); errors.Is(err, fs.ErrNotExist) {
+		r.content, r.file = nil, nil
+		return nil
+	} else if err == nil {
+		r.file, err = script.Parse(r.content)
 	}
 	if err != nil {
-		return outcome, fmt.Errorf("%s: %w", name, err)
-	}
-	return outcome, CheckResult(task.Schema, outcome.Output)
-}
-
-// Saveable returns the content of a file that has learned something, or nil if its block would hold a secret.
-func Saveable(env script.Env, file *script.File) []byte {
-	if steps := string(schema.Encode(file.Steps)); env.Secrets.Mask(steps) != steps {
-		env.Progress("what this run learned is not saved, since it holds a secret")
-		return nil
-	}
-	return file.Bytes()
-}
-
-// CheckResult checks a script's output against the schema, if there is one.
-func CheckResult(wanted *schema.Schema, output json.RawMessage) error {
-	if wanted == nil {
-		return nil
-	}
-	if err := wanted.Check(output); err != nil {
-		return fmt.Errorf("the result does not fit the schema: %w", err)
+		r.Outcome.Cache, r.Script = Hit, r.name
+		return fmt.Errorf("%s: %w", r.name, err)
 	}
 	return nil
 }
 
-func learn(ctx context.Context, env script.Env, task Task) (outcome Outcome, err error) {
-	if outcome.Cache = Disabled; task.Cache {
-		outcome.Cache = Miss
-	}
-	if !env.Model.Available() {
-		return outcome, errors.New("this task has no script to rerun, and ROTE_MODEL is none")
-	}
-	lesson, err := script.Begin(ctx, env)
+// note adds to the run's record something that it has done beside a script's steps.
+func (r *run) note(do string, start time.Time, outcome, reason string, err error) {
 	if err != nil {
-		return outcome, err
+		outcome, reason = script.Failed, err.Error()
 	}
-	defer lesson.Close()
-	limited, cancel := context.WithTimeoutCause(ctx, task.MaxTime, fmt.Errorf("the agent stopped at its limit on time, %s", task.MaxTime))
-	defer cancel()
-	outcome.Output, err = agent.Run(limited, env, lesson, agent.Job{Task: task.Task, Schema: task.Schema, MaxSteps: task.MaxSteps, Saving: task.Cache})
-	if err != nil || !task.Cache {
-		return outcome, err
+	if r.env.Note != nil {
+		r.env.Note(script.Event{Do: do, Outcome: outcome, Reason: reason, Start: start})
 	}
-	lesson.Close()
-
-	env.Progress("proving the script")
-	file, err := lesson.Prove(ctx, task.Task, outcome.Output)
-	if err == nil {
-		err = env.Workspace.Update(ctx, ScriptName(task.Task), func([]byte) []byte { return file.Bytes() })
-	}
-	if outcome.NotSaved = err; err == nil {
-		outcome.Script = ScriptName(task.Task)
-	}
-	return outcome, nil
 }
 
 // ScriptsFolder is where a workspace keeps its scripts.

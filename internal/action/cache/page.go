@@ -109,7 +109,7 @@ type Outcome struct {
 	Usage llm.Usage
 }
 
-// Goto opens an address, in which variables are escaped. A page that the site sent as an error is a browser.ErrorPage.
+// Goto opens an address, in which variables are escaped. A page that the site sent as an error is a *browser.Failure.
 func (p *Page) Goto(ctx context.Context, address string, call Call) error {
 	escaped := words.Vars{}
 	for name, value := range call.Vars {

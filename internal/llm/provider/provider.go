@@ -27,17 +27,18 @@ const (
 // Config says which model to use.
 type Config struct {
 	Name     string              // as ROTE_MODEL; "" chooses by the keys that are set
+	Setting  string              // that gave the name; "" is ROTE_MODEL
 	Getenv   func(string) string // for keys, addresses and the settings of local
 	Folder   string              // where local keeps its download
 	Progress io.Writer           // for the download's progress bar
 }
 
-// The model that each provider's key alone selects.
-var defaults = []struct{ key, model string }{
-	{"ANTHROPIC_API_KEY", "anthropic/claude-sonnet-5-5"},
-	{"OPENAI_API_KEY", "openai/gpt-6.1-terra"},
-	{"GEMINI_API_KEY", "google/gemini-flash-latest"},
-	{"GOOGLE_API_KEY", "google/gemini-flash-latest"},
+// The model that each provider's key alone selects, and the cheap one that then judges results.
+var defaults = []struct{ key, model, judge string }{
+	{"ANTHROPIC_API_KEY", "anthropic/claude-sonnet-5-5", "anthropic/claude-haiku-5-5"},
+	{"OPENAI_API_KEY", "openai/gpt-6.1-terra", "openai/gpt-6-luna"},
+	{"GEMINI_API_KEY", "google/gemini-flash-latest", "google/gemini-flash-latest"},
+	{"GOOGLE_API_KEY", "google/gemini-flash-latest", "google/gemini-flash-latest"},
 }
 
 // Choose returns the name of the model that the configuration selects.
@@ -53,10 +54,23 @@ func (c Config) Choose() string {
 	return "local"
 }
 
+// Judge returns the configuration of the model that judges results. It may select the same model.
+func (c Config) Judge() Config {
+	judge := c
+	judge.Name, judge.Setting = c.Getenv("ROTE_JUDGE_MODEL"), "ROTE_JUDGE_MODEL"
+	for _, each := range defaults {
+		if c.Name == "" && each.model == c.Choose() {
+			judge.Name = cmp.Or(judge.Name, each.judge)
+		}
+	}
+	judge.Name = cmp.Or(judge.Name, c.Choose())
+	return judge
+}
+
 // Open returns the model, or nil for "none". It contacts and starts nothing until the model is first asked, so a
 // rerun needs no key. The caller must close a provider that is an io.Closer.
 func Open(config Config) (*llm.Model, error) {
-	env, name := config.Getenv, config.Choose()
+	env, name, setting := config.Getenv, config.Choose(), cmp.Or(config.Setting, "ROTE_MODEL")
 	model := &llm.Model{Name: name}
 	kind, id, _ := strings.Cut(name, "/")
 	switch {
@@ -84,9 +98,9 @@ func Open(config Config) (*llm.Model, error) {
 		model.Provider = &chat{model: id, endpoint: endpoint{url: ollamaURL(env("OLLAMA_HOST"))}, small: true}
 		model.Small, model.Price = true, &llm.Price{}
 	default:
-		return nil, fmt.Errorf("ROTE_MODEL is %q; it must be openai/NAME, anthropic/NAME, google/NAME, ollama/NAME, local or none", name)
+		return nil, fmt.Errorf("%s is %q; it must be openai/NAME, anthropic/NAME, google/NAME, ollama/NAME, local or none", setting, name)
 	}
-	return model, setPrice(model, env("ROTE_MODEL_PRICE"))
+	return model, setPrice(model, setting+"_PRICE", env(setting+"_PRICE"))
 }
 
 func ollamaURL(host string) string {
@@ -106,13 +120,13 @@ var priceList []byte
 
 var dated = regexp.MustCompile(`-\d{4}-?\d\d-?\d\d$`)
 
-func setPrice(model *llm.Model, setting string) error {
+func setPrice(model *llm.Model, name, setting string) error {
 	if setting != "" {
 		in, out, _ := strings.Cut(setting, ",")
 		input, inErr := strconv.ParseFloat(strings.TrimSpace(in), 64)
 		output, outErr := strconv.ParseFloat(strings.TrimSpace(out), 64)
 		if inErr != nil || outErr != nil || !(input >= 0 && output >= 0) {
-			return fmt.Errorf("ROTE_MODEL_PRICE is %q; it must be the dollars for a million input and output tokens, as in 2,10", setting)
+			return fmt.Errorf("%s is %q; it must be the dollars for a million input and output tokens, as in 2,10", name, setting)
 		}
 		model.Price = &llm.Price{Input: input, Output: output}
 		return nil

@@ -91,3 +91,51 @@ def variables(_: None, main: dict[str, Any]) -> list[dict[str, Any]]:
         except (TypeError, ValueError):
             continue
     return listed
+
+
+REPEATING = (ast.For, ast.While, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+DEFINING = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def _holds(node: ast.AST, line: int) -> bool:
+    return getattr(node, "lineno", line + 1) <= line <= (getattr(node, "end_lineno", 0) or 0)
+
+
+def _is_fork(node: ast.AST) -> bool:
+    return isinstance(node, ast.Try) and any(each.type and _called(each.type) == "branch" for each in node.handlers)
+
+
+def _catches(node: ast.AST, line: int) -> bool:
+    """Whether a try statement is there for the one step on a line, whose failure the script then expects."""
+    if not isinstance(node, ast.Try) or not node.handlers or _is_fork(node):
+        return False
+    steps = [inner for each in node.body for inner in ast.walk(each) if _is_step(inner)]
+    return len(steps) == 1 and _holds(steps[0], line)
+
+
+def outline(asked: dict[str, Any], _: dict[str, Any]) -> dict[str, Any]:
+    """Describes the statement that holds a line, in the script's own block or in a branch's."""
+    line, block = asked["line"], ast.parse(asked["source"]).body
+    while True:
+        at = next((i for i, each in enumerate(block) if _holds(each, line)), None)
+        if at is None:
+            return {"repeats": True, "defines": True}
+        held = block[at]
+        if isinstance(held, ast.Try) and _is_fork(held):
+            blocks = [held.body, *(each.body for each in held.handlers)]
+        elif isinstance(held, ast.If) and _called(held.test) == "schema_is":
+            blocks = [held.body, held.orelse]
+        else:
+            break
+        block = next((each for each in blocks if any(_holds(one, line) for one in each)), [])
+    around = [node for node in ast.walk(held) if _holds(node, line)]
+    later = [node for each in block[at:] for node in ast.walk(each)]
+    return {
+        "start": held.lineno,
+        "end": held.end_lineno,
+        "blockEnd": block[-1].end_lineno,
+        "repeats": any(isinstance(node, REPEATING + DEFINING) for node in around),
+        "defines": any(isinstance(node, DEFINING) for node in around),
+        "caught": any(_catches(node, line) for node in around),
+        "later": [node.value for node in later if isinstance(node, ast.Constant) and isinstance(node.value, str)],
+    }

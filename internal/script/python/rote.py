@@ -17,7 +17,8 @@ if TYPE_CHECKING:
         raise NotImplementedError
 
 
-__all__ = ["Error", "collect", "fetch", "llm", "mentions", "number", "page", "params", "quote", "secret"]
+__all__ = ["Error", "branch", "collect", "fetch", "llm", "mentions", "number", "origin", "page", "params", "quote"]
+__all__ += ["schema_is", "secret"]
 
 params: list[str] = _json.loads(sys.argv[1])
 
@@ -26,10 +27,25 @@ class Error(Exception):
     """A step failed. The message says why."""
 
 
+_branches: dict[int, type[Error]] = {}
+
+
+def branch(number: int) -> type[Error]:
+    """The error that a step raises on the page for which a heal has added this branch."""
+    return _branches.setdefault(number, type("Branch", (Error,), {}))
+
+
+def _line() -> int:
+    frame: Any = sys._getframe()
+    while frame and frame.f_code.co_filename != "script.py":
+        frame = frame.f_back
+    return int(frame.f_lineno) if frame else 0
+
+
 def _call(name: str, /, **arguments: Any) -> Any:
-    answer = _ask(name, arguments)
+    answer = _ask(name, arguments | {"line": _line()})
     if "error" in answer:
-        raise Error(answer["error"])
+        raise (branch(answer["value"]["branch"]) if answer["value"] else Error)(answer["error"])
     return answer["value"]
 
 
@@ -70,6 +86,20 @@ class Reply:
     def raise_for_status(self) -> None:
         if not self.ok:
             raise Error(f"{self.url} answered {self.status_code}")
+
+    def extract(
+        self, instruction: str, schema: dict[str, Any] | None = None, /, *, step: int = 1, **values: object
+    ) -> Any:
+        """Gives what page.extract with these arguments would, or raises Error. It learns when that then follows."""
+        self.raise_for_status()
+        body, kind = binascii.b2a_base64(self.content, newline=False).decode(), self.headers.get("content-type", "")
+        wanted = _schema(schema, values)
+        return _step("read", instruction, step, values, schema=wanted, url=self.url, body=body, kind=kind)
+
+
+def origin(url: str) -> str:
+    """The scheme and host of an address."""
+    return re.split(r"(?<![:/])[/?#]", url.strip(), maxsplit=1)[0]
 
 
 def quote(value: object, safe: str = "") -> str:
@@ -123,6 +153,11 @@ def llm(question: str, data: Any = None, *, schema: dict[str, Any] | None = None
 def secret(name: str) -> str:
     """Returns the secret that the caller gave under this name."""
     return str(_call("secret", name=name))
+
+
+def schema_is(name: str) -> bool:
+    """Whether the run's result must fit the schema to which a heal has given this name."""
+    return bool(_call("schema_is", text=name))
 
 
 def number(text: object, *, comma: bool = False) -> int | float:
@@ -200,8 +235,11 @@ class Page:
         self, instruction: str, schema: dict[str, Any] | None = None, /, *, step: int = 1, **values: object
     ) -> Any:
         """Reads values that fit the JSON schema; by default one string."""
-        schema = schema or values.pop("schema", None) or {"type": "string"}  # type: ignore[assignment]
-        return _step("extract", instruction, step, values, schema=schema)
+        return _step("extract", instruction, step, values, schema=_schema(schema, values))
+
+
+def _schema(given: dict[str, Any] | None, values: dict[str, object]) -> object:
+    return given or values.pop("schema", None) or {"type": "string"}
 
 
 def _step(name: str, instruction: str, step: int, values: Mapping[str, object], **more: Any) -> Any:

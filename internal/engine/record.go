@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/internal/film"
+	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/words"
+)
+
+// Bounds on a run's record.
+const (
+	maxSteps  = 1000 // the first half of them, and the latest
+	maxReason = 1000
+)
+
+// pruneEvery is how often an engine deletes old runs.
+const pruneEvery = time.Minute
+
+// record is what is kept of a run.
+type record struct {
+	*store.Run
+	env     script.Env
+	start   time.Time
+	steps   []store.Step
+	repairs int
+	vars    words.Vars // of the last step that failed
+}
+
+func (e *Engine) beginRecord(ctx context.Context, env *script.Env, name string, filmed bool) (*record, error) {
+	run, err := env.Workspace.BeginRun(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if filmed {
+		env.Film = &film.Film{Folder: e.Store.RunFile(run.ID, "pictures")}
+	}
+	r := &record{Run: run, env: *env, start: time.Now()}
+	env.Journal, env.Note = run.Journal, r.note
+	return r, nil
+}
+
+func (r *record) note(event script.Event) {
+	if event.Outcome == script.Repaired {
+		r.repairs++
+	}
+	if len(r.steps) == maxSteps {
+		r.steps = append(r.steps[:maxSteps/2], r.steps[maxSteps/2+1:]...)
+	}
+	r.steps = append(r.steps, store.Step{
+		Do: r.kept(event.Do, nil), Outcome: event.Outcome, Reason: r.kept(event.Reason, event.Vars), Write: event.Write,
+		AtMS: event.Start.Sub(r.start).Milliseconds(), DurationMS: time.Since(event.Start).Milliseconds(),
+	})
+	if event.Outcome == script.Failed {
+		r.vars = event.Vars
+	}
+}
+
+func (r *record) kept(text string, vars words.Vars) string {
+	return words.Shorten(r.env.Redact(text, vars), maxReason)
+}
+
+// endRecord saves a run's files and outcome. The work is done, so what fails here must not make it look undone.
+func (e *Engine) endRecord(ctx context.Context, r *record, ran *Ran, failure error) {
+	warn := func(what string, err error) {
+		if err != nil {
+			r.env.Progress("warning: " + what + err.Error())
+		}
+	}
+	ran.ID, ran.Repairs = r.ID, r.repairs
+	if r.env.Film != nil {
+		file := e.Store.RunFile(r.ID, store.Recording)
+		made, err := r.env.Film.End(ctx, e.ffmpeg, file)
+		if made {
+			ran.Recording = file
+		} else if err != nil {
+			ran.Warning = strings.TrimPrefix(ran.Warning+"; the run has no recording: "+err.Error(), "; ")
+		}
+	}
+	if file := e.Store.RunFile(r.ID, store.Screenshot); ran.Picture != nil {
+		err := os.MkdirAll(filepath.Dir(file), 0o700)
+		if err == nil {
+			err = os.WriteFile(file, ran.Picture, 0o600)
+		}
+		if warn("save the screenshot: ", err); err == nil {
+			ran.Screenshot = file
+		}
+	}
+	outcome := store.Outcome{
+		Status: "ok", Cache: ran.Cache, Steps: r.steps, InputTokens: ran.Usage.InputTokens, OutputTokens: ran.Usage.OutputTokens, Cost: ran.Usage.Cost,
+	}
+	if failure != nil {
+		outcome.Status, outcome.Error = "failed", r.kept(failure.Error(), r.vars)
+	}
+	ctx = context.WithoutCancel(ctx)
+	warn("", r.End(ctx, outcome))
+	if last := e.pruned.Load(); time.Since(time.Unix(last, 0)) > pruneEvery && e.pruned.CompareAndSwap(last, time.Now().Unix()) {
+		warn("", e.Store.PruneRuns(ctx, e.runsAge, e.runsMost))
+	}
+}

@@ -1,0 +1,89 @@
+package script
+
+import (
+	"context"
+	"time"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
+)
+
+// lastWords bounds what is asked of a page when its run is over.
+const lastWords = 10 * time.Second
+
+func (h *Host) openPage(ctx context.Context) error {
+	if h.page != nil {
+		return nil
+	}
+	b, err := h.env.Browser(ctx)
+	if err != nil {
+		return &Unavailable{err}
+	}
+	session, err := b.NewSession(ctx, browser.Window{})
+	if err != nil {
+		return &Unavailable{err}
+	}
+	bounded, cancel := context.WithTimeout(ctx, max(h.env.StepTimeout, lastWords))
+	defer cancel()
+	if err = session.Restore(bounded, h.jar.State); err == nil && h.mayWrite() {
+		err = session.AvoidResends(bounded)
+	}
+	if err != nil {
+		session.Close()
+		return &Unavailable{err}
+	}
+	h.use(ctx, session)
+	return nil
+}
+
+func (h *Host) use(ctx context.Context, session *browser.Session) {
+	// A request may be held after the call that opened the page has ended.
+	journalling := context.WithoutCancel(ctx)
+	session.SetGates(h.screen, func(request browser.Request) error { return h.gate(journalling, request) })
+	if h.env.Film != nil {
+		session.Film(h.env.Film.Add)
+	}
+	if h.seeksShortcut() {
+		session.Watch()
+	}
+	h.page = &action.Page{Session: session, Model: h.env.Model, Secrets: h.env.Secrets, Timeout: h.env.StepTimeout}
+}
+
+// Picture returns a PNG of the page as it is now, or nil if there is none to be had.
+func (h *Host) Picture() []byte { return h.picture("png") }
+
+func (h *Host) picture(format string) []byte {
+	if h.page == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lastWords/2)
+	defer cancel()
+	picture, _ := h.page.Session.Screenshot(ctx, format)
+	return picture
+}
+
+// leave ends the browser session, and hands on its cookies and storage.
+func (h *Host) leave() {
+	if h.env.Film != nil { // The browser may not have drawn the last step yet.
+		if picture := h.picture("jpeg"); picture != nil {
+			h.env.Film.Add(picture)
+		}
+	}
+	if h.page != nil && h.env.Profile != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), lastWords)
+		defer cancel()
+		var err error
+		if h.jar.State, err = h.page.Session.State(ctx, h.jar.State); err != nil {
+			h.env.Progress("warning: what this run changed in its profile may be lost: " + err.Error())
+		}
+	}
+	if h.env.Profile != nil {
+		*h.env.Profile = h.jar.State
+	}
+	if h.env.Session != nil {
+		h.env.Session.SetGates(nil, nil)
+	} else if h.page != nil {
+		h.page.Session.Close()
+	}
+	h.page = nil
+}
