@@ -12,8 +12,12 @@ func Step(do string, pairs ...any) string {
 	for i := 0; i < len(pairs); i += 2 {
 		step = step.With(schema.Text(pairs[i]), pairs[i+1])
 	}
-	// A lookup's backslashes are the pattern's own.
-	return lookup.ReplaceAllStringFunc(string(schema.Encode(step)), func(pattern string) string { return strings.ReplaceAll(pattern, `\\`, `\`) })
+	return encode(step)
+}
+
+// encode leaves a lookup's backslashes as they are, since they are the pattern's own.
+func encode(reply schema.Object) string {
+	return lookup.ReplaceAllStringFunc(string(schema.Encode(reply)), func(pattern string) string { return strings.ReplaceAll(pattern, `\\`, `\`) })
 }
 
 func entries(first, second string, pairs []string) []any {
@@ -70,12 +74,12 @@ func Purpose(purpose string) string { return `{"purpose":"` + purpose + `"}` }
 
 // Instead answers the question of which control a broken step now needs.
 func Instead(element string) string {
-	return string(schema.Encode(schema.Object{}.With("element", element).With("closes", false)))
+	return encode(schema.Object{}.With("element", element).With("closes", false))
 }
 
 // Closing answers that question with a control that closes a notice.
 func Closing(element string) string {
-	return string(schema.Encode(schema.Object{}.With("element", element).With("closes", true)))
+	return encode(schema.Object{}.With("element", element).With("closes", true))
 }
 
 // The answers of a judge.

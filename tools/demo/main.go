@@ -1,5 +1,5 @@
-// Command demo serves a small shop, learns a task on it, and reruns the task with other values. Run it from the
-// project's root, by `make demo`.
+// Command demo serves a small shop, learns a task on it, and reruns the task with other values. Then it redesigns the
+// shop twice, for a repair and for a heal. Run it from the project's root, by `make demo`.
 package main
 
 import (
@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/signal"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -33,7 +33,8 @@ func main() {
 }
 
 func demo(ctx context.Context, out io.Writer, options rote.Options, fallback string) error {
-	server := httptest.NewServer(http.HandlerFunc(shop))
+	site := &shop{}
+	server := httptest.NewServer(site)
 	defer server.Close()
 	engine, err := rote.Open(ctx, options)
 	if err != nil {
@@ -41,7 +42,8 @@ func demo(ctx context.Context, out io.Writer, options rote.Options, fallback str
 	}
 	defer engine.Close()
 	taskFor := func(name string) string { return fmt.Sprintf(task, server.URL+"/", name) }
-	run := rote.RunOptions{Workspace: workspace, MaxSteps: 12}
+	// One request would do for this shop, and would not show what a redesign does to a script's steps.
+	run := rote.RunOptions{Workspace: workspace, MaxSteps: 12, KeepBrowser: true}
 	_ = engine.RemoveScript(ctx, workspace, taskFor("")) // An earlier demo's, if there was one.
 
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
@@ -61,19 +63,36 @@ func demo(ctx context.Context, out io.Writer, options rote.Options, fallback str
 	if err != nil {
 		return err
 	}
-	for _, name := range []string{"Elm chair", "Walnut table", "Pine shelf"} {
-		result, err := engine.Run(ctx, taskFor(name), run)
-		if err != nil {
-			return err
+	notes := ""
+	for _, each := range []struct {
+		design int32
+		name   string
+	}{{first, "Elm chair"}, {first, "Walnut table"}, {moved, "Pine shelf"}, {renamed, "Oak desk"}, {renamed, "Elm chair"}} {
+		if site.design.Swap(each.design) != each.design {
+			fmt.Fprintf(table, "-\t-\t-\t-\t-\t%s\n", map[int32]string{moved: "the shop moves its search and its columns", renamed: "the shop renames its search"}[each.design])
 		}
-		row(table, "rerun", name, result)
+		result, err := engine.Run(ctx, taskFor(each.name), run)
+		if err != nil && (each.design != renamed || ctx.Err() != nil) {
+			return err
+		} else if err != nil {
+			notes = fmt.Sprintf("\nThe script could not be healed, and is as it was: %v\n", err)
+			break
+		}
+		kind := "rerun"
+		if result.Cache == "HEALED" {
+			kind, notes = "heal", "\nHealed: "+strings.ReplaceAll(result.Healed, "\n", "\n        ")+"\n"
+		} else if result.Repairs > 0 {
+			kind = "repair"
+		}
+		row(table, kind, each.name, result)
 	}
 	if err := table.Flush(); err != nil {
 		return err
 	}
 	script, err := engine.Script(ctx, workspace, taskFor(""))
 	if err == nil {
-		fmt.Fprintf(out, "\nTo read the script: bin/rote scripts show %s --workspace %s\n", script.Name, workspace)
+		fmt.Fprintf(out, "%s\nTo read the script: bin/rote scripts show %s --workspace %s\nTo see what has changed: bin/rote scripts diff %[2]s --workspace %[3]s\n",
+			notes, script.Name, workspace)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 type product struct {
@@ -28,10 +29,19 @@ var (
 	shopPage   = template.Must(template.New("shop").Parse(shopSource))
 )
 
-func shop(w http.ResponseWriter, r *http.Request) {
+// The shop's designs.
+const (
+	first   = iota
+	moved   // the search is in a header, built anew, and the table's columns are in another order
+	renamed // and the search has other words
+)
+
+type shop struct{ design atomic.Int32 }
+
+func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	query := r.FormValue("q")
 	found := slices.DeleteFunc(slices.Clone(products), func(p product) bool {
 		return query == "" || !strings.Contains(strings.ToLower(p.Name), strings.ToLower(query))
 	})
-	_ = shopPage.Execute(w, map[string]any{"Query": query, "Products": found}) // It fails only if the browser has left.
+	_ = shopPage.Execute(w, map[string]any{"Query": query, "Products": found, "Design": s.design.Load()}) // It fails only if the browser has left.
 }

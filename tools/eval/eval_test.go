@@ -1,8 +1,11 @@
 package main
 
 import (
+	"errors"
 	"maps"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rote/rote"
@@ -51,34 +54,44 @@ var choices = map[string][]string{
 	},
 }
 
-func TestEveryTaskCompilesPassesItsProofAndRerunsWithNoModel(t *testing.T) {
-	served, err := serveSites("../../node_modules")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(served.close)
+// cures holds what a sound model would answer once each task's site has been redesigned.
+var cures = map[string][]string{
+	"pizza-order":   {Instead("Who is ordering?"), Instead("Send to the kitchen")},
+	"any-page":      {`{"value":{"final_url":"TODOMVC/","title":"VanillaJS • TodoMVC","h1":"todos","first_paragraph":"Double-click to edit a todo"}}`},
+	"todo-add":      {Instead("Add a task")},
+	"todo-complete": {Instead("Still open")},
+	"todo-list":     {Instead("Add a task")},
+	"table-row":     {`{"value":{"id":"657","status":"Approved"}}`},
+	"invoice-line":  {`{"value":{"serial":"735-845-642","subtotal":"$10.70"}}`},
+	"menu-link":     {Closing("Accept cookies")},
+	"sign-in":       {Instead("Continue")},
+	"table-search":  {Instead(`«\[searchbox: (Filter[^\]]*)\]»`)},
+	"table-pages":   {Instead(`«\[link: (Next page[^\]]*)\]»`)},
+}
+
+func TestEveryTaskIsLearnedAndHealedAndRerunsWithNoModel(t *testing.T) {
 	for _, each := range tasks {
 		t.Run(each.name, func(t *testing.T) {
 			t.Parallel()
 			model := New(t)
-			for _, choice := range choices[each.name] {
-				model.Say(served.addresses.Replace(choice))
-			}
-			settings := map[string]string{"ROTE_BROWSER": os.Getenv("ROTE_BROWSER"), "ROTE_PYTHON": os.Getenv("ROTE_PYTHON")}
+			settings := map[string]string{"ROTE_BROWSER": os.Getenv("ROTE_BROWSER"), "ROTE_PYTHON": os.Getenv("ROTE_PYTHON"), "ROTE_HEAL_WAIT": "1s"}
 			maps.Copy(settings, model.Settings())
-			b, err := openBench(t.Context(), served, rote.Options{
+			b, err := openBench(t.Context(), "../../node_modules", rote.Options{
 				Data: t.TempDir(), AllowUnjailed: true, Progress: t.Output(), Getenv: func(name string) string { return settings[name] },
 			})
 			if err != nil {
 				t.Fatal(err)
 			}
 			defer b.close()
-			_, rerun, err := b.try(t.Context(), each)
-			if err != nil {
+			for _, choice := range slices.Concat(choices[each.name], cures[each.name]) {
+				model.Say(b.sites.addresses.Replace(choice))
+			}
+			s := b.try(t.Context(), each)
+			if err := errors.Join(s.learnErr, s.healErr); err != nil {
 				t.Fatal(err)
 			}
-			if rerun.Cache != "HIT" || rerun.InputTokens != 0 || model.Left() != 0 {
-				t.Errorf("the rerun was a %s with %d tokens, and %d steps were not asked for", rerun.Cache, rerun.InputTokens, model.Left())
+			if s.broken == strings.HasPrefix(each.name, "fetch") || model.Left() != 0 {
+				t.Errorf("its site was broken: %t; %d replies were not asked for", s.broken, model.Left())
 			}
 		})
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 
 	"github.com/mccutchen/go-httpbin/v2/httpbin"
 )
@@ -17,7 +18,11 @@ import (
 type sites struct {
 	servers   []*httptest.Server
 	addresses *strings.Replacer // fills in HTTPBIN, TODOMVC and ADMINLTE
+	changes   atomic.Pointer[[]string]
 }
+
+// redesign rewrites the pages from now on, by pairs of old and new texts.
+func (s *sites) redesign(pairs []string) { s.changes.Store(&pairs) }
 
 var pluginCopy = regexp.MustCompile(`from: 'node_modules/([^']+)',\s*to: '([^']+)'`)
 
@@ -38,9 +43,10 @@ func serveSites(modules string) (*sites, error) {
 	todo := func(path string) string { return filepath.Join(modules, "todomvc/examples/vanillajs", path) }
 
 	s := &sites{}
+	s.redesign(nil)
 	var pairs []string
 	for name, handler := range map[string]http.Handler{"HTTPBIN": httpbin.New(), "TODOMVC": files(todo), "ADMINLTE": files(admin)} {
-		server := httptest.NewServer(onLoopback(handler))
+		server := httptest.NewServer(s.onLoopback(handler))
 		s.servers, pairs = append(s.servers, server), append(pairs, name, server.URL)
 	}
 	s.addresses = strings.NewReplacer(pairs...)
@@ -50,13 +56,13 @@ func serveSites(modules string) (*sites, error) {
 var outsideLink = regexp.MustCompile(`href="(https?:)?//`)
 
 // onLoopback keeps the browser off the internet. The pages load fonts and pictures from there, and link to it.
-func onLoopback(site http.Handler) http.Handler {
+func (s *sites) onLoopback(site http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		recorder := httptest.NewRecorder()
 		site.ServeHTTP(recorder, r)
 		body := recorder.Body.Bytes()
 		if strings.HasPrefix(recorder.Header().Get("Content-Type"), "text/html") {
-			body = outsideLink.ReplaceAll(body, []byte(`href="/outside/`))
+			body = outsideLink.ReplaceAll([]byte(strings.NewReplacer(*s.changes.Load()...).Replace(string(body))), []byte(`href="/outside/`))
 		}
 		maps.Copy(w.Header(), recorder.Header())
 		w.Header().Del("Content-Length")
