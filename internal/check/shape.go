@@ -20,7 +20,8 @@ type Shape struct {
 	Longest  int               `json:"longest,omitempty"`  // of its texts, rounded up
 	Optional bool              `json:"optional,omitempty"` // some good result lacked this key
 	Keys     map[string]*Shape `json:"keys,omitempty"`
-	Each     *Shape            `json:"each,omitempty"` // a list's items, or the members of an object whose keys are data
+	Members  *Shape            `json:"members,omitempty"` // of an object whose keys are data
+	Items    *Shape            `json:"items,omitempty"`
 }
 
 // Bounds on a shape. Beyond so many keys they are taken to be data, and below such a depth nothing is compared.
@@ -28,6 +29,8 @@ const (
 	maxKeys  = 60
 	maxDepth = 6
 )
+
+const anObject = "an object"
 
 var address = regexp.MustCompile(`^(https?://|/)\S*$`)
 
@@ -41,7 +44,7 @@ func kindOf(value any) string {
 	case json.Number:
 		return "a number"
 	case schema.Object:
-		return "an object"
+		return anObject
 	case []any:
 		return map[bool]string{true: "an empty list", false: "a list"}[len(value) == 0]
 	}
@@ -66,70 +69,80 @@ func kindOf(value any) string {
 }
 
 // With returns the shape, which may be nil, widened so that the result fits it.
-func (s *Shape) With(r Result) *Shape { return s.with(r, r.Value, 0) }
+func (s *Shape) With(r Result) *Shape { return union(s, r.shapeOf(r.Value, 0)) }
 
-func (s *Shape) with(r Result, value any, depth int) *Shape {
-	wider := &Shape{}
-	if s != nil {
-		*wider = *s
-	}
-	if kind := kindOf(value); !slices.Contains(wider.Kinds, kind) {
-		wider.Kinds = append(slices.Clone(wider.Kinds), kind)
-	}
+func (r Result) shapeOf(value any, depth int) *Shape {
+	s := &Shape{Kinds: []string{kindOf(value)}}
 	switch value := value.(type) {
 	case string:
-		for wider.Longest = max(wider.Longest, 16); wider.Longest < len(value); {
-			wider.Longest *= 2
+		for s.Longest = 16; s.Longest < len(value); {
+			s.Longest *= 2
 		}
 	case []any:
 		for i := 0; i < len(value) && depth < maxDepth; i++ {
-			wider.Each = wider.Each.with(r, value[i], depth+1)
+			s.Items = union(s.Items, r.shapeOf(value[i], depth+1))
 		}
 	case schema.Object:
-		if depth < maxDepth {
-			wider.addMembers(r, value, s != nil && slices.Contains(s.Kinds, kindOf(value)), depth+1)
+		data := len(value) > maxKeys || slices.ContainsFunc(value, func(member schema.Member) bool { return r.isData(member.Key) })
+		s.Keys = map[string]*Shape{}
+		for i := 0; i < len(value) && depth < maxDepth; i++ {
+			if inner := r.shapeOf(value[i].Value, depth+1); data {
+				s.Members = union(s.Members, inner)
+			} else {
+				s.Keys[value[i].Key] = inner
+			}
 		}
 	}
-	return wider
+	return s
 }
 
-func (s *Shape) addMembers(r Result, object schema.Object, seen bool, depth int) {
-	known := func(member schema.Member) bool { return s.Keys[member.Key] != nil }
-	data := seen && s.Keys == nil && s.Each != nil || len(object)+len(s.Keys) > 2*maxKeys || len(object) > maxKeys ||
-		len(s.Keys) > 1 && len(object) > 1 && !slices.ContainsFunc(object, known) ||
-		slices.ContainsFunc(object, func(member schema.Member) bool { return !known(member) && r.isData(member.Key) })
-	if data {
-		s.Keys = nil
-		for _, member := range object {
-			s.Each = s.Each.with(r, member.Value, depth)
-		}
-		return
+// union returns the shape that all fits which fits either.
+func union(a, b *Shape) *Shape {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
 	}
-	keys := map[string]*Shape{}
-	for key, old := range s.Keys {
-		if old != nil {
-			keys[key] = new(*old)
-			keys[key].Optional = old.Optional || !slices.ContainsFunc(object, func(member schema.Member) bool { return member.Key == key })
+	u := &Shape{
+		Kinds: slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Kinds, b.Kinds)))), Longest: max(a.Longest, b.Longest),
+		Optional: a.Optional || b.Optional, Items: union(a.Items, b.Items), Members: union(a.Members, b.Members), Keys: map[string]*Shape{},
+	}
+	for _, pair := range [][2]*Shape{{a, b}, {b, a}} {
+		for key, inner := range pair[0].Keys {
+			if inner = union(inner, pair[1].Keys[key]); inner != nil {
+				u.Keys[key] = new(*inner)
+				u.Keys[key].Optional = inner.Optional || pair[1].Keys[key] == nil && slices.Contains(pair[1].Kinds, anObject)
+			}
 		}
 	}
-	for _, member := range object {
-		keys[member.Key] = keys[member.Key].with(r, member.Value, depth)
-		keys[member.Key].Optional = keys[member.Key].Optional || seen && !known(member)
+	// Keys that two good results do not share at all are data too.
+	if u.Members != nil || len(u.Keys) > maxKeys || len(a.Keys) > 1 && len(b.Keys) > 1 && len(u.Keys) == len(a.Keys)+len(b.Keys) && a.sameKinds(b) {
+		for _, key := range slices.Sorted(maps.Keys(u.Keys)) {
+			u.Members = union(u.Members, u.Keys[key])
+		}
+		u.Keys = nil
 	}
-	s.Keys = keys
+	return u
+}
+
+// sameKinds reports whether all the members of two objects are of one kind, as those of a map are.
+func (s *Shape) sameKinds(other *Shape) bool {
+	var all *Shape
+	for _, inner := range slices.AppendSeq(slices.Collect(maps.Values(s.Keys)), maps.Values(other.Keys)) {
+		all = union(all, inner)
+	}
+	return all != nil && len(all.Kinds) == 1
 }
 
 var identifier = regexp.MustCompile(`^[\pL_@$][\pL\pN_ .-]{0,39}$`)
 
 // isData reports whether a key is itself a value, such as one of the task's.
 func (r Result) isData(key string) bool {
-	values := words.Vars{}
-	for i, item := range strings.Split(strings.Join(r.Params, ","), ",") {
-		if item = strings.TrimSpace(item); !words.Has(r.Asked, item) {
-			values[fmt.Sprint(i)] = item
-		}
+	if !identifier.MatchString(key) {
+		return true
 	}
-	return !identifier.MatchString(key) || values.Within(key)
+	spaced := strings.Join(words.Split(key), " ")
+	return slices.ContainsFunc(strings.Split(strings.Join(r.Params, ","), ","), func(item string) bool {
+		return words.Has(spaced, strings.Join(words.Split(item), " ")) && !words.Has(r.Asked, item)
+	})
 }
 
 // Departure says how a result differs from the shape, or is "".
@@ -154,7 +167,7 @@ func (s *Shape) departure(r Result, value any, path []any) string {
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {
-			if how := s.Each.departure(r, item, append(path, i)); how != "" {
+			if how := s.Items.departure(r, item, append(path, i)); how != "" {
 				return how
 			}
 		}
@@ -165,7 +178,7 @@ func (s *Shape) departure(r Result, value any, path []any) string {
 }
 
 func (s *Shape) memberDeparture(r Result, object schema.Object, path []any, place string) string {
-	if s.Keys == nil && s.Each == nil {
+	if len(s.Keys) == 0 && s.Members == nil {
 		return ""
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Keys)) {
@@ -174,10 +187,7 @@ func (s *Shape) memberDeparture(r Result, object schema.Object, path []any, plac
 		}
 	}
 	for _, member := range object {
-		inner := s.Each
-		if s.Keys != nil {
-			inner = s.Keys[member.Key]
-		}
+		inner := cmp.Or(s.Members, s.Keys[member.Key])
 		if inner == nil {
 			return fmt.Sprintf("%s has the new key %q", place, words.Shorten(member.Key, 40))
 		}
@@ -193,14 +203,14 @@ func (s *Shape) Form() string {
 	switch {
 	case s == nil:
 		return ""
-	case s.Keys != nil:
+	case len(s.Keys) > 0:
 		var members []string
 		for _, key := range slices.Sorted(maps.Keys(s.Keys)) {
 			members = append(members, fmt.Sprintf("%q: %s", key, s.Keys[key].Form()))
 		}
 		return "{" + strings.Join(members, ", ") + "}"
-	case s.Each != nil && slices.Contains(s.Kinds, "a list"):
-		return "[" + s.Each.Form() + ", …]"
+	case s.Items != nil:
+		return "[" + s.Items.Form() + ", …]"
 	}
 	return strings.Join(s.Kinds, " or ")
 }

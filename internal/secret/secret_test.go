@@ -44,3 +44,24 @@ func TestMaskedJSONStaysValid(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestABoundSecretIsPermittedInItsDomainsOnly(t *testing.T) {
+	set := NewSet(map[string]string{"pin": "open sesame", "free": "anywhere"})
+	if err := set.Bind(map[string][]string{"pin": {"*.Shop.example", " bücher.example:8443"}}); err != nil {
+		t.Fatal(err)
+	}
+	for address, permitted := range map[string]bool{
+		"https://shop.example/": true, "http://a.b.shop.example.:81/x": true, "https://xn--bcher-kva.example:8443": true,
+		"https://bücher.example": false, "https://myshop.example": false, "https://shop.example.evil.example": false,
+		"https://shop.example@evil.example": false, "null": false,
+	} {
+		if err := set.Permit(address, "p=open+sesame"); (err == nil) != permitted || set.Permit(address, "anywhere") != nil {
+			t.Errorf("%s: %v", address, err)
+		}
+	}
+	for _, bad := range []map[string][]string{{"pin": {"https://shop.example"}}, {"pin": {""}}, {"pin": nil}, {"other": {"shop.example"}}} {
+		if set.Bind(bad) == nil {
+			t.Errorf("%q is taken for a binding", bad)
+		}
+	}
+}
