@@ -71,7 +71,7 @@ func TestAModelCannotHealAStepOntoTheWrongElement(t *testing.T) {
 	for _, c := range []struct{ old, choice, why, never string }{
 		{`<input name="user" aria-label="User">`, "PIN", "which another step is for", "pin"},
 		{`<input name="pin" type="password" aria-label="PIN">`, "Note", "would show the password", "note"},
-		{`<tr><td>Bob Stone<td><button id="bob">View</button>`, "View", "the model chose the", "ann"},
+		{`<button id="bob">View</button>`, "View", "the model chose the", "ann"},
 	} {
 		f.redesign(c.old, "")
 		f.take("")
@@ -82,9 +82,23 @@ func TestAModelCannotHealAStepOntoTheWrongElement(t *testing.T) {
 	// No one can tell which of two such rows is meant, so no model is asked.
 	f.redesign("Ann Reed", "Bob Stone")
 	f.fails(task, `2 "View" buttons in rows with "Bob Stone"`)
+	// Nor has a site changed that merely lacks a row.
+	f.redesign("Bob Stone", "Cat Diaz")
+	f.fails(task, `the list is there, and the page does not have "Bob Stone"`)
 	if reasons := f.reasons(task); len(reasons) != 1 {
 		t.Errorf("failed heals have made versions: %q", reasons)
 	}
+}
+
+func TestAValueThatATableLacksIsNoBreak(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<table><tr><th>Part<th>Weight<tr><td>Bolt<td>5 g<tr><td>Nut<td>2 g</table>`)
+	const task = "Get the weight of @{{%s}} on SITE/"
+	f.learn(fmt.Sprintf(task, "Nut"), `"2 g"`, Goto("SITE/"), Read("weight", "2 g"), Finish("", "found.weight"))
+	f.fails(fmt.Sprintf(task, "Washer"), `the list is there, and the page does not have "Washer"`)
+	f.redesign("<th>Part", "<th>Article")
+	f.fails(fmt.Sprintf(task, "Washer"), "the agent gave up", `{"value":{"weight":"5 g"}}`, GiveUp("there is none"))
+	wantIn(t, f.progress.get(), "do not stand in a row with %item%")
 }
 
 func TestAnOutageIsReportedAndTheScriptIsKept(t *testing.T) {

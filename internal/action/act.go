@@ -227,7 +227,7 @@ func (p *Page) tryMoves(ctx context.Context, act Act, write bool) (acted Acted, 
 		err = p.confirmAbsent(ctx, act)
 		return Acted{}, err == nil, err
 	} else if ok {
-		return Acted{}, miss.Absent, &Miss{Reason: miss.Reason, Absent: miss.Absent, Twins: miss.Twins}
+		return Acted{}, miss.Absent, &Miss{Reason: miss.Reason, Absent: miss.Absent, Data: miss.Twins}
 	} else if err != nil {
 		return Acted{}, false, err
 	}

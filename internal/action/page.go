@@ -58,10 +58,11 @@ func (c Call) watched(ctx context.Context, try func() error) func() error {
 
 // Miss says that an action was not done, and why. The page received nothing.
 type Miss struct {
-	Reason        string
-	Absent, Twins bool // as in a match.Miss
-	Covered       bool // something else lies over the element
-	Unusable      bool // the element is there, and is disabled or the like
+	Reason   string
+	Absent   bool // as in a match.Miss
+	Data     bool // the page is as ever, and has no row for the variables, or several
+	Covered  bool // something else lies over the element
+	Unusable bool // the element is there, and is disabled or the like
 }
 
 func (m *Miss) Error() string { return m.Reason }

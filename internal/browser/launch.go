@@ -90,6 +90,9 @@ func (o Options) Find() (string, error) {
 			return path, nil
 		}
 	}
+	if o.Headed {
+		return "", errors.New("a window needs a full Chromium or Chrome, and none is on PATH: install one, or set ROTE_BROWSER to it")
+	}
 	return "", errors.New("no Chromium or Chrome on PATH: install one, or set ROTE_BROWSER to a program or a CDP URL")
 }
 
@@ -117,7 +120,9 @@ func Launch(ctx context.Context, options Options) (*Browser, error) {
 		err = b.conn.send("", "Target.setAutoAttach", autoAttach).wait(ctx, nil)
 	}
 	if err != nil {
-		b.Close()
+		if b.Close(); options.Headed && strings.Contains(output.String(), "$DISPLAY") {
+			return nil, errors.New("the browser cannot open a window, since there is no display")
+		}
 		return nil, fmt.Errorf("start the browser: %w\n%s", err, strings.TrimSpace(output.String()))
 	}
 	b.Version = version.Product

@@ -44,6 +44,17 @@ func (r Rule) manner(from source, vars words.Vars, kind string) string {
 	return strings.Join(marks, " ")
 }
 
+// anyManner is the manner of a rule that reads a value however it is written.
+const anyManner = "*"
+
+// writtenOtherwise reports whether a value that no rule has read is there all the same.
+func (r *Recipe) writtenOtherwise(s scope) bool {
+	return slices.ContainsFunc(r.Rules, func(rule Rule) bool {
+		rule.Manner = anyManner
+		return rule.read(s, r.Type) != nil
+	})
+}
+
 // struck reports whether what the rule reads of an element is struck out, wholly or in part.
 func (r Rule) struck(n *dom.Node) bool {
 	nodes := slices.Collect(n.Up())

@@ -77,3 +77,24 @@ func TestNoRuleIsLearnedForAListWithinABound(t *testing.T) {
 		t.Errorf("learning gives %v", err)
 	}
 }
+
+func TestAnOptionalValueInAnotherMannerIsAMissAndNotNull(t *testing.T) {
+	const posts = `{"type": "array", "items": {"type": "object", "properties": {"name": {"type": "string"}, "likes": {"type": ["number", "null"]}}}}`
+	list := func(likes string) string {
+		return `<ul><li><b>Oak</b> <i class=likes>` + likes + `</i><li><b>Elm</b></ul>`
+	}
+	r, err := taught(list("12"), "the posts", posts, `[{"name":"Oak","likes":12},{"name":"Elm","likes":null}]`, nil, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := reading(r, list("1.2K"), nil); got != "miss" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestASampleDoesNotLeaveAnItemOfAnotherBuildOut(t *testing.T) {
+	const cards = `<div class=grid><div class=card>Oak</div><article class=card>Ash</article><div class=card>Elm</div></div>`
+	if r, err := taught(cards, "the products", names, `["Oak"]`, nil, true); err == nil && reading(r, cards, nil) == `["Oak","Elm"]` {
+		t.Error("Ash is left out")
+	}
+}

@@ -114,6 +114,9 @@ func (r *Recipe) readScalar(s scope) (any, *Miss) {
 			answered++
 		}
 	}
+	if len(answers) == 0 && r.Optional && r.writtenOtherwise(s) {
+		return nil, &Miss{Reason: r.subject() + " is written in another manner than it was", weak: true}
+	}
 	if len(answers) == 0 {
 		return nil, &Miss{Reason: r.subject() + " is not on the page" + r.where(s.vars), absent: true}
 	}

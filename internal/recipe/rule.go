@@ -86,7 +86,7 @@ func (r Rule) read(s scope, kind string) any {
 	for _, source := range r.sources(s) {
 		value := convert(r.cut(source.text, s.vars), kind, r.Comma)
 		switch {
-		case value == nil || r.manner(source, s.vars, kind) != r.Manner:
+		case value == nil || r.Manner != anyManner && r.manner(source, s.vars, kind) != r.Manner:
 		case r.First:
 			return value
 		case answer != nil && answer != value:

@@ -53,3 +53,19 @@ func (r *Recipe) Strained(page *dom.Page, vars words.Vars) bool {
 		slices.ContainsFunc(r.Items, func(rule Items) bool { _, present := rule.find(s); return !present && rule.By == bySelector }) ||
 		slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.By == bySelector && rule.Row == nil && len(rule.nodes(s)) == 0 })
 }
+
+// RowsOn names the variables that pick a row, if the page has rows of that kind with something to pick them by.
+func (r *Recipe) RowsOn(page *dom.Page, vars words.Vars) (names []string) {
+	for _, rule := range r.Rules {
+		for node := range page.Root.All() {
+			if row := rule.Row; row != nil && row.Cell.By != byPath && node.Tag == row.Tag && row.Cell.read(scope{page, node, vars}, "string") != nil {
+				names = append(names, words.Slots(row.Text)...)
+				break
+			}
+		}
+	}
+	for _, field := range r.Fields {
+		names = append(names, field.RowsOn(page, vars)...)
+	}
+	return names
+}

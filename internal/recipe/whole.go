@@ -43,7 +43,9 @@ func (l learner) learnWhole(r *Recipe, s scope, items []*dom.Node) {
 		return
 	}
 	for _, other := range items[0].Parent.Elements() {
-		if sign := signature(other); other.Tag != items[0].Tag && alike(items[0], other) && !slices.Contains(r.Skip, sign) {
+		// That a sample leaves out an element with an item's values does not show that it is none.
+		unsure := l.Sample && r.Item.answers(s.in(other))
+		if sign := signature(other); other.Tag != items[0].Tag && alike(items[0], other) && !unsure && !slices.Contains(r.Skip, sign) {
 			r.Skip = append(r.Skip, sign)
 		}
 	}

@@ -116,9 +116,10 @@ func (h *Host) note(call *Call, start time.Time) {
 	case event.Outcome == "":
 		event.Outcome = Hit
 	}
-	if call.Name == "goto" {
-		event.Do += " " + h.signature(browser.Request{URL: call.URL})[1:]
-	} else if call.Name == "read" {
+	switch call.Name {
+	case "goto":
+		event.Do += h.signature(browser.Request{URL: call.URL})
+	case "read":
 		event.Do += ", from the reply"
 	}
 	h.env.Note(event)

@@ -51,8 +51,12 @@ func (h *Host) mending(ctx context.Context, call *Call, try func(patience time.D
 	if missOf(err) != nil && wait < h.env.StepTimeout && h.loading(ctx) {
 		err, wait = try(h.env.StepTimeout-wait), h.env.StepTimeout
 	}
-	if miss := missOf(err); miss == nil || miss.Twins || h.pageTrouble(ctx) != nil {
+	miss := missOf(err)
+	if miss == nil || miss.Data || h.pageTrouble(ctx) != nil {
 		return err
+	}
+	if value := h.page.Unlisted(ctx, call.values, call.step.Moves, call.step.Recipes); value != "" {
+		return &action.Miss{Reason: fmt.Sprintf("%s; the list is there, and the page does not have %q", miss.Reason, value), Data: true}
 	}
 	refusal := errors.New("the script catches it")
 	if outline, _ := h.outline(ctx, call.Line); !outline.Caught {
@@ -130,7 +134,9 @@ func (h *Host) cureAct(ctx context.Context, call *Call, heal action.Heal) (strin
 	case remedy.Skip && call.isWrite(), remedy.Aside != "" && commits.MatchString(remedy.Aside):
 		err = errors.New("the model would take a write for the closing of a notice")
 	case remedy.Skip:
+		h.mu.Lock()
 		step.Aside = true
+		h.mu.Unlock()
 	case remedy.Aside != "":
 		h.addAside(remedy)
 	default:

@@ -30,9 +30,9 @@ func (l *Lesson) Prove(ctx context.Context, task template.Task, learned json.Raw
 	if !l.host.seeksShortcut() || l.Resumed != nil || l.beside != nil || !uses(browsed.file.Code, "page") || words.Has(task.OwnText(), "browser") {
 		return browsed.file, nil
 	}
-	file, err := l.withShortcut(ctx, task, browsed, learned)
-	if err != nil {
-		l.host.env.Progress("the script keeps the browser: " + err.Error())
+	file, obstacle := l.withShortcut(ctx, task, browsed, learned)
+	if file == nil {
+		l.host.env.Progress(fmt.Sprint("the script keeps the browser: ", obstacle))
 		return browsed.file, nil
 	}
 	l.host.env.Progress("the script needs no browser: one request gives the same result")

@@ -23,6 +23,16 @@ func (e Env) values() words.Vars {
 	return values
 }
 
+// Redact is Env's, with the variables of the steps that have failed or been healed.
+func (h *Host) Redact(text string) string {
+	for _, call := range h.calls {
+		if call.Err != nil || call.mended {
+			text = h.env.Redact(text, call.values)
+		}
+	}
+	return h.env.Redact(text, nil)
+}
+
 // Redact returns a text as it may be kept: with names in the place of secrets, of parameters and of a step's variables.
 func (e Env) Redact(text string, vars words.Vars) string {
 	if text == "" {

@@ -141,8 +141,9 @@ func (r *Rerun) takeOver(ctx context.Context, from *Resumed, touched *Call, writ
 		return nil, cmp.Or(err, errDiverged)
 	}
 	if len(writes) > 0 {
+		owed := r.owed(from.outline.Later, writes)
 		r.mu.Lock()
-		r.debt = &debt{done: writes, owed: r.owed(from.outline.Later, writes)}
+		r.debt = &debt{done: writes, owed: owed}
 		for _, step := range r.file.Steps {
 			r.debt.safe = append(r.debt.safe, step.Safe...)
 		}
@@ -172,6 +173,8 @@ func (r *Rerun) acceptEffect(call *Call) error {
 
 // owed returns what the write steps that have these instructions have yet to send.
 func (h *Host) owed(instructions []string, writes []*Call) (signatures []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	for _, step := range h.file.Steps {
 		sent := slices.ContainsFunc(writes, func(call *Call) bool { return call.step.ID == step.ID && (len(call.sent) > 0 || call.read != nil) })
 		if !sent && slices.Contains(instructions, step.Do) {

@@ -53,7 +53,7 @@ func (r *Rerun) Hopeless(ctx context.Context, fault error) error {
 	exception, _ := errors.AsType[*sandbox.Exception](fault)
 	// A script that asserts or exits has given its verdict, and a slip in an edit is for the editor to mend.
 	deliberate := exception != nil && slices.Contains([]string{"AssertionError", "SystemExit", "SyntaxError", "IndentationError", "TabError"}, exception.Type)
-	if miss := missOf(fault); ctx.Err() != nil || deliberate || miss != nil && miss.Twins || errors.Is(fault, browser.ErrGone) ||
+	if miss := missOf(fault); ctx.Err() != nil || deliberate || miss != nil && miss.Data || errors.Is(fault, browser.ErrGone) ||
 		is[*action.BadCall](fault) || is[*Unavailable](fault) || is[*llm.Error](fault) || is[*sandbox.LimitError](fault) || is[*secret.Stray](fault) {
 		return fault
 	}

@@ -16,7 +16,7 @@ import (
 // heal has the agent do the task, or what is left of it. If that fails, the script and its output stay as they are.
 func (r *run) heal(ctx context.Context, rerun *script.Rerun, fault error) error {
 	r.env.Progress("the agent takes over, since " + fault.Error())
-	r.note("hand over to the agent", time.Now(), script.Missed, fault.Error(), nil)
+	r.note("hand over to the agent", time.Now(), script.Missed, rerun.Redact(fault.Error()), nil)
 	ended := rerun.Err == nil && CheckResult(r.Schema, rerun.Output) == nil
 	basis, _ := rerun.Basis()
 	// The lesson may change the file, and if it bears the script out, that is to stay as it has run.
@@ -53,10 +53,10 @@ func (r *run) heal(ctx context.Context, rerun *script.Rerun, fault error) error 
 	default:
 		good = script.Good{}
 	}
-	r.Outcome.Healed = fmt.Sprintf("%v; %s", errors.Unwrap(fault), how)
+	r.Healed = fmt.Sprintf("%v; %s", errors.Unwrap(fault), how)
 	file, err := r.prove(ctx, lesson, output, good)
 	if err == nil {
-		err = r.saveHealed(ctx, file, false)
+		err = r.saveHealed(ctx, file, rerun.Redact(r.Healed), false)
 	}
 	r.NotSaved = err
 	return nil

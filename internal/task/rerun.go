@@ -79,19 +79,19 @@ func (r *run) keep(ctx context.Context, rerun *script.Rerun) {
 		r.amend(ctx, rerun.Changed() || r.widened)
 		return
 	}
-	r.Outcome.Cache, r.Outcome.Healed = Healed, strings.Join(rerun.Cures(), "\n")
+	r.Outcome.Cache, r.Healed = Healed, strings.Join(rerun.Cures(), "\n")
 	rerun.Close()
 	r.env.Progress("proving the script")
 	start := time.Now()
 	err := rerun.Prove(ctx)
 	if r.note("prove the script", start, script.Hit, "", err); err == nil {
-		err = r.saveHealed(ctx, r.file, true)
+		err = r.saveHealed(ctx, r.file, rerun.Redact(r.Healed), true)
 	}
 	r.NotSaved = err
 }
 
 // saveHealed saves a new version. If the code has been edited meanwhile, only healed steps can be joined to that.
-func (r *run) saveHealed(ctx context.Context, file *script.File, stepsOnly bool) error {
+func (r *run) saveHealed(ctx context.Context, file *script.File, reason string, stepsOnly bool) error {
 	began, _ := script.Parse(r.content)
 	var conflict error
 	err := r.env.Workspace.Save(context.WithoutCancel(ctx), r.name, func(old []byte) store.Version {
@@ -103,7 +103,7 @@ func (r *run) saveHealed(ctx context.Context, file *script.File, stepsOnly bool)
 		if now.Code != began.Code {
 			file.Code, file.Good = now.Code, now.Good
 		}
-		return store.Version{Content: file.Bytes(), Reason: "healed: " + r.env.Redact(r.Outcome.Healed, nil)}
+		return store.Version{Content: file.Bytes(), Reason: "healed: " + reason}
 	})
 	r.claim.fruitful = err == nil && conflict == nil
 	return cmp.Or(err, conflict)
