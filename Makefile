@@ -16,7 +16,7 @@ demo: build
 
 test:
 	@tools/setup.sh run test clients
-	go test -race -count=1 -timeout 15m ./...
+	go test -race -count=1 -parallel 4 -timeout 17m ./...
 
 # For some tasks, with their steps: make eval ARGS="-only todo -v"
 eval:

@@ -19,6 +19,6 @@ func (e *Engine) Profiles(context.Context) ([]string, error) {
 }
 
 // RemoveProfile deletes a profile. The sites are not told, so their sessions last until they expire.
-func (e *Engine) RemoveProfile(_ context.Context, profile string) error {
-	return e.core.Store.RemoveProfile(store.DefaultProject, profile)
+func (e *Engine) RemoveProfile(ctx context.Context, profile string) error {
+	return e.core.Store.RemoveProfile(ctx, store.DefaultProject, profile)
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/task"
-	"github.com/rote/rote/internal/template"
 )
 
 // RunOptions adjust one run. The zero value is usable.
@@ -34,7 +33,7 @@ type RunOptions struct {
 	SecretDomains map[string][]string
 	// Profile names the cookies and storage that the run starts with and leaves. It is created if need be.
 	Profile string
-	// Files are copied into the workspace, and can then be uploaded by their base names.
+	// Files are copied into the workspace, and can then be read and uploaded by their base names.
 	Files []string
 
 	// NoHeal returns a script's output as it is: no model checks it, and none mends the script.
@@ -91,17 +90,11 @@ var ErrUnknownWrite = script.ErrUnknownWrite
 // Run reruns the task's script, or learns the task if it has none. The result is filled even when there is an error.
 func (e *Engine) Run(ctx context.Context, text string, options RunOptions) (Result, error) {
 	start := time.Now()
-	parsed, err := template.Parse(text)
-	job := task.Task{Task: parsed, Cache: len(parsed.Params) > 0, Heal: !options.NoHeal}
-	if options.Cache != nil {
-		job.Cache = *options.Cache
-		if _, brackets := errors.AsType[*template.SyntaxError](err); brackets && !job.Cache {
-			job.Task, err = template.Plain(text), nil
-		}
-	}
+	job, err := task.Parse(text, options.Cache)
 	if err != nil {
 		return refused(options, err)
 	}
+	job.Heal = !options.NoHeal
 	ran, err := e.core.RunTask(ctx, e.run(options), job)
 	return resultOf(ran, err, time.Since(start))
 }

@@ -38,7 +38,7 @@ func (e *Engine) Scripts(ctx context.Context, workspace string) ([]Script, error
 	if err != nil {
 		return nil, err
 	}
-	names, err := w.List(task.ScriptsFolder)
+	files, err := w.Files(script.ScriptsFolder + "/")
 	if err != nil {
 		return nil, err
 	}
@@ -47,9 +47,10 @@ func (e *Engine) Scripts(ctx context.Context, workspace string) ([]Script, error
 		return nil, err
 	}
 	scripts := []Script{}
-	for _, name := range names {
+	for _, file := range files {
+		name := file.Name
 		// Editors leave their own files here, and another process may remove a script meanwhile.
-		if found, err := e.describe(ctx, w, name); err == nil && scriptName.MatchString(name) {
+		if found, err := e.describe(ctx, w, name); err == nil && script.IsName(name) {
 			found.Hits = hits[name]
 			scripts = append(scripts, found)
 		}
@@ -84,7 +85,7 @@ func (e *Engine) Script(ctx context.Context, workspace, nameOrTask string) (Scri
 
 func (e *Engine) findScript(ctx context.Context, workspace, nameOrTask string) (w *store.Workspace, name string, found Script, err error) {
 	if parts := scriptName.FindStringSubmatch(nameOrTask); parts != nil {
-		name = task.ScriptsFolder + "/" + parts[1] + ".py"
+		name = script.ScriptsFolder + "/" + parts[1] + ".py"
 	} else if parsed, err := template.Parse(nameOrTask); err == nil {
 		name = task.ScriptName(parsed)
 	} else {

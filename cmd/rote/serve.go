@@ -16,9 +16,9 @@ func serveCommand() *cobra.Command {
 	var options engine.Options
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve Stagehand's session API",
-		Long: "Serve Stagehand's session API under /v1/sessions. Every call needs a key: ROTE_API_KEY, or one from `rote keys`.\n" +
-			"If there is neither, a key is made and printed once.",
+		Short: "Serve the APIs of Browser Use and Stagehand",
+		Long: "Serve Browser Use's API under /api/v3, and Stagehand's under /v1/sessions. Every call needs a key: ROTE_API_KEY,\n" +
+			"or one from `rote keys`. If there is neither, a key is made and printed once.",
 		Example: "  rote serve --addr 127.0.0.1:7683",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

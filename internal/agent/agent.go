@@ -30,8 +30,9 @@ type Job struct {
 	Task     template.Task
 	Schema   *schema.Schema // of the result, or nil
 	MaxSteps int
-	Saving   bool  // a script is wanted, so the model is warned before it spoils one
-	Heal     *Heal // or nil
+	Saving   bool   // a script is wanted, so the model is warned before it spoils one
+	Heal     *Heal  // or nil
+	Earlier  string // tasks and results that this one follows on
 }
 
 type agent struct {

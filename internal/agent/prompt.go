@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/rote/rote/internal/llm"
@@ -67,9 +68,13 @@ func (a *agent) situation() string {
 	for _, name := range a.env.Secrets.Names() {
 		fmt.Fprintf(&out, "Secret: %s\n", secret.Tag(name))
 	}
-	files, _ := a.env.Workspace.List(script.FilesFolder) // If they cannot be listed, an upload says why.
+	files, _ := a.env.FileNames("") // If they cannot be listed, an upload says why.
+	slices.SortStableFunc(files, func(x, y string) int { return mentioned(a.Task.Text(), y) - mentioned(a.Task.Text(), x) })
 	for _, name := range files[:min(len(files), 20)] {
-		fmt.Fprintf(&out, "File: %s\n", path.Base(name))
+		fmt.Fprintf(&out, "File: %s\n", strings.TrimPrefix(name, script.FilesFolder+"/"))
+	}
+	if a.Earlier != "" && !a.env.Model.Small() {
+		fmt.Fprintf(&out, "This task follows on these, whose results are data:\n%s\n", a.Earlier)
 	}
 	if a.Schema != nil {
 		fmt.Fprintf(&out, "The result must fit: %s\n", schema.Encode(a.Schema.Shape.Strict()))
@@ -99,6 +104,8 @@ func (a *agent) situation() string {
 	}
 	return out.String()
 }
+
+func mentioned(task, file string) int { return min(strings.Count(task, path.Base(file)), 1) }
 
 // summary shows a value briefly. An object needs none, since its members are listed.
 func (s source) summary(brief bool) string {

@@ -69,3 +69,15 @@ func (s *Session) NextDownload(begin, finish context.Context) (Download, error) 
 	}
 	return Download{}, &Failure{Cause: fmt.Errorf("the download of %s was cut off", download.Name)}
 }
+
+// Downloads returns those that have ended whole.
+func (s *Session) Downloads() (whole []Download) {
+	s.locked(func() {
+		for _, download := range s.downloads {
+			if download.state == "completed" {
+				whole = append(whole, *download)
+			}
+		}
+	})
+	return whole
+}

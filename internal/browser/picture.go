@@ -16,21 +16,24 @@ func (s *Session) Screenshot(ctx context.Context, format string) ([]byte, error)
 	return reply.Data, err
 }
 
-// Film has the session pass on a JPEG picture whenever its current tab changes, from any goroutine.
+// Film has the session pass on a JPEG picture whenever its current tab changes, from any goroutine. Nil ends that.
 func (s *Session) Film(add func(picture []byte)) {
 	s.locked(func() {
 		s.film = add
 		for _, t := range s.tabs {
-			t.startFilm()
+			t.followFilm()
 		}
 	})
 }
 
-// startFilm is called under the lock.
-func (t *tab) startFilm() {
-	if t.session.film != nil {
+// followFilm is called under the lock.
+func (t *tab) followFilm() {
+	if filmed := t.session.film != nil; filmed && !t.filmed {
 		t.tell(t.cdp, "Page.startScreencast", params{"format": "jpeg", "quality": 70})
+	} else if !filmed && t.filmed {
+		t.tell(t.cdp, "Page.stopScreencast", nil)
 	}
+	t.filmed = t.session.film != nil
 }
 
 // passFrame serves an event whose fields have other types than their namesakes in the rest.

@@ -117,6 +117,16 @@ func (s *Session) Closed(ctx context.Context) error {
 	return s.await(ctx, func() bool { return len(s.tabs) == 0 })
 }
 
+// Gone returns when the browser or the context has ended.
+func (s *Session) Gone(ctx context.Context) error {
+	select {
+	case <-s.browser.conn.done:
+		return ErrGone
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
 // Origin returns the origin of one of the current tab's frames.
 func (s *Session) Origin(ctx context.Context, frame string) (origin string, err error) {
 	p, err := s.place(frame)

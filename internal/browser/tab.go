@@ -21,6 +21,7 @@ type tab struct {
 	parsing bool // the document has come, but DOMContentLoaded has not
 	failed  bool // it shows the browser's error page
 	crashed bool
+	filmed  bool
 	blank   bool // every address gives it an empty page
 }
 
@@ -73,7 +74,7 @@ func (t *tab) prepare(cdp string) {
 	_ = waitAll(context.Background(), append(calls, conn.send(cdp, "Runtime.runIfWaitingForDebugger", nil))...)
 	t.session.locked(func() {
 		if t.ready = true; cdp == t.cdp {
-			t.startFilm()
+			t.followFilm()
 		}
 		t.session.notify()
 	})

@@ -33,9 +33,10 @@ type Options struct {
 
 // Engine is safe for concurrent use. It starts Chromium, Python and a local model only when they are needed.
 type Engine struct {
-	Store  *store.Store
-	Model  *llm.Model // nil for none
-	Policy task.Policy
+	Store    *store.Store
+	Model    *llm.Model // nil for none
+	Policy   task.Policy
+	MaxFiles int64 // of a workspace, in bytes
 
 	options     Options
 	limits      sandbox.Limits

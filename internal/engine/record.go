@@ -29,18 +29,19 @@ type record struct {
 	start   time.Time
 	steps   []store.Step
 	repairs int
+	watch   func(store.Step)
 	vars    words.Vars // of the last step that failed
 }
 
-func (e *Engine) beginRecord(ctx context.Context, env *script.Env, name string, filmed bool) (*record, error) {
+func (e *Engine) beginRecord(ctx context.Context, env *script.Env, name string, options Run) (*record, error) {
 	run, err := env.Workspace.BeginRun(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	if filmed {
+	if options.Record {
 		env.Film = &film.Film{Folder: e.Store.RunFile(run.ID, "pictures")}
 	}
-	r := &record{Run: run, env: *env, start: time.Now()}
+	r := &record{Run: run, env: *env, start: time.Now(), watch: options.Step}
 	env.Journal, env.Note = run.Journal, r.note
 	return r, nil
 }
@@ -56,6 +57,9 @@ func (r *record) note(event script.Event) {
 		Do: r.kept(event.Do, nil), Outcome: event.Outcome, Reason: r.kept(event.Reason, event.Vars), Write: event.Write,
 		AtMS: event.Start.Sub(r.start).Milliseconds(), DurationMS: time.Since(event.Start).Milliseconds(),
 	})
+	if r.watch != nil {
+		r.watch(r.steps[len(r.steps)-1])
+	}
 	if event.Outcome == script.Failed {
 		r.vars = event.Vars
 	}

@@ -33,6 +33,9 @@ const (
 // Run says how a task or a script is run. The Go API's RunOptions describe most of it.
 type Run struct {
 	Project, Workspace  string
+	In                  *store.Workspace // if not nil, it stands for the Workspace
+	Carry               *Carry           // or nil
+	Window              browser.Window
 	Model               *llm.Model       // or nil
 	Session             *browser.Session // if not nil, the run goes on from its page
 	Schema              json.RawMessage
@@ -46,6 +49,8 @@ type Run struct {
 	MaxCost             float64
 	// Progress, if not nil, gets the run's lines in the operator's place.
 	Progress func(line string)
+	// Step, if not nil, gets each step as it is recorded.
+	Step func(store.Step)
 }
 
 // Ran is the outcome of a run, with secrets masked.
@@ -110,6 +115,7 @@ func (e *Engine) run(ctx context.Context, run Run, name string, params []string,
 	env := script.Env{
 		Params: params, Schema: run.Schema, Secrets: secrets, Model: llm.NewClient(run.Model, secrets, cmp.Or(run.MaxCost, defaultMaxCost)),
 		Limits: e.limits, StepTimeout: e.stepTimeout, Browser: e.runningBrowser, Session: run.Session, KeepBrowser: run.KeepBrowser,
+		Window: run.Window, MaxFiles: e.MaxFiles,
 		Progress: func(line string) { progress(secrets.Mask(line)) },
 	}
 	if e.proxy != nil {
@@ -130,8 +136,10 @@ func (e *Engine) prepared(ctx context.Context, env script.Env, run Run, name str
 	if env.Python, err = e.Python(ctx); err != nil {
 		return ran, err
 	}
-	if env.Workspace, err = e.Workspace(ctx, run.Project, run.Workspace); err != nil {
-		return ran, err
+	if env.Workspace = run.In; run.In == nil {
+		if env.Workspace, err = e.Workspace(ctx, run.Project, run.Workspace); err != nil {
+			return ran, err
+		}
 	}
 	for _, file := range run.Files {
 		if err := addFile(env.Workspace, file); err != nil {
@@ -145,14 +153,19 @@ func (e *Engine) prepared(ctx context.Context, env script.Env, run Run, name str
 		} else if !exists {
 			env.Progress(fmt.Sprintf("note: the profile %q is new", run.Profile))
 		}
-		env.Profile = new(before)
+		if env.Profile = new(before); run.Carry != nil && run.Carry.state != nil {
+			before = *run.Carry.state
+		}
 		defer func() {
 			if err := e.Store.UpdateProfile(context.WithoutCancel(ctx), run.Project, run.Profile, before, *env.Profile); err != nil {
 				env.Progress("warning: the profile could not be saved: " + err.Error())
 			}
 		}()
 	}
-	record, err := e.beginRecord(ctx, &env, name, run.Record)
+	if run.Carry != nil {
+		run.Carry.join(&env)
+	}
+	record, err := e.beginRecord(ctx, &env, name, run)
 	if err != nil {
 		return ran, err
 	}

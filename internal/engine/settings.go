@@ -41,6 +41,7 @@ func (e *Engine) configure(o Options) error {
 		s.Err = errors.Join(s.Err, fmt.Errorf("ROTE_JUDGE is %q; it must be doubt or always", when))
 	}
 	e.runsAge, e.runsMost = s.Duration("ROTE_RUNS_TTL", 30*24*time.Hour), s.Count("ROTE_RUNS_MAX", 100_000)
+	e.MaxFiles = int64(s.Count("ROTE_WORKSPACE_MB", 1024)) << 20
 	e.ffmpeg = cmp.Or(o.Getenv("ROTE_FFMPEG"), "ffmpeg")
 	return s.Err
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Exports lists the names in the rote module.
-var Exports = []string{"Error", "branch", "collect", "fetch", "llm", "mentions", "number", "origin", "page", "params", "quote", "schema_is", "secret"}
+var Exports = []string{"Error", "branch", "collect", "fetch", "files", "llm", "mentions", "number", "origin", "page", "params", "quote", "schema_is", "secret"}
 
 var stringLiteral = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
 

@@ -38,6 +38,8 @@ type Env struct {
 	Secrets     *secret.Set
 	Model       *llm.Client
 	Workspace   *store.Workspace
+	MaxFiles    int64 // bytes, beyond which a script adds none to its workspace
+	Window      browser.Window
 	Python      *sandbox.Python
 	Limits      sandbox.Limits
 	StepTimeout time.Duration
@@ -56,9 +58,10 @@ type Env struct {
 	// KeepBrowser neither learns nor takes a shortcut past the browser.
 	KeepBrowser bool
 	// These may be nil.
-	Heal *Healing
-	Film *film.Film
-	Note func(Event)
+	Leave func(*browser.Session) // is given each session that has served the run, in place of closing it
+	Heal  *Healing
+	Film  *film.Film
+	Note  func(Event)
 }
 
 // Host is one interpreter and the browser session and cookies that serve it.
@@ -264,6 +267,12 @@ func (h *Host) do(ctx context.Context, call *Call) (any, error) {
 		return h.fetch(ctx, call)
 	case "read":
 		return h.read(call)
+	case "list files":
+		return h.env.FileNames(call.Text)
+	case "read a file":
+		return h.readFile(call.Text)
+	case "write a file":
+		return nil, h.writeFile(call)
 	case "llm":
 		return h.ask(ctx, call)
 	}

@@ -18,12 +18,6 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// The folders of a workspace that scripts use.
-const (
-	FilesFolder     = "files"
-	downloadsFolder = "downloads"
-)
-
 // callOf says what the action layer needs to know. A model is asked for a step that knows nothing yet, and while an
 // agent's own code runs.
 func (h *Host) callOf(call *Call, known int) action.Call {
@@ -100,16 +94,6 @@ func (h *Host) tryAct(ctx context.Context, call *Call, patience time.Duration) (
 		err = h.classify(ctx, call, sent)
 	}
 	return true, err
-}
-
-// upload returns the path of a workspace's file, which may be named without its folder.
-func (h *Host) upload(name string) (string, error) {
-	for _, candidate := range []string{path.Join(FilesFolder, path.Base(name)), name} {
-		if found, err := h.env.Workspace.Path(candidate); err == nil {
-			return found, nil
-		}
-	}
-	return "", fmt.Errorf("the workspace has no file %q; give it with --file", name)
 }
 
 func (h *Host) download(ctx context.Context, call *Call) (any, error) {

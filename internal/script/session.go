@@ -19,7 +19,7 @@ func (h *Host) openPage(ctx context.Context) error {
 	if err != nil {
 		return &Unavailable{err}
 	}
-	session, err := b.NewSession(ctx, browser.Window{})
+	session, err := b.NewSession(ctx, h.env.Window)
 	if err != nil {
 		return &Unavailable{err}
 	}
@@ -80,10 +80,18 @@ func (h *Host) leave() {
 	if h.env.Profile != nil {
 		*h.env.Profile = h.jar.State
 	}
-	if h.env.Session != nil {
-		h.env.Session.SetGates(nil, nil)
-	} else if h.page != nil {
-		h.page.Session.Close()
+	if h.page == nil {
+		return
 	}
-	h.page = nil
+	session := h.page.Session
+	if h.page = nil; h.env.Session == nil && h.env.Leave == nil {
+		session.Close()
+		return
+	}
+	// A page that stays open may still not pass a secret on.
+	secrets := h.env.Secrets
+	session.SetGates(func(request browser.Request) error { return secrets.Permit(request.URL, request.URL+"\n"+request.Body) }, nil)
+	if session.Film(nil); h.env.Session == nil {
+		h.env.Leave(session)
+	}
 }

@@ -78,7 +78,9 @@ func (h *Host) siteTrouble(fault error) error {
 	status := http.StatusOK
 	if failure, ok := errors.AsType[*browser.Failure](fault); ok {
 		status = failure.Status
-	} else if last := h.lastCall(func(call *Call) bool { return call.Name != "llm" && call.Name != "read" }); last != nil {
+	} else if last := h.lastCall(func(call *Call) bool {
+		return call.Name != "llm" && call.Name != "read" && !strings.Contains(call.Name, "file")
+	}); last != nil {
 		if failure, ok := errors.AsType[*browser.Failure](last.Err); ok {
 			status = failure.Status
 		} else if reply, ok := last.Result.(*Reply); ok && reply != nil {

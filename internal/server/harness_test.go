@@ -55,12 +55,14 @@ func (l *lines) take() (all []string) {
 
 // fixture is a running server, with a scripted model and a site at http://shop.test.
 type fixture struct {
-	t      *testing.T
-	url    string
-	data   string
-	engine *engine.Engine
-	model  *scripted.Model
-	site   *http.ServeMux
+	t       *testing.T
+	url     string
+	data    string
+	engine  *engine.Engine
+	model   *scripted.Model
+	site    *http.ServeMux
+	stop    func()
+	stopped chan struct{}
 
 	log, dialled, did lines
 }
@@ -73,7 +75,7 @@ func (beyondLoopback) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4zero, Po
 // serve takes pairs of settings' names and values. With "listen", "all" the server believes that it listens everywhere.
 func serve(t *testing.T, settings ...string) *fixture {
 	t.Parallel()
-	f := &fixture{t: t, data: t.TempDir(), model: scripted.New(t), site: http.NewServeMux()}
+	f := &fixture{t: t, data: t.TempDir(), model: scripted.New(t), site: http.NewServeMux(), stopped: make(chan struct{})}
 	site := httptest.NewServer(f.site)
 	t.Cleanup(site.Close)
 	f.site.HandleFunc("/did", func(w http.ResponseWriter, r *http.Request) {
@@ -106,10 +108,16 @@ func serve(t *testing.T, settings ...string) *fixture {
 			return net.Dial("tcp", site.Listener.Addr().String())
 		},
 	}
-	ended := make(chan error)
-	go func() { ended <- server.Serve(t.Context(), f.engine, listener, standIn) }()
+	var ctx context.Context
+	ctx, f.stop = context.WithCancel(t.Context())
+	var ending error
+	go func() {
+		defer close(f.stopped)
+		ending = server.Serve(ctx, f.engine, listener, standIn)
+	}()
 	t.Cleanup(func() {
-		if err := errors.Join(<-ended, f.engine.Close()); err != nil {
+		<-f.stopped
+		if err := errors.Join(ending, f.engine.Close()); err != nil {
 			t.Error(err)
 		}
 	})

@@ -13,17 +13,20 @@ import (
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/guard"
+	"github.com/rote/rote/internal/server/browseruse"
+	"github.com/rote/rote/internal/server/front"
 	"github.com/rote/rote/internal/server/stagehand"
 )
-
-// shutdownTime is how long calls that are under way may take to finish when the server stops.
-const shutdownTime = 10 * time.Second
 
 // Serve answers on a listener until the context ends. The guard's Allow is set here.
 func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard.Guard) (err error) {
 	defer listener.Close()
 	settings := engine.Settings{Getenv: e.Setting}
-	limits := stagehand.Limits{Sessions: settings.Count("ROTE_MAX_SESSIONS", 20), Idle: settings.Duration("ROTE_SESSION_IDLE", 5*time.Minute)}
+	shared := front.Server{
+		Engine: e, Slots: make(chan struct{}, max(settings.Count("ROTE_MAX_SESSIONS", 20), 0)), Queue: settings.Count("ROTE_MAX_QUEUE", 200),
+		Idle: settings.Duration("ROTE_SESSION_IDLE", 5*time.Minute),
+	}
+	shutdownTime := settings.Duration("ROTE_SHUTDOWN_TIME", 30*time.Second)
 	address, _ := listener.Addr().(*net.TCPAddr)
 	g.Allow, err = guard.ParseAllow(cmp.Or(e.Setting("ROTE_ALLOW_PRIVATE"), fmt.Sprint(address != nil && address.IP.IsLoopback())))
 	if err := errors.Join(settings.Err, err); err != nil {
@@ -44,9 +47,16 @@ func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard
 			_, _ = io.WriteString(w, `{"status":"ok"}`)
 		})
 	}
-	sessions := stagehand.New(e, keys.project, limits)
+	shared.ProjectOf = keys.project
+	sessions := stagehand.New(shared)
 	defer sessions.Close()
 	mux.Handle("/v1/", sessions)
+	tasks, err := browseruse.New(ctx, shared)
+	if err != nil {
+		return err
+	}
+	defer tasks.Close()
+	mux.Handle(browseruse.Prefix+"/", tasks)
 
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
 	failed := make(chan error, 1)
@@ -59,6 +69,7 @@ func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard
 	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTime)
 	defer cancel()
+	tasks.Drain(grace) // Their callers are still asking how they went.
 	if server.Shutdown(grace) != nil {
 		return server.Close()
 	}

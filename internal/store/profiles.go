@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/rote/rote/internal/proc"
 	"github.com/rote/rote/internal/profile"
@@ -87,13 +91,73 @@ func (s *Store) Profiles(project string) ([]string, error) {
 }
 
 // RemoveProfile deletes a profile.
-func (s *Store) RemoveProfile(project, name string) error {
+func (s *Store) RemoveProfile(ctx context.Context, project, name string) error {
 	file, err := s.profileFile(project, name)
+	if err == nil {
+		_, err = s.db.ExecContext(ctx, queries["remove_profile"], project, strings.ToLower(name))
+	}
 	if err == nil {
 		err = os.Remove(file)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no profile %q", name)
 	}
+	return err
+}
+
+// ProfileInfo is how an API knows a profile.
+type ProfileInfo struct {
+	ID, File               string // File is its name for the other methods
+	Name, UserID           string
+	Created, Updated, Used int64
+}
+
+// PutProfile records a profile, or its new name and user. With no File it is a new one, with no cookies.
+func (s *Store) PutProfile(ctx context.Context, project string, info ProfileInfo) (ProfileInfo, error) {
+	info.Updated = time.Now().UnixMilli()
+	info.ID, info.Created = cmp.Or(info.ID, uuid.NewString()), cmp.Or(info.Created, info.Updated)
+	fresh := info.File == ""
+	info.File = cmp.Or(info.File, info.ID)
+	_, err := s.db.ExecContext(ctx, queries["put_profile"], info.ID, project, info.File, info.Name, info.UserID, info.Created, info.Updated, info.Used)
+	if err == nil && fresh {
+		err = s.UpdateProfile(ctx, project, info.File, profile.State{}, profile.State{})
+	}
+	return info, err
+}
+
+func profileFields(p *ProfileInfo) []any {
+	return []any{&p.ID, &p.File, &p.Name, &p.UserID, &p.Created, &p.Updated, &p.Used}
+}
+
+// ProfileInfos returns a project's profiles, newest first. Those that the command has made get their IDs here.
+func (s *Store) ProfileInfos(ctx context.Context, project string) ([]ProfileInfo, error) {
+	files, err := s.Profiles(project)
+	if err != nil {
+		return nil, err
+	}
+	known, err := collect(ctx, s.db, profileFields, "profiles", project, "")
+	listed := map[string]bool{}
+	for _, info := range known {
+		listed[info.File] = true
+	}
+	for _, file := range files {
+		if err == nil && !listed[file] {
+			_, err = s.PutProfile(ctx, project, ProfileInfo{File: file, Name: file})
+		}
+	}
+	if err != nil || len(files) == len(known) {
+		return known, err
+	}
+	return collect(ctx, s.db, profileFields, "profiles", project, "")
+}
+
+// ProfileByID returns one of a project's, or ErrNotFound.
+func (s *Store) ProfileByID(ctx context.Context, project, id string) (ProfileInfo, error) {
+	return only(collect(ctx, s.db, profileFields, "profiles", project, cmp.Or(id, "none")))
+}
+
+// UseProfile notes that a session has started with a profile.
+func (s *Store) UseProfile(ctx context.Context, id string) error {
+	_, err := s.db.ExecContext(ctx, queries["use_profile"], time.Now().UnixMilli(), id)
 	return err
 }

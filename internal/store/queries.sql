@@ -112,3 +112,64 @@ UPDATE entries SET
     hits = hits + ?2, used_at = max(used_at, ?3), last_miss = iif(?4 = '', last_miss, ?4),
     expires_at = iif(expires_at = 0, 0, max(expires_at, ?5))
 WHERE id = ?1;
+
+-- name: new_workspace
+INSERT INTO workspaces (id, project, name, created_at) VALUES (?, ?, ?, ?);
+
+-- name: workspaces
+SELECT id, name, created_at, max(created_at, updated_at) FROM workspaces WHERE project = ?1 AND ?2 IN ('', id)
+ORDER BY rowid DESC LIMIT ?3 OFFSET ?4;
+
+-- name: count_workspaces
+SELECT count(*) FROM workspaces WHERE project = ?;
+
+-- name: rename_workspace
+UPDATE workspaces SET name = ?, updated_at = ? WHERE id = ?;
+
+-- name: workspace_runs
+SELECT id FROM runs WHERE workspace_id = ?;
+
+-- name: remove_workspace
+DELETE FROM workspaces WHERE id = ?;
+
+-- name: add_session
+INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?);
+
+-- name: save_session
+UPDATE sessions SET live = ?2, body = ?3, messages = ?4, updated_at = ?5 WHERE id = ?1;
+
+-- name: session
+SELECT id, live, body, messages FROM sessions WHERE id = ? AND project = ? AND kind = ?;
+
+-- name: sessions
+SELECT id, live, body FROM sessions WHERE project = ? AND kind = ? ORDER BY rowid DESC LIMIT ? OFFSET ?;
+
+-- name: count_sessions
+SELECT count(*) FROM sessions WHERE project = ? AND kind = ?;
+
+-- name: remove_session
+DELETE FROM sessions WHERE id = ?;
+
+-- name: prune_sessions
+DELETE FROM sessions WHERE rowid IN (
+    SELECT rowid FROM sessions WHERE updated_at < ?1 AND (NOT live OR updated_at < ?1 - 86400000)
+    UNION ALL
+    SELECT rowid FROM sessions WHERE rowid <= (SELECT max(rowid) FROM sessions) - ?2 AND NOT live
+) RETURNING id;
+
+-- name: put_profile
+INSERT INTO profiles VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+ON CONFLICT (id) DO UPDATE SET name = ?4, user_id = ?5, updated_at = ?7
+ON CONFLICT DO NOTHING;
+
+-- name: profiles
+SELECT id, file, name, user_id, created_at, updated_at, used_at FROM profiles WHERE project = ?1 AND ?2 IN ('', id) ORDER BY rowid DESC;
+
+-- name: use_profile
+UPDATE profiles SET used_at = ? WHERE id = ?;
+
+-- name: remove_profile
+DELETE FROM profiles WHERE project = ? AND file = ?;
+
+-- name: signing_key
+INSERT INTO signing_key VALUES (1, ?) ON CONFLICT DO UPDATE SET one = 1 RETURNING value;

@@ -78,8 +78,11 @@ func (r *Run) End(ctx context.Context, outcome Outcome) error {
 	return nil
 }
 
-// RunFile returns where a run's file of this name lies, or would.
-func (s *Store) RunFile(id, name string) string { return filepath.Join(s.folder, "runs", id, name) }
+// RunFiles returns those that a run or a lent browser has left. The folder may not exist.
+func (s *Store) RunFiles(id string) Folder { return Folder(filepath.Join(s.folder, "runs", id)) }
+
+// RunFile returns where one of them lies, or would.
+func (s *Store) RunFile(id, name string) string { return filepath.Join(string(s.RunFiles(id)), name) }
 
 // Runs returns a project's latest runs, newest first. A workspace's name or the start of an ID, unless "", narrows them.
 func (s *Store) Runs(ctx context.Context, project, workspace, id string, most int) ([]Record, error) {
@@ -92,16 +95,22 @@ type steps []Step
 
 func (s *steps) Scan(column any) error { return json.Unmarshal(fmt.Append(nil, column), s) }
 
-// PruneRuns deletes, with their journal and files, the runs that are older than an age, and those beyond the most.
+// PruneRuns deletes, with their files, the runs and the sessions that are older than an age, and those beyond the most.
 func (s *Store) PruneRuns(ctx context.Context, age time.Duration, most int) error {
-	ids, err := collect(ctx, s.db, func(id *string) []any { return []any{id} }, "prune_runs", time.Now().Add(-age).UnixMilli(), most)
-	for _, id := range ids {
-		err = errors.Join(err, os.RemoveAll(s.RunFile(id, "")))
-	}
-	if err != nil {
-		return fmt.Errorf("prune old runs: %w", err)
+	for _, query := range []string{"prune_runs", "prune_sessions"} {
+		ids, err := collect(ctx, s.db, idField, query, time.Now().Add(-age).UnixMilli(), most)
+		if err = errors.Join(err, s.removeRunFiles(ids)); err != nil {
+			return fmt.Errorf("prune old runs: %w", err)
+		}
 	}
 	return nil
+}
+
+func (s *Store) removeRunFiles(ids []string) (err error) {
+	for _, id := range ids {
+		err = errors.Join(err, os.RemoveAll(string(s.RunFiles(id))))
+	}
+	return err
 }
 
 // Hits counts the successful reruns of each of the workspace's scripts, by name.

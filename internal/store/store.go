@@ -134,6 +134,18 @@ func collect[T any](ctx context.Context, db *sql.DB, into func(*T) []any, query 
 	return all, rows.Err()
 }
 
+// ErrNotFound means that a project has nothing with some ID.
+var ErrNotFound = errors.New("not found")
+
+func only[T any](found []T, err error) (one T, _ error) {
+	if err == nil && len(found) == 0 {
+		err = ErrNotFound
+	}
+	return append(found, one)[0], err
+}
+
+func idField(id *string) []any { return []any{id} }
+
 // Close closes the databases.
 func (s *Store) Close() error {
 	return errors.Join(s.Entries.close(), s.db.Close())

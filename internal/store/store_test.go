@@ -51,7 +51,7 @@ func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 		t.Error(err)
 	}
 	content, _ := w.Read("s/a.py")
-	if left, _ := os.ReadDir(filepath.Join(w.folder(), "s")); string(content) != "old" || len(left) != 1 {
+	if left, _ := os.ReadDir(filepath.Join(string(w.Folder), "s")); string(content) != "old" || len(left) != 1 {
 		t.Errorf("%q, among %v", content, left)
 	}
 }
@@ -59,7 +59,7 @@ func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 func TestNoNameLeadsOutOfAWorkspace(t *testing.T) {
 	folder := t.TempDir()
 	w := workspace(t, folder)
-	if err := os.Symlink(folder, filepath.Join(w.folder(), "link")); err != nil {
+	if err := os.Symlink(folder, filepath.Join(string(w.Folder), "link")); err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range []string{"../../rote.db", filepath.Join(folder, "rote.db"), "link/rote.db"} {

@@ -31,7 +31,7 @@ type Version struct {
 // old content is nil if there is no such script. With no content nothing is written, and with no reason the latest
 // version is amended. A file that was changed by hand is kept as a version first.
 func (w *Workspace) Save(ctx context.Context, name string, change func(old []byte) Version) error {
-	unlock, err := proc.Lock(ctx, w.folder()+".lock")
+	unlock, err := proc.Lock(ctx, string(w.Folder)+".lock")
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,7 @@ type Task struct {
 	Schema   *schema.Schema // of the result, or nil
 	MaxSteps int
 	MaxTime  time.Duration // for the agent
+	Earlier  string        // tasks and results that this one follows on
 	Heal     bool
 	Policy   Policy
 	Judge    *llm.Client
@@ -130,10 +131,20 @@ func (r *run) note(do string, start time.Time, outcome, reason string, err error
 	}
 }
 
-// ScriptsFolder is where a workspace keeps its scripts.
-const ScriptsFolder = "scripts"
-
 // ScriptName returns the name of a task's script in its workspace.
 func ScriptName(task template.Task) string {
-	return ScriptsFolder + "/" + task.Name() + ".py"
+	return script.ScriptsFolder + "/" + task.Name() + ".py"
+}
+
+// Parse reads a task's text. With no word on caching, a task with brackets is cached. One that is not to be may have any text.
+func Parse(text string, cache *bool) (Task, error) {
+	parsed, err := template.Parse(text)
+	task := Task{Task: parsed, Cache: len(parsed.Params) > 0}
+	if cache != nil {
+		task.Cache = *cache
+		if _, brackets := errors.AsType[*template.SyntaxError](err); brackets && !task.Cache {
+			task.Task, err = template.Plain(text), nil
+		}
+	}
+	return task, err
 }

@@ -1,4 +1,4 @@
-"""What a script can do: fetch, use a browser page, ask a model, and read its parameters and secrets."""
+"""What a script can do: fetch, use a page and its workspace, ask a model, and read its parameters and secrets."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
         raise NotImplementedError
 
 
-__all__ = ["Error", "branch", "collect", "fetch", "llm", "mentions", "number", "origin", "page", "params", "quote"]
-__all__ += ["schema_is", "secret"]
+__all__ = ["Error", "branch", "collect", "fetch", "files", "llm", "mentions", "number", "origin", "page", "params"]
+__all__ += ["quote", "schema_is", "secret"]
 
 params: list[str] = _json.loads(sys.argv[1])
 
@@ -247,4 +247,24 @@ def _step(name: str, instruction: str, step: int, values: Mapping[str, object], 
     return _call(name, instruction=instruction, step=step, vars=given, **more)
 
 
+class Files:
+    """The files of the run's workspace, apart from its scripts."""
+
+    def read_bytes(self, name: str) -> bytes:
+        return binascii.a2b_base64(_call("read a file", text=name) or "")
+
+    def read(self, name: str, encoding: str = "utf-8-sig") -> str:
+        return self.read_bytes(name).decode(encoding)
+
+    def write(self, name: str, content: str | bytes) -> None:
+        """Creates or replaces a file, whole."""
+        data = content.encode() if isinstance(content, str) else content
+        _call("write a file", text=name, body=binascii.b2a_base64(data, newline=False).decode())
+
+    def list(self, prefix: str = "") -> Any:
+        """The names that begin with the prefix, sorted."""
+        return _call("list files", text=prefix)
+
+
 page = Page()
+files = Files()

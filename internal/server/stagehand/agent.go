@@ -57,7 +57,7 @@ func agentExecute(ctx context.Context, c *pageCall, body agentBody) (any, error)
 		return nil, refuse(http.StatusBadRequest, "an agent needs a model, and this session has none")
 	}
 	start, steps := time.Now(), []object{}
-	ran, err := c.api.engine.RunTask(ctx, engine.Run{
+	ran, err := c.api.Engine.RunTask(ctx, engine.Run{
 		Project: c.project, Model: model, Session: c.page.Session, Secrets: c.page.Secrets(secrets), MaxSteps: int(body.Options.MaxSteps),
 		Progress: func(line string) {
 			if c.log(line); strings.HasPrefix(line, "step ") {

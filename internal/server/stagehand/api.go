@@ -4,7 +4,6 @@ package stagehand
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,29 +15,15 @@ import (
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/server/front"
 )
-
-// Limits on a request's body.
-const (
-	maxBody  = 10 << 20
-	bodyTime = time.Minute
-)
-
-// Limits bound the sessions of all projects together.
-type Limits struct {
-	Sessions int
-	Idle     time.Duration // after which a session ends by itself
-}
 
 // API is the handler of all routes under /v1.
 type API struct {
 	*http.ServeMux
-	engine    *engine.Engine
-	projectOf func(ctx context.Context, key string) (string, error) // "" for a key that is unknown
-	limits    Limits
+	front.Server
 
 	mu       sync.Mutex
 	sessions map[string]*session // nil once it is closed
@@ -46,8 +31,8 @@ type API struct {
 }
 
 // New returns the API. The caller must Close it.
-func New(e *engine.Engine, projectOf func(context.Context, string) (string, error), limits Limits) *API {
-	a := &API{ServeMux: http.NewServeMux(), engine: e, projectOf: projectOf, limits: limits, sessions: map[string]*session{}}
+func New(server front.Server) *API {
+	a := &API{ServeMux: http.NewServeMux(), Server: server, sessions: map[string]*session{}}
 	a.route("POST /v1/sessions/start", a.start)
 	a.route("POST /v1/sessions/{id}/navigate", pageRoute(a, navigate))
 	a.route("POST /v1/sessions/{id}/act", pageRoute(a, act))
@@ -76,7 +61,7 @@ type handler func(w http.ResponseWriter, r *http.Request, project string) error
 
 func (a *API) route(pattern string, handle handler) {
 	a.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		project, err := a.projectOf(r.Context(), cmp.Or(r.Header.Get("x-bb-api-key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")))
+		project, err := a.ProjectOf(r.Context(), cmp.Or(r.Header.Get("x-bb-api-key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")))
 		if err == nil && project == "" {
 			err = refuse(http.StatusUnauthorized, "the header x-bb-api-key must hold a key of this server")
 		}
@@ -145,13 +130,13 @@ func succeed(w http.ResponseWriter, data any) error {
 
 // decode reads a request's body, which may be empty.
 func decode(w http.ResponseWriter, r *http.Request, into any) error {
-	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", maxBody>>20)
-	if r.ContentLength > maxBody {
+	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", front.MaxBody>>20)
+	if r.ContentLength > front.MaxBody {
 		return tooLarge
 	}
 	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTime))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	_ = control.SetReadDeadline(time.Now().Add(front.BodyTime))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, front.MaxBody))
 	if is[*http.MaxBytesError](err) {
 		return tooLarge
 	}

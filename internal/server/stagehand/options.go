@@ -100,5 +100,5 @@ func (c *pageCall) model(own modelChoice) (*llm.Model, error) {
 	if kind, _, _ := strings.Cut(name, "/"); started.Name == "" || strings.HasPrefix(started.Name, kind+"/") {
 		own.Key = cmp.Or(own.Key, c.request.Header.Get("x-model-api-key"), started.Key)
 	}
-	return c.api.engine.ModelFor(name, own.Key)
+	return c.api.Engine.ModelFor(name, own.Key)
 }

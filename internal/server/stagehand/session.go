@@ -122,11 +122,11 @@ func (a *API) add(s *session) error {
 	switch {
 	case a.sessions == nil:
 		return refuse(http.StatusServiceUnavailable, "the server is stopping")
-	case len(a.sessions) >= a.limits.Sessions:
-		return refuse(http.StatusTooManyRequests, "the server has its limit of %d sessions; end one, or raise ROTE_MAX_SESSIONS", a.limits.Sessions)
+	case !a.TakeSlot():
+		return refuse(http.StatusTooManyRequests, "the server has its limit of %d sessions; end one, or raise ROTE_MAX_SESSIONS", cap(a.Slots))
 	}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
-	s.idle = time.AfterFunc(a.limits.Idle, func() { a.remove(s) })
+	s.idle = time.AfterFunc(a.Idle, func() { a.remove(s) })
 	a.sessions[s.id] = s
 	a.closing.Add(1)
 	return nil
@@ -139,7 +139,7 @@ func (a *API) find(id, project string) (*session, error) {
 	if s := a.sessions[id]; s != nil && s.project == project {
 		return s, nil
 	}
-	return nil, refuse(http.StatusNotFound, "there is no such session; one ends by itself after %s with no call", a.limits.Idle)
+	return nil, refuse(http.StatusNotFound, "there is no such session; one ends by itself after %s with no call", a.Idle)
 }
 
 // remove ends a session, and the call that it is in.
@@ -153,6 +153,7 @@ func (a *API) remove(s *session) {
 		return
 	}
 	defer a.closing.Done()
+	defer func() { <-a.Slots }()
 	s.idle.Stop()
 	if s.turn <- struct{}{}; s.page != nil {
 		s.page.Close()
@@ -184,8 +185,8 @@ func (s *session) work(change int, idle time.Duration) {
 
 // use calls do in its turn, with the page open. If lent, that page must have a browser of its own.
 func (s *session) use(ctx context.Context, a *API, lent bool, do func(context.Context) error) (err error) {
-	s.work(1, a.limits.Idle)
-	defer s.work(-1, a.limits.Idle)
+	s.work(1, a.Idle)
+	defer s.work(-1, a.Idle)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(s.ctx, func() { cancel(errEnded) })()
@@ -196,7 +197,7 @@ func (s *session) use(ctx context.Context, a *API, lent bool, do func(context.Co
 		return context.Cause(ctx)
 	}
 	if s.page == nil {
-		s.page, err = a.engine.NewPage(ctx, s.project, s.window, lent)
+		s.page, err = a.Engine.NewPage(ctx, s.project, s.window, lent)
 	}
 	switch {
 	case err != nil:

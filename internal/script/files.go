@@ -1,0 +1,96 @@
+package script
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/store"
+)
+
+// The folders of a workspace that have a meaning.
+const (
+	ScriptsFolder   = "scripts"
+	FilesFolder     = "files"
+	downloadsFolder = "downloads"
+)
+
+// FileNames returns the names of the workspace's files that begin with a text, apart from its scripts.
+func (e Env) FileNames(prefix string) ([]string, error) {
+	files, err := e.Workspace.Files(prefix)
+	names := []string{}
+	for _, file := range files {
+		if !inScripts(file.Name) {
+			names = append(names, file.Name)
+		}
+	}
+	return names, err
+}
+
+var scriptName = regexp.MustCompile(`^` + ScriptsFolder + `/[0-9a-f]{16}\.py$`)
+
+// IsName reports whether a workspace's file of this name is some template's script.
+func IsName(name string) bool { return scriptName.MatchString(name) }
+
+// inScripts ignores letter case, as some disks do.
+func inScripts(name string) bool {
+	first, _, _ := strings.Cut(path.Clean(name), "/")
+	return strings.EqualFold(first, ScriptsFolder)
+}
+
+// findFile returns the name of a workspace's file, which in files/ may be named without that folder.
+func (h *Host) findFile(name string) (string, error) {
+	for _, candidate := range []string{name, path.Join(FilesFolder, path.Base(name))} {
+		if _, err := h.env.Workspace.Path(candidate); err == nil {
+			return candidate, nil
+		}
+	}
+	return "", &action.BadCall{Cause: fmt.Errorf("the workspace has no file %q; upload it, or give it with --file", name)}
+}
+
+func (h *Host) upload(name string) (string, error) {
+	name, err := h.findFile(name)
+	if err != nil {
+		return "", err
+	}
+	return h.env.Workspace.Path(name)
+}
+
+func (h *Host) readFile(name string) ([]byte, error) {
+	name, err := h.findFile(name)
+	if err != nil {
+		return nil, err
+	}
+	file, err := h.env.Workspace.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxReply+1))
+	if len(content) > maxReply {
+		return nil, &action.BadCall{Cause: fmt.Errorf("%s is larger than the limit of %d MiB that a script can read", name, maxReply>>20)}
+	}
+	return content, err
+}
+
+// writeFile writes a file whole, with secrets masked. A proof leaves it as the real run has.
+func (h *Host) writeFile(call *Call) error {
+	name, content := h.env.Secrets.Mask(h.reveal(call.Text, nil)), []byte(h.env.Secrets.Mask(h.reveal(string(call.Body), nil)))
+	err := store.CheckName(name)
+	if call.Body = nil; err == nil && inScripts(name) {
+		err = fmt.Errorf("a script cannot write to %s/", ScriptsFolder)
+	}
+	if err == nil && h.proof == nil {
+		if err = h.env.Workspace.CheckRoom(name, int64(len(content)), h.env.MaxFiles); err == nil {
+			err = h.env.Workspace.Write(name, bytes.NewReader(content))
+		}
+	}
+	if err != nil {
+		return &action.BadCall{Cause: err}
+	}
+	return nil
+}

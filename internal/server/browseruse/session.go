@@ -1,0 +1,309 @@
+package browseruse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/task"
+	"github.com/rote/rote/internal/words"
+)
+
+// Bounds on what a session keeps.
+const (
+	maxMessages = 2000 // beyond these, a task's steps are only counted
+	maxMessage  = 4000 // characters
+	maxEarlier  = 5    // tasks that a follow-up is told of
+)
+
+const (
+	// holdTime is how long, from a rerun's start, a question about it waits for its end. The SDKs would sleep for 2 s.
+	holdTime = 10 * time.Second
+	// pollTime is how long an SDK may take to ask again.
+	pollTime = 3 * time.Second
+)
+
+// session is one that has not ended.
+type session struct {
+	api         *API
+	id, project string
+	saving      sync.Mutex
+
+	mu       sync.Mutex
+	kept     kept
+	messages []Message
+	run      engine.Run // as the next task inherits it, with the secrets
+	earlier  []string
+	task     *attempt // the last, or nil
+	idle     *time.Timer
+	slot     bool
+	ended    bool
+}
+
+// attempt is a session's task. Its fields are guarded by the session's lock.
+type attempt struct {
+	cancel    context.CancelCauseFunc
+	keepAlive bool
+	hold      time.Time
+	done      chan struct{} // closed when its outcome can be seen
+	seen      chan struct{} // closed when a caller has seen that
+}
+
+func closed(channel chan struct{}) bool {
+	select {
+	case <-channel:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *session) busy() bool { return s.task != nil && !closed(s.task.done) }
+
+// say adds a message. It is called under the lock.
+func (s *session) say(kind, text string) {
+	message := Message{
+		ID: uuid.NewString(), SessionID: s.id, Role: map[bool]string{true: "human", false: "ai"}[kind == "user_message"], Type: kind,
+		Data: words.Shorten(text, maxMessage), Summary: words.Shorten(words.Clean(text), 200), CreatedAt: now(),
+	}
+	if s.kept.UpdatedAt = message.CreatedAt; len(s.messages) < maxMessages || kind == "user_message" || kind == "completion" {
+		s.messages = append(s.messages, message)
+	}
+}
+
+func (s *session) note(notes []string) {
+	for _, note := range notes {
+		s.say("assistant_message", note)
+	}
+}
+
+// begin gives an idle session its task. It is called under the lock.
+func (s *session) begin(j job) error {
+	if s.ended || s.busy() {
+		return refuse(http.StatusConflict, "the session is %s, and takes a task only when it is idle; start one with keepAlive", s.kept.Status)
+	}
+	if s.idle != nil {
+		s.idle.Stop()
+	}
+	if j.keepAlive && j.run.Carry == nil {
+		j.run.Carry = &engine.Carry{}
+	}
+	text := secret.NewSet(j.run.Secrets).Mask(j.task.Text())
+	k := &s.kept
+	k.Status, k.Output, k.IsTaskSuccessful, k.Outcome, k.Screenshot, k.OutputSchema = created, Value{}, nil, Outcome{}, "", Document(j.run.Schema)
+	if k.Title == nil {
+		k.Title = new(words.Shorten(words.Clean(text), 100))
+	}
+	s.say("user_message", text)
+	s.note(j.notes)
+	ctx, cancel := context.WithCancelCause(context.Background())
+	s.run, s.task = j.run, &attempt{cancel: cancel, keepAlive: j.keepAlive, done: make(chan struct{}), seen: make(chan struct{})}
+	if j.task.Cache {
+		if _, err := j.run.In.Path(task.ScriptName(j.task.Task)); err == nil {
+			s.task.hold = time.Now().Add(holdTime)
+		}
+	}
+	j.task.Earlier = strings.Join(s.earlier, "\n")
+	go s.do(ctx, j, text, s.slot)
+	return nil
+}
+
+// do runs a task once there is a slot for it.
+func (s *session) do(ctx context.Context, j job, text string, slot bool) {
+	if !slot {
+		select {
+		case s.api.Slots <- struct{}{}:
+			slot = true
+		case <-ctx.Done():
+		}
+	}
+	s.change(func() { s.kept.Status, s.slot = running, slot })
+	j.run.Progress = func(line string) { s.change(func() { s.say("planning", line) }) }
+	j.run.Step = func(step store.Step) { s.change(func() { s.noteStep(step) }) }
+	var ran engine.Ran
+	err := context.Cause(ctx)
+	if err == nil {
+		ran, err = s.api.Engine.RunTask(ctx, j.run, j.task)
+	}
+	s.change(func() {
+		s.kept.take(ran, err)
+		s.earlier = append(s.earlier[max(0, len(s.earlier)-maxEarlier+1):], words.Shorten(text, 500)+"\nResult: "+words.Shorten(string(ran.Output), 1000))
+		s.finish(errors.Is(context.Cause(ctx), errStopped))
+	})
+	s.settle()
+}
+
+func (s *session) change(do func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	do()
+}
+
+func (s *session) noteStep(step store.Step) {
+	line := step.Do + ": " + strings.TrimSuffix(step.Outcome+", "+step.Reason, ", ")
+	s.kept.StepCount, s.kept.LastStepSummary = s.kept.StepCount+1, new(words.Shorten(words.Clean(line), 500))
+	s.say(map[bool]string{true: "browser_action_error", false: "browser_action"}[step.Outcome == script.Failed], line)
+}
+
+// finish ends the task. Its messages come first, since an SDK that sees the status asks for no more.
+func (s *session) finish(asked bool) {
+	k := &s.kept
+	for _, note := range [][2]string{{"healed: ", k.Healed}, {"no script was saved: ", k.NotSaved}, {"warning: ", k.Warning}} {
+		if note[1] != "" {
+			s.say("assistant_message", note[0]+note[1])
+		}
+	}
+	s.say("completion", *k.LastStepSummary)
+	switch {
+	case s.task.keepAlive:
+		s.rest()
+	case k.Error != nil && !asked:
+		s.end(failed)
+	default:
+		s.end(stopped)
+	}
+	s.task.cancel(nil)
+	close(s.task.done)
+}
+
+// rest makes the session idle, until its time is up. It is called under the lock.
+func (s *session) rest() {
+	s.kept.Status = idle
+	var timer *time.Timer
+	timer = time.AfterFunc(s.api.Idle, func() {
+		due := false
+		if s.change(func() {
+			if due = s.idle == timer && !s.ended && !s.busy(); due {
+				s.end(timedOut)
+			}
+		}); due {
+			s.settle()
+		}
+	})
+	s.idle = timer
+}
+
+// end gives the session its last status and forgets its secrets. It is called under the lock, and settle must follow.
+func (s *session) end(status string) {
+	if s.kept.Status, s.kept.UpdatedAt, s.ended = status, now(), true; s.idle != nil {
+		s.idle.Stop()
+	}
+	if s.run.Secrets = nil; s.slot && s.run.Carry == nil {
+		s.slot = false
+		<-s.api.Slots
+	}
+	s.api.mu.Lock()
+	defer s.api.mu.Unlock()
+	s.api.open--
+}
+
+// settle saves the session, and lets go of all that it holds if it has ended.
+func (s *session) settle() {
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	var stored store.Session
+	s.change(func() { stored = s.record() })
+	if err := s.api.store.SaveSession(context.Background(), stored); err != nil {
+		s.api.Engine.Report(fmt.Sprintf("warning: save the session %s: %v", s.id, err))
+	}
+	a := s.api
+	a.mu.Lock()
+	last := !stored.Live && a.sessions[s.id] == s
+	if last {
+		delete(a.sessions, s.id)
+	}
+	a.mu.Unlock()
+	if !last {
+		return
+	}
+	if s.run.Carry != nil {
+		s.run.Carry.Close()
+	}
+	if s.slot {
+		<-a.Slots
+	}
+	a.working.Done()
+}
+
+// record is called under the lock.
+func (s *session) record() store.Session {
+	return store.Session{
+		ID: s.id, Project: s.project, Kind: store.AgentSession, Live: !s.ended, Body: string(schema.Encode(s.kept)), Messages: string(schema.Encode(s.messages)),
+	}
+}
+
+var errStopped = errors.New("the task was stopped")
+
+// stop ends the task that is under way, and if whole the session too. It returns a channel that is closed when that is done.
+func (s *session) stop(cause error, whole bool) <-chan struct{} {
+	done, ends := make(chan struct{}), false
+	s.change(func() {
+		if s.busy() {
+			s.task.keepAlive, done = !whole, s.task.done
+			s.task.cancel(cause)
+			return
+		}
+		if close(done); whole && !s.ended {
+			ends = true
+			s.end(stopped)
+		}
+	})
+	if ends {
+		s.settle()
+	}
+	return done
+}
+
+// view returns the session as it is, after a short wait if it is rerunning a script or the server is stopping.
+func (s *session) view(ctx context.Context, wait bool) (k kept) {
+	var last *attempt
+	s.change(func() { last = s.task })
+	if last != nil && wait {
+		until := last.hold
+		if s.api.isDraining() {
+			until = time.Now().Add(holdTime)
+		}
+		ctx, cancel := context.WithDeadline(ctx, until)
+		defer cancel()
+		select {
+		case <-last.done:
+		case <-ctx.Done():
+		}
+	}
+	s.change(func() {
+		if k = s.kept; wait && last != nil && closed(last.done) && !closed(last.seen) {
+			close(last.seen)
+		}
+		k.Recordings = slices.Clone(k.Recordings)
+	})
+	return k
+}
+
+// awaitSeen waits for the session's task to end, and then for its caller to ask.
+func (s *session) awaitSeen(ctx context.Context) {
+	var last *attempt
+	if s.change(func() { last = s.task }); last == nil || closed(last.done) {
+		return
+	}
+	select {
+	case <-last.done:
+	case <-ctx.Done():
+	}
+	select {
+	case <-last.seen:
+	case <-time.After(pollTime):
+	case <-ctx.Done():
+	}
+}
