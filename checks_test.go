@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	. "github.com/rote/rote/internal/scripted"
@@ -138,4 +139,75 @@ func TestAScriptIsHealedForAnotherSchemaAndStillServesTheOld(t *testing.T) {
 	f.rerun(productTask, `{"price":240}`)
 	f.options.Schema = nil
 	f.rerun(productTask, product.get())
+}
+
+// api serves JSON that depends on the field q.
+func (f *fixture) api(reply func(q string) string) {
+	f.HandleFunc("/api", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, reply(r.FormValue("q")))
+	})
+}
+
+func TestAnAgentThatFindsNothingDoesNotReplaceAScript(t *testing.T) {
+	f := setUp(t)
+	f.api(func(q string) string {
+		return map[string]string{"oak": `{"hits":[{"price":240}]}`, "zzz": `{"hits":[]}`}[q]
+	})
+	task := func(q string) string { return "Fetch SITE/api?q=@{{" + q + "}} and return the price of the first hit" }
+	f.learn(task("oak"), `240`, Fetch("SITE/api?q=oak"), Python(`price = data["hits"][0]["price"]`), Finish("", "price"))
+	result, err := f.run(task("zzz"), Fetch("SITE/api?q=zzz"), Finish("", "data.hits"))
+	if f.wantOutput(result, `[]`); err != nil || !strings.Contains(result.NotSaved, "found nothing") {
+		t.Errorf("got %v, not saved since %q", err, result.NotSaved)
+	}
+	f.rerun(task("oak"), `240`)
+}
+
+func TestHealingOneSchemasCodeKeepsThatOfTheOthers(t *testing.T) {
+	f := setUp(t)
+	var key setting[string]
+	f.api(func(string) string { return fmt.Sprintf(`{"name": "A desk", %q: 240}`, key.get()) })
+	const task = "Fetch SITE/api and return the product @{{}}"
+	f.learn(task, `"A desk"`, Fetch("SITE/api"), Finish("", "data.name"))
+	f.options.Schema = []byte(`{"type":"object","properties":{"p":{"type":"number"}},"required":["p"]}`)
+	for _, name := range []string{"price", "cost"} {
+		key.set(name)
+		f.paid("HEALED", task, `{"p":240}`, Fetch("SITE/api"), Finish("p", "data."+name))
+	}
+	f.options.Schema = nil
+	if f.rerun(task, `"A desk"`); strings.Count(f.script(task), "if schema_is(") != 1 {
+		t.Errorf("the broken code is still there:\n%s", f.script(task))
+	}
+}
+
+func TestAnAcceptedErrorTextVouchesForNoOther(t *testing.T) {
+	f := setUp(t)
+	var title setting[string]
+	f.api(func(string) string { return fmt.Sprintf(`{"title": %q}`, title.get()) })
+	const task = "Fetch SITE/api and return the title @{{}}"
+	title.set("TypeError: x is not a function")
+	f.learn(task, `"TypeError: x is not a function"`, Fetch("SITE/api"), Finish("", "data.title"))
+	title.set("502 Bad Gateway")
+	f.fails(task, "the text of an exception", GiveUp("the site is down"))
+}
+
+func TestAnEmptyPageVouchesForNoneWhoseItemsHaveMoved(t *testing.T) {
+	f := setUp(t)
+	var moved setting[bool]
+	f.render("/s", func(r *http.Request) string {
+		switch q := r.FormValue("q"); {
+		case q == "zzz":
+			return `<h1>Shop</h1><ul class="items"></ul>`
+		case moved.get():
+			return `<h1>Shop</h1><ul class="items"></ul><div class=card>` + q + ` A1</div><div class=card>` + q + ` B1</div>`
+		default:
+			return "<h1>Shop</h1>" + items(q+" A1", q+" B1")
+		}
+	})
+	f.learnPaged(`["oak A1","oak B1"]`, "")
+	if result, err := f.run(fmt.Sprintf(pagedTask, "zzz"), Goto("SITE/s?q=zzz"), Step("nothing")); err != nil {
+		t.Fatal(result, err)
+	}
+	moved.set(true)
+	f.fails(fmt.Sprintf(pagedTask, "elm"), "the result is empty", GiveUp("the page is new"))
 }

@@ -342,3 +342,52 @@ func TestRollingBackGoesFurtherEachTimeAndLosesNothing(t *testing.T) {
 		t.Errorf("a version that is not there gives %v", err)
 	}
 }
+
+func TestADialogThatDoesMoreThanCloseSendsNothing(t *testing.T) {
+	for name, answer := range map[string]string{"said to": Instead("OK"), "taken for a notice": Closing("OK")} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			f.learnLookup()
+			f.page("/plan/renew", "")
+			f.redesign("<form", `<div role=dialog style="position:fixed;inset:0;background:#eee"><p>Renew your plan for $99?</p>
+				<button onclick="fetch('/plan/renew', {method: 'POST'}); this.parentNode.remove()">OK</button></div><form`)
+			f.take("")
+			f.fails(lookUp("elm"), "it asks for money", answer, GiveUp("it asks for money"))
+			f.wantLog("POST")
+		})
+	}
+}
+
+func TestAnOptionalStepLeavesAnotherControlOfItsNameAlone(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<form action="/offer"><input name="q" aria-label="Search"><button>Find</button></form>`)
+	f.page("/consent", "")
+	f.page("/offer", `<div><p>Sell your car for $100?</p><button onclick="fetch('/sold')">Accept</button></div><a href="/terms">Terms</a>`)
+	f.page("/terms", "<h1>Our terms</h1>")
+	f.learn(lookUp("oak"), `"Our terms"`, Goto("SITE/"), Type("Search", "oak"), Click("Find"), Click("Terms"), Read("h1", "Our terms"), Finish("", "found.h1"))
+	f.redesign("<form", strings.Replace(banner, "Accept all", "Accept", 1)+"<form")
+	f.paid("HEALED", lookUp("elm"), `"Our terms"`, Closing("Accept"))
+	f.redesign(">Terms<", ">Conditions<")
+	f.take("")
+	f.paid("HEALED", lookUp("ash"), `"Our terms"`, Instead("Conditions"))
+	f.wantLog("GET /sold")
+}
+
+func TestABranchIsNotTakenOnAnotherPageWithItsHeading(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<form action="/claim"><input name="amount" aria-label="Amount"><button>Go</button></form>`)
+	f.render("/claim", func(r *http.Request) string {
+		if len(r.FormValue("amount")) > 3 {
+			return `<h1>Claim</h1><p class="state">Declined by the bank</p>`
+		}
+		return `<h1>Claim</h1><p class="state">Approved</p><a href="/receipt">Receipt</a>`
+	})
+	f.page("/receipt", `<p class="code">Paid in full</p>`)
+	claim := func(amount int) string {
+		return fmt.Sprintf("Look up a claim of @{{%d}} on SITE/ and return the outcome", amount)
+	}
+	f.learn(claim(120), `"Paid in full"`, Goto("SITE/"), Type("Amount", "120"), Click("Go"), Click("Receipt"), Read("code", "Paid in full"), Finish("", "found.code"))
+	f.paid("HEALED", claim(9170), `"Declined by the bank"`, Instead("(none)"), Read("state", "Declined by the bank"), Finish("", "found.state"))
+	f.redesign(">Receipt<", ">Invoice<")
+	f.paid("HEALED", claim(250), `"Paid in full"`, Instead("Invoice"))
+}

@@ -150,3 +150,14 @@ func TestABoundSecretGoesToItsDomainsOnly(t *testing.T) {
 		t.Errorf("the other site received %q", got)
 	}
 }
+
+func TestAPasswordFieldAloneIsNoLogin(t *testing.T) {
+	f := setUp(t)
+	f.options.Profile = "me"
+	f.page("/{$}", `<h1>Account</h1><a href="/list">Invoices</a><h2>Change password</h2><input type="password" aria-label="New password">`)
+	f.page("/list", "<h1>All paid</h1>")
+	const task = "Open the invoices on SITE/ @{{}}"
+	f.learn(task, `"All paid"`, Goto("SITE/"), Click("Invoices"), Read("h1", "All paid"), Finish("", "found.h1"))
+	f.redesign(">Invoices<", ">Bills<")
+	f.paid("HEALED", task, `"All paid"`, Instead("Bills"))
+}

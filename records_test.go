@@ -80,3 +80,19 @@ func TestARunKeepsItsStepsAndOnFailureAScreenshot(t *testing.T) {
 		t.Error("the screenshot of a run that was pruned is kept")
 	}
 }
+
+func TestAReasonKeepsNoTokenOfAnAddress(t *testing.T) {
+	f := setUp(t)
+	f.api(func(string) string { return `{"a":"fine"}` })
+	const task = "Fetch SITE/api and return a @{{}}"
+	f.install(task, "from rote import fetch\nfetch('SITE/v1', params={'access_token': 'tok' + '9f8e7d'}).raise_for_status()")
+	f.paid("HEALED", task, `"fine"`, Fetch("SITE/api"), Finish("", "data.a"))
+	f.wantNowhere("tok9f8e7d")
+}
+
+func TestAFileIsNotReadInThePlaceOfOneInAnotherFolder(t *testing.T) {
+	f := setUp(t)
+	const task = "Read the report @{{}}"
+	f.install(task, "from rote import files\nfiles.write('files/may.csv', 'other')\nprint(files.read('reports/may.csv'))")
+	f.fails(task, `no file "reports/may.csv"`)
+}

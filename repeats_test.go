@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -194,4 +195,56 @@ func TestOrdersThatBreakTogetherAreEachPlacedOnce(t *testing.T) {
 	if orders := f.take("order"); len(orders) != len(items) {
 		t.Errorf("the site received %q", orders)
 	}
+}
+
+func TestAScriptThatChangesUnderItsWriteIsNotLearnedAfresh(t *testing.T) {
+	f := setUp(t)
+	const task = "Order a desk at SITE/order @{{}}"
+	code := "from rote import fetch\nfetch('SITE/form')\nprint(fetch('SITE/order', data={'item': 'desk'}).json()['id'])\n"
+	f.page("/form", "")
+	f.install(task, code)
+	found, _ := f.engine.Script(t.Context(), "", f.fill(task))
+	f.render("/order", func(*http.Request) string {
+		if err := os.WriteFile(found.Path, []byte(f.fill(strings.Replace(code, "/form", "/form?lang=en", 1))), 0o600); err != nil {
+			t.Error(err)
+		}
+		return "Thanks"
+	})
+	f.fails(task, "cannot go on after its write")
+	f.wantLog("POST", "POST /order item=desk")
+}
+
+func TestAWriteThatFailsIsNoSuccessThoughTheScriptGoesOn(t *testing.T) {
+	f := setUp(t)
+	var status setting[int]
+	f.HandleFunc("/order", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status.get()) })
+	const task = "Order a desk at SITE/order @{{}}"
+	f.install(task, "from rote import fetch\nfetch('SITE/order', data={'item': 'desk'})\nprint('done')")
+	for code, want := range map[int]string{502: "unknown whether the write arrived", 409: "refused the write (409)"} {
+		status.set(code)
+		f.fails(task, want)
+	}
+}
+
+func TestAHealedWriteSendsOnlyItsOwnKindOfRequest(t *testing.T) {
+	f := setUp(t)
+	f.learnOrder()
+	f.page("/account/delete", `<h1>Gone</h1>`)
+	f.redesign(`<button>Place order</button><button formaction="/express">Express</button>`, `<button formaction="/account/delete">Leave us</button>`)
+	f.take("")
+	f.fails(order("desk"), "not its own write", Instead("Leave us"), GiveUp("there is no such button"))
+	f.wantLog("POST")
+}
+
+func TestAWriteByALaterGETIsNotSentAgain(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<input id="item" aria-label="Item"><button onclick="fetch('/stock').then(() => location = '/x?item=' + item.value)">Go</button>`)
+	f.page("/stock", "")
+	f.page("/x", `<h1>Thanks</h1><p>Number: <b id="number">7001</b></p>`)
+	f.learn(order("lamp"), `"7001"`, Goto("SITE/"), Type("Item", "lamp"), Step("click", "element", "Go", "pick", "name", "write", true),
+		Read("number", "7001"), Finish("", "found.number"))
+	f.redesign(`<p>Number: <b id="number">`, `<p hidden>`)
+	f.take("")
+	f.fails(order("desk"), "no number", `{"value":{"number":""}}`, Goto("SITE/x?item=desk"), GiveUp("no number"))
+	f.wantLog("GET /x", "GET /x item=desk")
 }

@@ -139,3 +139,32 @@ func TestWhereALinkLeadsIsNotTakenForAConstant(t *testing.T) {
 	f.redesign("/posts/spring", "/posts/summer")
 	f.rerun(task, `"On summer"`)
 }
+
+func TestAFetchScriptKeepsNoValueOfTheSitesOwn(t *testing.T) {
+	f := setUp(t)
+	f.options.KeepBrowser = false
+	f.page("/{$}", `<form action="/s"><input name="q" aria-label="Search"><input type="hidden" name="edition" value="spring"></form>`)
+	f.render("/s", func(r *http.Request) string {
+		return `<h1>Catalogue</h1><p>Price: <b class="price">` + map[int]string{6: "$240", 4: "$310"}[len(r.FormValue("edition"))] + `</b></p>`
+	})
+	const task = "Return the current price of @{{oak}} on SITE/"
+	f.learn(task, `"$240"`, Goto("SITE/"), Enter("Search", "oak"), Read("price", "$240"), Finish("", "found.price"))
+	f.redesign("spring", "fall")
+	f.rerun(task, `"$310"`)
+}
+
+func TestAFetchScriptKeepsNoPartOfAnAddressThatIsAValue(t *testing.T) {
+	f := setUp(t)
+	f.options.KeepBrowser = false
+	f.page("/item", `<h1>Item</h1><p>Stock: <b id="s"></b></p><script>
+		fetch("/api/" + new URLSearchParams(location.search).get("name")).then(r => r.json()).then(d => s.textContent = d.state)</script>`)
+	f.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"state": "Available"}`)
+	})
+	const task = "Return the stock on @{{SITE/item?name=walnut}}"
+	f.learn(task, `"Available"`, Goto("SITE/item?name=walnut"), Read("stock", "Available"), Finish("", "found.stock"))
+	if strings.Contains(f.script(task), "walnut") {
+		t.Errorf("the script has the value:\n%s", f.script(task))
+	}
+}

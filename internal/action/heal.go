@@ -107,8 +107,10 @@ func (p *Page) HealAct(ctx context.Context, act Act, heal Heal) (Remedy, error) 
 	switch {
 	case err != nil:
 		return Remedy{}, err
-	case reply.Closes || heal.Miss.Covered:
+	case reply.Closes || heal.Miss.Covered && p.Model.Small():
 		return p.aside(ctx, element, heal.Miss)
+	case heal.Miss.Covered:
+		return Remedy{}, &Miss{Reason: fmt.Sprintf("the model would click the %s, and says that it does more than close a notice", element)}
 	}
 	return p.variant(ctx, act, element)
 }

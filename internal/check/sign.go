@@ -71,10 +71,13 @@ var (
 // Sign returns the first sign of an error, or nil. In a list only what all items have counts: one may be about an error.
 func (r Result) Sign() *Sign {
 	if text, ok := r.Value.(string); ok && plainError.MatchString(text) && !r.echoes(text) && !r.asksForErrors() {
-		return &Sign{"text", fmt.Sprintf("the result reads as an error: %s", show(text))}
+		return &Sign{textID("", plainError.FindString(text)), fmt.Sprintf("the result reads as an error: %s", show(text))}
 	}
 	return r.signIn(r.Value, "")
 }
+
+// textID keeps one accepted error text from vouching for other errors, or for other fields.
+func textID(key, matched string) string { return "text " + words.Digest(key, matched)[:8] }
 
 func (r Result) asksForErrors() bool {
 	said := words.Set(r.Asked)
@@ -85,7 +88,7 @@ func (r Result) signIn(value any, key string) (first *Sign) {
 	switch value := value.(type) {
 	case string:
 		if exception.MatchString(value) && !r.echoes(value) && !r.asksForErrors() {
-			return &Sign{"text", "the result has the text of an exception: " + show(value)}
+			return &Sign{textID(key, exception.FindString(value)), "the result has the text of an exception: " + show(value)}
 		}
 	case []any:
 		for _, item := range slices.Backward(value) {

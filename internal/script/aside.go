@@ -3,6 +3,7 @@ package script
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"time"
 
@@ -10,7 +11,11 @@ import (
 )
 
 // An aside is an optional step that closes a notice, such as a consent banner. A notice may come at any time, so an
-// aside is done whenever another step finds no way.
+// aside is done whenever another step's element is covered. If that element is absent, a control of the aside's name may
+// be for something else, so it is done only for the step that it was added for.
+
+// aboutNotice matches the address of a request that closing a notice may send.
+var aboutNotice = regexp.MustCompile(`(?i)consent|cookie|privacy|gdpr|notice|banner|dismiss|analytics|telemetry|beacon|/(collect|track|events?)\b`)
 
 // atOnce is the patience of a step that looks at the page one time.
 const atOnce = time.Nanosecond
@@ -19,10 +24,10 @@ func (h *Host) asides() []*Step {
 	return slices.DeleteFunc(slices.Clone(h.file.Steps), func(step *Step) bool { return !step.Aside })
 }
 
-func (h *Host) addAside(remedy action.Remedy) {
+func (h *Host) addAside(remedy action.Remedy, hindered *Step) {
 	for ordinal := 1; ; ordinal++ {
 		if id := stepID("aside", remedy.Aside, ordinal); h.file.step(id) == nil {
-			h.keep(&Step{ID: id, Do: remedy.Aside, Aside: true, Moves: []action.Move{remedy.Closer}})
+			h.keep(&Step{ID: id, Do: remedy.Aside, Aside: true, For: hindered.ID, Moves: []action.Move{remedy.Closer}})
 			return
 		}
 	}
@@ -40,11 +45,11 @@ func (h *Host) stuck(call *Call) func(context.Context, *action.Miss) error {
 			return nil
 		}
 		for _, step := range h.asides() {
-			if closed[step] {
+			if closed[step] || !miss.Covered && step.For != call.step.ID {
 				continue
 			}
 			if done, err := h.doAside(ctx, step, call); done || err != nil {
-				closed[step] = true
+				closed[step], call.cleared = true, true
 				return err
 			}
 		}
@@ -68,4 +73,15 @@ func (h *Host) doAside(ctx context.Context, step *Step, during *Call) (bool, err
 		h.note(call, start)
 	}
 	return done, err
+}
+
+// afterNotice returns try with a second wait if the first has gone into closing a notice.
+func (c *Call) afterNotice(try func(patience time.Duration) error) func(time.Duration) error {
+	return func(patience time.Duration) error {
+		c.cleared = false
+		if err := try(patience); missOf(err) == nil || !c.cleared {
+			return err
+		}
+		return try(patience)
+	}
 }

@@ -26,14 +26,16 @@ type Call struct {
 	values  words.Vars // Vars, with secrets in the place of their stand-ins
 	outcome string     // of its Event, unless that is a plain hit
 	reason  string
-	mended  bool // a model has changed its step during the call
-	vouched bool // what it read is the page's own word that nothing was found
-	lost    bool // its Result was too large to keep
+	mended  bool   // a model has changed its step during the call
+	cleared bool   // an aside has been done for it
+	vouched bool   // what it read is the page's own word that nothing was found
+	basis   string // of an empty extraction; see Basis
+	lost    bool   // its Result was too large to keep
 
 	// These are guarded by the host's lock.
 	journaled bool
 	sent      []browser.Request // that could change the site, and are not known to be safe to repeat
-	read      *browser.Request  // the first GET of a write, which may be that write
+	reads     []browser.Request // the GETs of a write, any of which may be that write
 	status    int               // of a fetch's first answer; 0 for none, and notSent
 
 	contents  []string // of the requests that it sent while learning

@@ -60,6 +60,7 @@ type Step struct {
 	Do       string           `json:"do"`
 	Write    bool             `json:"write,omitempty"`
 	Aside    bool             `json:"optional,omitempty"` // see aside.go
+	For      string           `json:"for,omitempty"`      // the step that an aside was added for
 	Sends    []string         `json:"sends,omitempty"`    // the signatures of its writes
 	Safe     []string         `json:"safe,omitempty"`     // requests that it sends and that may be repeated
 	Ambient  []string         `json:"ambient,omitempty"`  // digests of those that its page sends by itself

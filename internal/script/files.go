@@ -42,9 +42,9 @@ func inScripts(name string) bool {
 	return strings.EqualFold(first, ScriptsFolder)
 }
 
-// findFile returns the name of a workspace's file, which in files/ may be named without that folder.
-func (h *Host) findFile(name string) (string, error) {
-	for _, candidate := range []string{name, path.Join(FilesFolder, path.Base(name))} {
+// findFile returns the name of a workspace's file, or else that of another in files/.
+func (h *Host) findFile(name, other string) (string, error) {
+	for _, candidate := range []string{name, FilesFolder + "/" + other} {
 		if _, err := h.env.Workspace.Path(candidate); err == nil {
 			return candidate, nil
 		}
@@ -53,7 +53,7 @@ func (h *Host) findFile(name string) (string, error) {
 }
 
 func (h *Host) upload(name string) (string, error) {
-	name, err := h.findFile(name)
+	name, err := h.findFile(name, path.Base(name)) // A task may name it by its path on the caller's disk.
 	if err != nil {
 		return "", err
 	}
@@ -61,7 +61,7 @@ func (h *Host) upload(name string) (string, error) {
 }
 
 func (h *Host) readFile(name string) ([]byte, error) {
-	name, err := h.findFile(name)
+	name, err := h.findFile(name, name)
 	if err != nil {
 		return nil, err
 	}

@@ -19,17 +19,22 @@ type Fork struct {
 	Route    string `json:"route,omitempty"`
 	Heading  string `json:"heading,omitempty"`
 	Controls string `json:"controls,omitempty"` // the names of its buttons and fields
-	Code     string `json:"code"`               // of the branch
+	Links    string `json:"links,omitempty"`
+	Text     string `json:"text,omitempty"`
+	Code     string `json:"code"` // of the branch
 }
 
 func (f Fork) covers(page Fork) bool {
 	fits := func(known, seen string) bool { return known == "" || known == seen }
-	return fits(f.Route, page.Route) && fits(f.Heading, page.Heading) && fits(f.Controls, page.Controls)
+	return fits(f.Route, page.Route) && fits(f.Heading, page.Heading) && fits(f.Controls, page.Controls) &&
+		fits(f.Links, page.Links) && fits(f.Text, page.Text)
 }
 
 // widened drops what differs between two pages that needed the same branch.
 func (f Fork) widened(other Fork) Fork {
-	for own, theirs := range map[*string]string{&f.Route: other.Route, &f.Heading: other.Heading, &f.Controls: other.Controls} {
+	for own, theirs := range map[*string]string{
+		&f.Route: other.Route, &f.Heading: other.Heading, &f.Controls: other.Controls, &f.Links: other.Links, &f.Text: other.Text,
+	} {
 		if *own != theirs {
 			*own = ""
 		}
@@ -69,9 +74,15 @@ func (h *Host) pageMark(ctx context.Context) (Fork, error) {
 		return words.Fold(varying.ReplaceAllString(words.Unslotted(values.Slot(h.env.Secrets.Mask(text))), ""))
 	}
 	var heading string
-	var controls []string
+	var controls, links, texts []string
 	for node := range page.Root.All() {
-		if node.Control != nil && node.Control.Role != "link" && !node.Peripheral() {
+		switch {
+		case node.Peripheral():
+		case node.Tag == "":
+			texts = append(texts, bare(node.Text()))
+		case node.Control != nil && node.Control.Role == "link":
+			links = append(links, bare(node.Control.Name))
+		case node.Control != nil:
 			controls = append(controls, bare(node.Control.Name))
 		}
 		if heading == "" && (node.Tag == "h1" || node.Tag == "h2") && !node.Peripheral() {
@@ -82,6 +93,10 @@ func (h *Host) pageMark(ctx context.Context) (Fork, error) {
 	if address, err := url.Parse(page.URL); err == nil {
 		route += address.Hostname()
 	}
-	slices.Sort(controls)
-	return Fork{Route: words.Digest(route)[:8], Heading: words.Digest(heading)[:8], Controls: words.Digest(slices.Compact(controls)...)[:8]}, nil
+	return Fork{Route: markOf(route), Heading: markOf(heading), Controls: markOf(controls...), Links: markOf(links...), Text: markOf(texts...)}, nil
+}
+
+// markOf digests a set of texts.
+func markOf(texts ...string) string {
+	return words.Digest(slices.Compact(slices.Sorted(slices.Values(texts)))...)[:8]
 }

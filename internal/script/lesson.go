@@ -134,6 +134,9 @@ func (l *Lesson) Run(ctx context.Context, piece Piece) ([]*Call, error) {
 	}
 	l.host.mu.Unlock()
 	if err == nil {
+		if fault := l.host.Unwritten(); fault != nil && errors.Is(l.host.WriteTrouble(fault), ErrUnknownWrite) {
+			return calls, l.host.WriteTrouble(fault)
+		}
 		piece.calls, l.trace = calls, append(l.trace, &piece)
 		return calls, nil
 	}

@@ -43,6 +43,7 @@ func (h *Host) mending(ctx context.Context, call *Call, try func(patience time.D
 	if !h.heals(call) {
 		return try(0)
 	}
+	try = call.afterNotice(try)
 	wait := min(h.env.Heal.Wait, h.env.StepTimeout)
 	if len(h.cures) > 0 {
 		wait = min(wait, changedWait)
@@ -138,7 +139,7 @@ func (h *Host) cureAct(ctx context.Context, call *Call, heal action.Heal) (strin
 		step.Aside = true
 		h.mu.Unlock()
 	case remedy.Aside != "":
-		h.addAside(remedy)
+		h.addAside(remedy, step)
 	default:
 		step.Moves = remedy.Moves
 		h.moved[old] = step.Moves[len(step.Moves)-1].Target

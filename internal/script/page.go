@@ -13,6 +13,7 @@ import (
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/check"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/template"
 	"github.com/rote/rote/internal/words"
@@ -163,6 +164,9 @@ func (h *Host) extract(ctx context.Context, call *Call) (any, error) {
 
 func (h *Host) noteExtracted(ctx context.Context, call *Call, out action.Extracted) {
 	call.vouched = out.Served != nil && out.Served.Empty != ""
+	if out.Page != nil && (check.Result{Value: out.Value}).Empty() {
+		call.basis = buildOf(out.Page)
+	}
 	if out.Missed != nil {
 		call.outcome, call.reason = Missed, "the step had no recipe yet"
 	} else if call.outcome == "" && out.Served != nil && out.Served.Strained(out.Page, call.values) {

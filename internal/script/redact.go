@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"strings"
 
 	"github.com/rote/rote/internal/secret"
@@ -23,6 +24,8 @@ func (e Env) values() words.Vars {
 	return values
 }
 
+var queryField = regexp.MustCompile(`[?&][\w.-]+=[^&\s"<]+`)
+
 // Redact is Env's, with the variables of the steps that have failed or been healed.
 func (h *Host) Redact(text string) string {
 	for _, call := range h.calls {
@@ -33,14 +36,20 @@ func (h *Host) Redact(text string) string {
 	return h.env.Redact(text, nil)
 }
 
-// Redact returns a text as it may be kept: with names in the place of secrets, of parameters and of a step's variables.
+// Redact returns a text as it may be kept: with names in the place of secrets, of parameters and of a step's variables,
+// and with no token in an address.
 func (e Env) Redact(text string, vars words.Vars) string {
 	if text == "" {
 		return ""
 	}
 	values := e.values()
 	maps.Copy(values, vars)
-	text = values.Slot(e.Secrets.Mask(text))
+	text = queryField.ReplaceAllStringFunc(values.Slot(e.Secrets.Mask(text)), func(field string) string {
+		if name, _, _ := strings.Cut(field, "="); tokenName.MatchString(name[1:]) {
+			return name + "=…"
+		}
+		return field
+	})
 	// An address has them escaped, or with other marks between their words. A short one would be found there by chance.
 	forms, slots := map[string]string{}, []string{}
 	for name, value := range values {

@@ -25,7 +25,7 @@ func (h *Host) wrote(call *Call) bool {
 }
 
 func (c *Call) wrote() bool {
-	return c.status != notSent && (len(c.sent) > 0 || c.journaled && c.isWrite() && (c.Touched || c.read != nil))
+	return c.status != notSent && (len(c.sent) > 0 || c.journaled && c.isWrite() && (c.Touched || len(c.reads) > 0))
 }
 
 // Writes returns the calls that have changed the site, or may have.
@@ -50,10 +50,29 @@ func (h *Host) WriteTrouble(fault error) error {
 	return nil
 }
 
+// Unwritten returns an error if a fetch's write has failed and the script has gone on, unless it got through later.
+func (h *Host) Unwritten() error {
+	writes := h.Writes()
+	for i, call := range writes {
+		status := h.answerTo(call)
+		if call.Name != "fetch" || status != 0 && status < http.StatusBadRequest {
+			continue
+		}
+		// A site that limits the rate has not taken the write, so a script may well try it again.
+		retried := status == http.StatusTooManyRequests && slices.ContainsFunc(writes[i+1:], func(later *Call) bool { return later.URL == call.URL })
+		if status == 0 {
+			return errors.New("the script has gone on, though a write had no answer")
+		} else if !retried {
+			return fmt.Errorf("the script has gone on, though a write was answered with %d", status)
+		}
+	}
+	return nil
+}
+
 // answerTo returns the worst status with which the site has answered a write, where 0 for none is the worst of all.
 func (h *Host) answerTo(call *Call) int {
 	h.mu.Lock()
-	sent, read, worst := slices.Clone(call.sent), call.read, http.StatusOK
+	sent, read, worst := slices.Clone(call.sent), len(call.reads) > 0, http.StatusOK
 	h.mu.Unlock()
 	failure, failed := errors.AsType[*browser.Failure](call.Err)
 	switch {
@@ -62,7 +81,7 @@ func (h *Host) answerTo(call *Call) int {
 	case call.Err == nil || missOf(call.Err) != nil && !call.Touched:
 	case len(sent) == 0 && failed:
 		return failure.Status
-	case len(sent) == 0 && read != nil && !call.Touched || h.page == nil:
+	case len(sent) == 0 && read && !call.Touched || h.page == nil:
 		return 0
 	default:
 		for _, request := range sent {
@@ -102,6 +121,8 @@ func (h *Host) admit(call *Call, request browser.Request, signature string, safe
 		h.debt.owed = slices.Delete(h.debt.owed, i, i+1)
 	case !call.isWrite():
 		return fmt.Errorf("the step would now send %s, and it was no write, so that is not sent", signature)
+	case len(call.step.Sends) > 0 && !slices.Contains(call.step.Sends, signature):
+		return fmt.Errorf("the step would now send %s, which is not its own write, so that is not sent", signature)
 	}
 	return nil
 }
@@ -122,8 +143,10 @@ func (h *Host) repeats(call *Call, request browser.Request) bool {
 		if earlier.step == call.step && h.debt == nil {
 			continue
 		}
-		if read := earlier.read; read != nil && len(earlier.sent) == 0 && place(*read) == place(request) && within(fieldsOf(*read), ours) {
-			return true
+		for _, read := range earlier.reads {
+			if len(earlier.sent) == 0 && place(read) == place(request) && within(fieldsOf(read), ours) {
+				return true
+			}
 		}
 		for _, sent := range earlier.sent {
 			if theirs := fieldsOf(sent); place(sent) == place(request) && (!reads || len(ours) > 0 && len(theirs) > 0) && (within(ours, theirs) || within(theirs, ours)) {
@@ -166,8 +189,8 @@ func (h *Host) screen(request browser.Request) error {
 	if (h.debt != nil || call.mended) && len(call.sent) == 0 && h.repeats(call, request) {
 		return ErrRepeat
 	}
-	if call.journaled && call.isWrite() && call.read == nil && len(call.sent) == 0 {
-		call.read = &request
+	if call.journaled && call.isWrite() && len(call.reads) < maxSent && len(call.sent) == 0 {
+		call.reads = append(call.reads, request)
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ var (
 	addressLike = regexp.MustCompile(`^\s*(https?://|([\w-]+\.)+[a-z]{2,}(:\d+)?/)`)
 	tokenName   = regexp.MustCompile(`(?i)token|secret|key$|sig(nature)?$|auth|sess|^sid$|csrf|xsrf|nonce|hash|passw|credential|bearer`)
 	countName   = regexp.MustCompile(`(?i)^(p|page(.?(size|no|num(ber)?))?|per.?page|limit|offset|start|skip|size|count|rows|first|max|v|version)$`)
+	formName    = regexp.MustCompile(`(?i)^(format|fmt|output|sort(.?by)?|order(.?by)?|dir(ection)?|fields?|include|action|operationName)$`)
 	smallCount  = regexp.MustCompile(`^v?\d{1,3}$`)
 )
 
@@ -37,6 +38,7 @@ func originOf(address string) string {
 // tracer writes a page's request as Python, in which each part is a parameter or a plain constant.
 type tracer struct {
 	task    template.Task
+	steps   string   // the code that has led to the page
 	foreign []string // values that the site has handed out
 	used    map[int]int
 	err     error
@@ -45,7 +47,7 @@ type tracer struct {
 // request returns the fetch that stands for an exchange, or says which part of it a script must not hold. The earlier
 // exchanges are those before it, and again has those of another session.
 func (l *Lesson) request(task template.Task, exchange browser.Exchange, earlier, again []browser.Exchange, steps string) (string, error) {
-	t := &tracer{task: task, foreign: l.handedOut, used: map[int]int{}}
+	t := &tracer{task: task, steps: steps, foreign: l.handedOut, used: map[int]int{}}
 	for _, each := range earlier {
 		value, _ := schema.Decode([]byte(each.Reply))
 		schema.Leaves(value, func(_ []any, leaf any) { t.foreign = append(t.foreign, schema.Text(leaf)) })
@@ -210,17 +212,20 @@ func (t *tracer) text(name, text string) string {
 	case smallCount.MatchString(text) && (countName.MatchString(name) || text[0] == 'v'):
 	case tokenName.MatchString(name) || slices.Contains(t.foreign, text) || !query && (len(text) > 24 || strings.ContainsAny(text, "0123456789")):
 		t.fail("the page's request has a token or an id, which a script must not keep")
+	case name != "" && !query && !formName.MatchString(name) && !words.Has(t.steps, text):
+		t.fail("the page's request has a value of the site's own as %q, which may change", name)
 	}
 	return ""
 }
 
-// holdsValue reports whether a constant has a value of the task's, or a word of its path if that is an address.
+// holdsValue reports whether a constant has a value of the task's, or a part of it if that is an address.
 func (t *tracer) holdsValue(text string) bool {
 	values := words.Vars{}
 	for _, param := range t.task.Params {
 		all := []string{param}
 		if whole, _ := browser.Address(param); isAddress(param) {
-			all = append(strings.Split(strings.TrimPrefix(whole, originOf(param)), "/"), originOf(param))
+			rest, _ := url.QueryUnescape(strings.TrimPrefix(whole, originOf(param)))
+			all = append(strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("/?&=#", r) }), originOf(param))
 		}
 		for _, value := range all {
 			if len(value) >= 3 && !words.Has(strings.Join(t.task.Parts, " "), value) {

@@ -1,11 +1,13 @@
 package script
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
 
 	"github.com/rote/rote/internal/check"
+	"github.com/rote/rote/internal/dom"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )
@@ -69,7 +71,7 @@ func (h *Host) Basis() (basis string, vouched bool) {
 		switch {
 		case call.Err != nil:
 		case call.Name == "extract" || call.Name == "read":
-			return "page", call.vouched || !check.Result{Value: call.Result}.Empty()
+			return cmp.Or(call.basis, "page"), call.vouched || !check.Result{Value: call.Result}.Empty()
 		case fetched && reply != nil:
 			value, _ := schema.Decode(reply.Body)
 			object, _ := value.(schema.Object)
@@ -82,4 +84,15 @@ func (h *Host) Basis() (basis string, vouched bool) {
 		}
 	}
 	return "code", false
+}
+
+// buildOf digests the kinds of element that hold a page's text. Items that have moved out of a recipe's sight add to them.
+func buildOf(page *dom.Page) string {
+	var kinds []string
+	for _, text := range page.Root.Texts() {
+		if holder := text.Parent; holder != nil && !holder.Peripheral() {
+			kinds = append(kinds, holder.Tag+"."+holder.Attrs["class"])
+		}
+	}
+	return markOf(kinds...)
 }

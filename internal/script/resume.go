@@ -54,7 +54,7 @@ func (r *Rerun) Again(ctx context.Context, file *File) error {
 	var recorded []*Call
 	if len(r.Writes()) > 0 {
 		// The step that has missed is tried anew.
-		if recorded = r.calls; r.Err != nil && missOf(recorded[len(recorded)-1].Err) != nil {
+		if recorded = r.calls; r.Err != nil && len(recorded) > 0 && missOf(recorded[len(recorded)-1].Err) != nil {
 			recorded = recorded[:len(recorded)-1]
 		}
 	} else {
@@ -84,7 +84,9 @@ type Resumed struct {
 func (r *Rerun) Resume(ctx context.Context) (*Lesson, error) {
 	writes, last := r.Writes(), r.lastCall(func(*Call) bool { return true })
 	touched := r.lastCall(func(call *Call) bool { return call.Touched || r.wrote(call) })
-	if touched == nil {
+	if touched == nil && len(writes) > 0 {
+		return nil, errDiverged
+	} else if touched == nil {
 		return nil, nil
 	}
 	from := &Resumed{code: r.file.Code}
@@ -176,7 +178,7 @@ func (h *Host) owed(instructions []string, writes []*Call) (signatures []string)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, step := range h.file.Steps {
-		sent := slices.ContainsFunc(writes, func(call *Call) bool { return call.step.ID == step.ID && (len(call.sent) > 0 || call.read != nil) })
+		sent := slices.ContainsFunc(writes, func(call *Call) bool { return call.step.ID == step.ID && (len(call.sent) > 0 || len(call.reads) > 0) })
 		if !sent && slices.Contains(instructions, step.Do) {
 			signatures = append(signatures, step.Sends...)
 		}

@@ -110,7 +110,7 @@ func (e Env) HasOwnCode(file *File) bool {
 
 // Beside has a new lesson become a script's code for the run's schema only. Where that cannot be done, it replaces it.
 func (l *Lesson) Beside(old *File) {
-	if !multiline.MatchString(old.Code) && !l.host.env.HasOwnCode(old) {
+	if !multiline.MatchString(old.Code) {
 		l.beside = old
 		l.reserve(old)
 	}
@@ -124,8 +124,11 @@ var heading = regexp.MustCompile(`\A((#.*|import [\w.]+\r?|from [\w.]+ import [\
 func (l *Lesson) joined(code string) *File {
 	old := l.beside
 	top := heading.FindString(old.Code)
-	file := &File{About: old.About, Code: withImports(fmt.Sprintf("%sif schema_is(%s):\n%selse:\n%s", top, Quote(l.host.env.schemaName()),
-		indented(code, "    "), indented(old.Code[len(top):], "    ")), code+"schema_is")}
+	test, others := fmt.Sprintf("if schema_is(%s):\n", Quote(l.host.env.schemaName())), indented(old.Code[len(top):], "    ")
+	if own, rest, _ := strings.Cut(old.Code[len(top):], "\nelse:\n"); strings.HasPrefix(own, test) && rest != "" {
+		others = rest
+	}
+	file := &File{About: old.About, Code: withImports(top+test+indented(code, "    ")+"else:\n"+others, code+"schema_is")}
 	file.Steps = slices.DeleteFunc(slices.Clone(l.host.file.Steps), func(step *Step) bool { return !l.called(step) })
 	for _, step := range old.Steps {
 		if file.step(step.ID) == nil {

@@ -50,6 +50,9 @@ func (r *Rerun) Hopeless(ctx context.Context, fault error) error {
 	if err := r.WriteTrouble(fault); err != nil {
 		return err
 	}
+	if len(r.Writes()) > 0 && (r.recalling || len(r.recorded) > 0) {
+		return fmt.Errorf("%w; %w", fault, errDiverged)
+	}
 	exception, _ := errors.AsType[*sandbox.Exception](fault)
 	// A script that asserts or exits has given its verdict, and a slip in an edit is for the editor to mend.
 	deliberate := exception != nil && slices.Contains([]string{"AssertionError", "SystemExit", "SyntaxError", "IndentationError", "TabError"}, exception.Type)
@@ -161,7 +164,7 @@ func (h *Host) pageTrouble(ctx context.Context) error {
 		return errRefused
 	case asksPassword && logsIn && h.password == passwordPast && isLogin(page.URL):
 		return errRefused
-	case asksPassword && !logsIn && (h.env.Profile != nil || isLogin(page.URL)):
+	case asksPassword && !logsIn && (isLogin(page.URL) || h.env.Profile != nil && loginAddress.MatchString(text)):
 		return errSignedOut
 	case len(text) < shortPage && notice != "" && !h.env.values().Within(notice):
 		return fmt.Errorf("%w, and says %q", errOutage, words.Shorten(text, 80))

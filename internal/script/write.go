@@ -72,7 +72,7 @@ func (h *Host) gate(ctx context.Context, request browser.Request) error {
 		return nil
 	}
 	safe := call.Marked != nil && !*call.Marked || slices.Contains(call.step.Safe, signature) || h.debt != nil && slices.Contains(h.debt.safe, signature) ||
-		call.step.Aside && request.Method == http.MethodPost && !commits.MatchString(signature)
+		call.step.Aside && request.Method == http.MethodPost && !commits.MatchString(signature) && aboutNotice.MatchString(request.URL)
 	if err := h.admit(call, request, signature, safe); err != nil {
 		return err
 	}

@@ -15,11 +15,12 @@ import (
 // Data reads JSON. The values stand in records: the document itself, or the items of one of its lists.
 type Data struct {
 	Listed bool              `json:"listed,omitempty"`
-	List   string            `json:"list,omitempty"`  // the path of that list
-	All    bool              `json:"all,omitempty"`   // the value has an item for each record; otherwise it is of one
-	Where  map[string]string `json:"where,omitempty"` // for each variable, the path at which that record has its value
-	Fields []Field           `json:"fields"`          // one with no name gives the value itself
-	Kinds  string            `json:"kinds"`           // marks of each path with each kind of value that it had
+	List   string            `json:"list,omitempty"`   // the path of that list
+	All    bool              `json:"all,omitempty"`    // the value has an item for each record; otherwise it is of one
+	Where  map[string]string `json:"where,omitempty"`  // for each variable, the path at which that record has its value
+	Fields []Field           `json:"fields"`           // one with no name gives the value itself
+	Kinds  string            `json:"kinds"`            // marks of each path with each kind of value that it had
+	Orders string            `json:"orders,omitempty"` // marks of each sorting that would have given the same value
 }
 
 // record has an object's members by their paths, such as "/price/amount". It does not look into lists.
@@ -84,7 +85,7 @@ func learnData(document any, vars words.Vars, value any) (*Data, error) {
 		}
 		kinds := map[string]bool{}
 		eachKind(root, records, func(_, kind string) { kinds[kind] = true })
-		d.Kinds = joined(kinds)
+		d.Kinds, d.Orders = joined(kinds), joined(d.orders(root))
 		return &d, nil
 	}
 	return nil, errors.New("the reply does not have the page's values as they are shown")
@@ -157,6 +158,12 @@ func (d *Data) read(reply Reply) (any, error) {
 			err = fmt.Errorf("the reply has a new kind of value at %q, and it is unknown how the page shows that", path)
 		}
 	})
+	holding := d.orders(root)
+	for order := range setOf(d.Orders) {
+		if order != "" && !holding[order] && err == nil {
+			err = errors.New("the reply's list is in a new order, and it is unknown whether the page sorts it")
+		}
+	}
 	values := make([]any, len(records))
 	for i := 0; i < len(records) && err == nil; i++ {
 		values[i], err = readFields(d.Fields, records[i])

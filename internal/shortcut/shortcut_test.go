@@ -21,6 +21,11 @@ func TestJSONIsReadOnlyWhereItIsKnownHowThePageShowsIt(t *testing.T) {
 		"grouping":        {`{"n":1150}`, `"1,150"`, map[string]string{`{"n":1234567}`: `"1,234,567"`, `{"n":12}`: `"12"`, `{"n":12.5}`: ""}},
 		"a number":        {`{"n":"12"}`, `12`, map[string]string{`{"n":"1400"}`: `1400`, `{"n":"many"}`: ""}},
 		"two that agreed": {`{"list":5,"net":5}`, `"5"`, map[string]string{`{"list":6,"net":6}`: `"6"`, `{"list":6,"net":4}`: ""}},
+		"the first, or the least": {`[{"p":120},{"p":340},{"p":200}]`, `"120"`, map[string]string{
+			`[{"p":110},{"p":500}]`: `"110"`, `[{"p":500},{"p":110}]`: "",
+		}},
+		"the first, and no extreme": {`[{"p":200},{"p":340},{"p":120}]`, `"200"`, map[string]string{`[{"p":500},{"p":110}]`: `"500"`}},
+		"as served, or sorted":      {`["a","b"]`, `["a","b"]`, map[string]string{`["c","d"]`: `["c","d"]`, `["d","c"]`: ""}},
 		"a list": {`{"more":false,"hits":[{"t":"A","off":false},{"t":"B","off":false}]}`, `["A","B"]`, map[string]string{
 			`{"more":false,"hits":[{"t":" C  D","off":false}]}`:    `["C D"]`,
 			`{"more":true,"hits":[{"t":"C","off":false}]}`:         "",

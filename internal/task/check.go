@@ -61,6 +61,9 @@ func (r *run) check(ctx context.Context, rerun *script.Rerun) error {
 	if err := cmp.Or(rerun.Err, CheckResult(r.Schema, rerun.Output)); err != nil || !r.Heal {
 		return err
 	}
+	if err := rerun.Unwritten(); err != nil {
+		return err
+	}
 	result, good := r.resultOf(rerun.Output), r.file.Good
 	basis, vouched := rerun.Basis()
 	if sign := result.Sign(); sign != nil && !slices.Contains(good.Signs, sign.ID) {

@@ -42,6 +42,11 @@ func (r *run) heal(ctx context.Context, rerun *script.Rerun, fault error) error 
 		return nil
 	}
 	r.Output, r.Outcome.Cache = output, Healed
+	// Code that was learned from nothing could not read something.
+	if replaces := !lesson.Joins() && !lesson.Branches(); replaces && r.resultOf(output).Empty() && good.Shape != nil && !slices.Contains(good.Shape.Kinds, "null") {
+		r.NotSaved, r.claim.fruitful = errors.New("the agent has found nothing, so the script is kept as it is"), true
+		return nil
+	}
 	how := "the agent has learned the task again"
 	switch {
 	case lesson.Joins():
@@ -73,8 +78,9 @@ func (r *run) takeOver(ctx context.Context, rerun *script.Rerun, fault error) (*
 		rerun.Close()
 		lesson, err = script.Begin(ctx, r.env)
 		// A script whose result is as ever has not broken. It is only asked for another form.
-		if shape := r.file.Good.Shape; err == nil && rerun.Err == nil && CheckResult(r.Schema, rerun.Output) != nil &&
-			shape != nil && shape.Departure(r.resultOf(rerun.Output)) == "" {
+		shape := r.file.Good.Shape
+		otherForm := rerun.Err == nil && CheckResult(r.Schema, rerun.Output) != nil && shape != nil && shape.Departure(r.resultOf(rerun.Output)) == ""
+		if err == nil && (otherForm || r.env.HasOwnCode(r.file)) {
 			lesson.Beside(r.file)
 		}
 	}

@@ -54,6 +54,7 @@ type session struct {
 
 // attempt is a session's task. Its fields are guarded by the session's lock.
 type attempt struct {
+	last      bool // its session has been told to stop
 	cancel    context.CancelCauseFunc
 	keepAlive bool
 	hold      time.Time
@@ -251,7 +252,8 @@ func (s *session) stop(cause error, whole bool) <-chan struct{} {
 	done, ends := make(chan struct{}), false
 	s.change(func() {
 		if s.busy() {
-			s.task.keepAlive, done = !whole, s.task.done
+			s.task.last = s.task.last || whole
+			s.task.keepAlive, done = !s.task.last, s.task.done
 			s.task.cancel(cause)
 			return
 		}
