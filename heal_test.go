@@ -391,3 +391,13 @@ func TestABranchIsNotTakenOnAnotherPageWithItsHeading(t *testing.T) {
 	f.redesign(">Receipt<", ">Invoice<")
 	f.paid("HEALED", claim(250), `"Paid in full"`, Instead("Invoice"))
 }
+
+func TestAHealedStepMustSendAsTheOldOneDid(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<form method="post" action="/find"><input name="q" aria-label="Search"><button>Find</button></form><a href="/help">Help</a>`)
+	f.page("/find", "<h1>Found</h1>")
+	f.page("/help", "<h1>Guide</h1>")
+	f.learn(lookUp("oak"), `"Found"`, Goto("SITE/"), Type("Search", "oak"), Click("Find"), `{"purpose":"search"}`, Read("h1", "Found"), Finish("", "found.h1"))
+	f.redesign(">Find<", ">Go<")
+	f.fails(lookUp("elm"), "sent nothing", Instead("Help"), GiveUp("this is the guide"))
+}

@@ -85,7 +85,7 @@ func (h *Host) tryAct(ctx context.Context, call *Call, patience time.Duration) (
 	switch {
 	case err != nil:
 		return true, err
-	case call.isWrite() && expected != nil && expected.Sends && len(sent) == 0:
+	case (call.isWrite() || call.mended) && expected != nil && expected.Sends && len(sent) == 0:
 		return true, &browser.Unsettled{Cause: errors.New("the page took the input but sent nothing to the site; it may have refused a value"), Received: true}
 	case acted.Learned:
 		step.Moves = slices.Replace(step.Moves, acted.Index, min(acted.Index+1, len(step.Moves)), acted.Move)
