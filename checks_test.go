@@ -211,3 +211,16 @@ func TestAnEmptyPageVouchesForNoneWhoseItemsHaveMoved(t *testing.T) {
 	moved.set(true)
 	f.fails(fmt.Sprintf(pagedTask, "elm"), "the result is empty", GiveUp("the page is new"))
 }
+
+func TestRepliesOfTwoKindsEachEndUpAsAHit(t *testing.T) {
+	f := setUp(t)
+	f.api(func(q string) string {
+		return map[bool]string{true: `{"reason": "over the limit"}`, false: `{"approval": "granted today"}`}[len(q) > 3]
+	})
+	task := func(q string) string { return "Fetch SITE/api?q=@{{" + q + "}} and return the outcome" }
+	f.learn(task("120"), `"granted today"`, Fetch("SITE/api?q=120"), Finish("", "data.approval"))
+	f.paid("HEALED", task("9170"), `"over the limit"`, Fetch("SITE/api?q=9170"), Finish("", "data.reason"))
+	f.paid("HEALED", task("133"), `"granted today"`, Fetch("SITE/api?q=133"), Finish("", "data.approval"))
+	f.rerun(task("8010"), `"over the limit"`)
+	f.rerun(task("250"), `"granted today"`)
+}

@@ -51,6 +51,8 @@ type Good struct {
 	Shape *check.Shape `json:"shape,omitempty"`
 	Signs []string     `json:"signs,omitempty"` // of an error, which were none
 	Empty []string     `json:"empty,omitempty"` // the bases of empty results that were right
+	// Taught has the bases of the results that this script and those before it were learned from, the latest last.
+	Taught []string `json:"taught,omitempty"`
 }
 
 // Step is what is known of one call in the code. The ID comes from the call's own words, so editing other lines

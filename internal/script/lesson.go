@@ -28,6 +28,7 @@ type Lesson struct {
 
 	host   *Host // its calls are those of the pieces that succeeded, and of the one that is running
 	beside *File // whose code stays, for results of other schemas
+	ahead  bool  // or else, for replies of other kinds
 	nonce  string
 	trace  []*Piece
 	taught []*Step // their targets and recipes are the agent's own choice, which no model may replace

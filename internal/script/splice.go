@@ -116,6 +116,18 @@ func (l *Lesson) Beside(old *File) {
 	}
 }
 
+// Ahead has a new lesson's code tried first, and a script's own where a reply lacks what that looks for. Code that
+// uses the page or may write is replaced.
+func (l *Lesson) Ahead(old *File) {
+	writes := slices.ContainsFunc(old.Steps, func(step *Step) bool { return step.Write }) || strings.Contains(old.Code, "write=True")
+	if !writes && !uses(old.Code, "page") && strings.Count(old.Code, otherReply) < maxBranches {
+		l.Beside(old)
+		l.ahead = true
+	}
+}
+
+const otherReply = "except (LookupError, TypeError):  # The reply is of another kind.\n"
+
 // Joins reports whether the lesson's code will stand Beside a script's.
 func (l *Lesson) Joins() bool { return l.beside != nil }
 
@@ -128,7 +140,11 @@ func (l *Lesson) joined(code string) *File {
 	if own, rest, _ := strings.Cut(old.Code[len(top):], "\nelse:\n"); strings.HasPrefix(own, test) && rest != "" {
 		others = rest
 	}
-	file := &File{About: old.About, Code: withImports(top+test+indented(code, "    ")+"else:\n"+others, code+"schema_is")}
+	otherwise := "else:\n"
+	if l.ahead {
+		test, otherwise = "try:\n", otherReply
+	}
+	file := &File{About: old.About, Code: withImports(top+test+indented(code, "    ")+otherwise+others, code+test)}
 	file.Steps = slices.DeleteFunc(slices.Clone(l.host.file.Steps), func(step *Step) bool { return !l.called(step) })
 	for _, step := range old.Steps {
 		if file.step(step.ID) == nil {

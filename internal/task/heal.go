@@ -49,6 +49,8 @@ func (r *run) heal(ctx context.Context, rerun *script.Rerun, fault error) error 
 	}
 	how := "the agent has learned the task again"
 	switch {
+	case lesson.Joins() && r.alternates(rerun, basis):
+		how = "the agent has added code for this kind of reply"
 	case lesson.Joins():
 		how = "the agent has added code for this schema"
 	case lesson.Branches():
@@ -56,7 +58,7 @@ func (r *run) heal(ctx context.Context, rerun *script.Rerun, fault error) error 
 	case lesson.Resumed != nil:
 		how, good = "the agent has replaced what follows the write", script.Good{}
 	default:
-		good = script.Good{}
+		good = script.Good{Taught: good.Taught}
 	}
 	r.Healed = fmt.Sprintf("%v; %s", errors.Unwrap(fault), how)
 	file, err := r.prove(ctx, lesson, output, good)
@@ -73,6 +75,7 @@ func (r *run) takeOver(ctx context.Context, rerun *script.Rerun, fault error) (*
 	if errors.Is(fault, errEmpty) {
 		heal.Empty = rerun.Output
 	}
+	basis, _ := rerun.Basis()
 	lesson, err := rerun.Resume(ctx)
 	if lesson == nil && err == nil {
 		rerun.Close()
@@ -82,6 +85,8 @@ func (r *run) takeOver(ctx context.Context, rerun *script.Rerun, fault error) (*
 		otherForm := rerun.Err == nil && CheckResult(r.Schema, rerun.Output) != nil && shape != nil && shape.Departure(r.resultOf(rerun.Output)) == ""
 		if err == nil && (otherForm || r.env.HasOwnCode(r.file)) {
 			lesson.Beside(r.file)
+		} else if err == nil && r.alternates(rerun, basis) {
+			lesson.Ahead(r.file)
 		}
 	}
 	if err != nil {
@@ -89,6 +94,13 @@ func (r *run) takeOver(ctx context.Context, rerun *script.Rerun, fault error) (*
 	}
 	output, err := r.teach(ctx, lesson, heal)
 	return lesson, output, err
+}
+
+// alternates reports whether a script has crashed on a kind of reply that one before it could read. The site has then
+// not changed: it has several kinds.
+func (r *run) alternates(rerun *script.Rerun, basis string) bool {
+	taught := r.file.Good.Taught
+	return rerun.Err != nil && slices.Contains(taught, basis) && taught[len(taught)-1] != basis
 }
 
 // checkAgent holds the agent's result to the checks that a script's must pass, and has the judge settle any doubt.

@@ -63,6 +63,7 @@ func (r *run) prove(ctx context.Context, lesson *script.Lesson, output json.RawM
 	basis, _ := lesson.Basis()
 	if file.Good = known; !r.env.HasOwnCode(file) {
 		file.Good = accept(known, r.resultOf(output), basis)
+		file.Good.Taught = append(known.Taught[max(0, len(known.Taught)-maxBases+1):], basis)
 	}
 	return file, nil
 }
