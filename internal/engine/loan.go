@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/film"
@@ -84,12 +85,17 @@ func (l *Loan) Collect() (err error) {
 	return err
 }
 
+// stateTime bounds the reading of a profile from pages, which may hang.
+const stateTime = 15 * time.Second
+
 // End saves the loan's downloads, profile and recording, and ends its browser. It reports whether there is a recording.
 func (l *Loan) End(ctx context.Context) (recorded bool, err error) {
 	err = l.Collect()
 	if l.terms.Profile != "" {
-		after, failure := l.Session.State(ctx, l.before)
-		if failure = errors.Join(failure, l.engine.Store.UpdateProfile(ctx, l.terms.Project, l.terms.Profile, l.before, after)); failure != nil {
+		reading, cancel := context.WithTimeout(ctx, stateTime)
+		defer cancel()
+		after, failure := l.Session.State(reading, l.before)
+		if failure = errors.Join(failure, l.engine.saveProfile(ctx, l.terms.Project, l.terms.Profile, true, l.before, after)); failure != nil {
 			err = errors.Join(err, fmt.Errorf("save the profile: %w", failure))
 		}
 	}

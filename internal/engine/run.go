@@ -157,7 +157,7 @@ func (e *Engine) prepared(ctx context.Context, env script.Env, run Run, name str
 			before = *run.Carry.state
 		}
 		defer func() {
-			if err := e.Store.UpdateProfile(context.WithoutCancel(ctx), run.Project, run.Profile, before, *env.Profile); err != nil {
+			if err := e.saveProfile(context.WithoutCancel(ctx), run.Project, run.Profile, exists || run.Carry != nil, before, *env.Profile); err != nil {
 				env.Progress("warning: the profile could not be saved: " + err.Error())
 			}
 		}()

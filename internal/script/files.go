@@ -45,7 +45,7 @@ func inScripts(name string) bool {
 // findFile returns the name of a workspace's file, or else that of another in files/.
 func (h *Host) findFile(name, other string) (string, error) {
 	for _, candidate := range []string{name, FilesFolder + "/" + other} {
-		if _, err := h.env.Workspace.Path(candidate); err == nil {
+		if _, err := h.env.Workspace.Path(candidate); err == nil && !inScripts(candidate) {
 			return candidate, nil
 		}
 	}

@@ -88,7 +88,7 @@ type Host struct {
 	unread   map[string]shortcut.Reply
 	password int
 	spent    bool // a write or a one-time code has been reached, so a proof will need the pages that follow
-	kept     int  // bytes of replies
+	kept     int  // bytes of replies and files
 
 	mu        sync.Mutex // guards what the browser's gates read
 	call      *Call
@@ -254,6 +254,11 @@ func (h *Host) record(call *Call) {
 	if reply, ok := call.Result.(*Reply); ok && reply != nil && h.lesson == nil {
 		if h.kept += len(reply.Body); h.kept > maxKept {
 			call.Result, call.lost = &Reply{Status: reply.Status, URL: reply.URL, Headers: reply.Headers}, true
+		}
+	}
+	if content, ok := call.Result.([]byte); ok && h.lesson == nil {
+		if h.kept += len(content); h.kept > maxKept {
+			call.Result, call.lost = nil, true
 		}
 	}
 	h.mu.Lock()

@@ -38,7 +38,8 @@ func (h *Host) recall(call *Call) (seen *Call, err error) {
 	}
 	// In an address or a body, a secret may stand in any form.
 	same := func(now, then string) bool { return now == then || h.env.Secrets.Mask(then) != then }
-	if seen.step.ID != call.step.ID || seen.lost || !maps.Equal(vars, seen.Vars) || !same(call.URL, seen.URL) || seen.Body != nil && !same(string(call.Body), string(seen.Body)) {
+	if seen.step.ID != call.step.ID || seen.lost || !maps.Equal(vars, seen.Vars) || !same(call.URL, seen.URL) ||
+		!same(call.Text, seen.Text) || seen.Body != nil && !same(string(call.Body), string(seen.Body)) {
 		h.recorded, h.recalling = nil, true
 		return nil, errDiverged
 	}

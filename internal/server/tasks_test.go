@@ -211,3 +211,33 @@ func TestAServerThatStopsEndsItsTasksAtTheLimit(t *testing.T) {
 		t.Errorf("%+v, %v", stored, err)
 	}
 }
+
+func TestABrokenScriptIsHealedOnlyWithAutoHeal(t *testing.T) {
+	f := serve(t)
+	f.site.HandleFunc("/price", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"cost": 240}`) })
+	const task = "Fetch http://shop.test/price and return the price @{{}}"
+	workspace := f.scripted(task, "from rote import fetch\nprint(fetch('http://shop.test/price').json()['price'])")
+	f.until(f.begin(`{"task":%q,"workspaceId":%q,"auto_heal":false}`, task, workspace), `"status":"error"`).want(200, "KeyError", `"llmCostUsd":"0"`)
+	f.model.Say(Fetch("http://shop.test/price"), Finish("", "data.cost"))
+	for _, cache := range []string{"HEALED", "HIT"} {
+		f.until(f.begin(`{"task":%q,"workspaceId":%q}`, task, workspace), `"status":"stopped"`).want(200, `"cache":"`+cache+`"`, "240")
+	}
+}
+
+func TestAProfileThatIsDeletedDuringATaskStaysDeleted(t *testing.T) {
+	f := serve(t)
+	workspace, begun, release := f.waiting()
+	profile := f.v3("POST /profiles", `{"name":"mine"}`).field("id")
+	session := f.begin(`{"task":"Wait @{{}}","workspaceId":%q,"profileId":%q}`, workspace, profile)
+	<-begun
+	f.v3("DELETE /profiles/"+profile, "").want(204)
+	close(release)
+	f.until(session, `"status":"stopped"`)
+	f.v3("GET /profiles", "").want(200, `"totalItems":0`)
+}
+
+func TestAFollowUpCannotReplaceASecret(t *testing.T) {
+	f := serve(t)
+	id := f.v3("POST /sessions", `{"keepAlive":true,"sensitiveData":{"pin":"first-one"}}`).want(200).field("id")
+	f.v3("POST /sessions", fmt.Sprintf(`{"task":"Go on","sessionId":%q,"sensitiveData":{"pin":"second-one"}}`, id)).want(422, "another value")
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -32,6 +33,7 @@ type API struct {
 	loans    map[string]*loan
 	open     int // sessions that have not ended
 	draining bool
+	lastEnd  time.Time      // of a task
 	working  sync.WaitGroup // for each of sessions and loans
 }
 
@@ -111,6 +113,14 @@ func (a *API) Drain(ctx context.Context) {
 	a.mu.Unlock()
 	for _, s := range a.live() {
 		s.awaitSeen(ctx)
+	}
+	// The caller of a task that has just ended may be between two questions, or still reading its messages.
+	a.mu.Lock()
+	left := pollTime - time.Since(a.lastEnd)
+	a.mu.Unlock()
+	select {
+	case <-time.After(left):
+	case <-ctx.Done():
 	}
 }
 

@@ -177,6 +177,9 @@ func (s *session) finish(asked bool) {
 	}
 	s.task.cancel(nil)
 	close(s.task.done)
+	s.api.mu.Lock()
+	defer s.api.mu.Unlock()
+	s.api.lastEnd = time.Now()
 }
 
 // rest makes the session idle, until its time is up. It is called under the lock.

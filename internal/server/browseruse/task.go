@@ -191,6 +191,12 @@ func (j *job) takeLimits(request RunRequest) error {
 			return invalid("outputSchema: %v", err)
 		}
 	}
+	// The session's page may still show the old value, which must stay masked.
+	for name, value := range request.SensitiveData {
+		if old, ok := j.run.Secrets[name]; ok && old != value {
+			return invalid("sensitiveData: the session has another value for %q; give the new one another name", name)
+		}
+	}
 	j.run.Secrets, j.run.SecretDomains = merged(j.run.Secrets, request.SensitiveData), merged(j.run.SecretDomains, request.SecretDomains)
 	if len(schema.Encode(j.run.Secrets))+len(schema.Encode(j.run.SecretDomains)) > maxSecrets {
 		return invalid("sensitiveData is larger than the limit of %d KiB", maxSecrets>>10)
