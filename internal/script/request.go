@@ -20,7 +20,7 @@ var (
 	addressLike = regexp.MustCompile(`^\s*(https?://|([\w-]+\.)+[a-z]{2,}(:\d+)?/)`)
 	tokenName   = regexp.MustCompile(`(?i)token|secret|key$|sig(nature)?$|auth|sess|^sid$|csrf|xsrf|nonce|hash|passw|credential|bearer`)
 	countName   = regexp.MustCompile(`(?i)^(p|page(.?(size|no|num(ber)?))?|per.?page|limit|offset|start|skip|size|count|rows|first|max|v|version)$`)
-	formName    = regexp.MustCompile(`(?i)^(format|fmt|output|sort(.?by)?|order(.?by)?|dir(ection)?|fields?|include|action|operationName)$`)
+	formName    = regexp.MustCompile(`(?i)^(format|fmt|output|sort(.?by)?|order(.?by)?|dir(ection)?|fields?|include|action|operationName|lang(uage)?|locale)$`)
 	smallCount  = regexp.MustCompile(`^v?\d{1,3}$`)
 )
 

@@ -155,9 +155,10 @@ func TestACDPClientReachesNoFileAndNoRefusedAddress(t *testing.T) {
 	}
 	// A context of the client's own has the same proxy: only that can resolve the shop's name.
 	created, _ := send("", "Target.createBrowserContext", nil)
-	opened, _ := send("", "Target.createTarget", object{"url": "about:blank", "browserContextId": created["browserContextId"]})
-	attached, _ := send("", "Target.attachToTarget", object{"targetId": opened["targetId"], "flatten": true})
 	for host, opens := range map[string]bool{"shop.test": true, "intranet.test": false} {
+		// Each gets a tab: a navigation that is begun while another commits may go unanswered.
+		opened, _ := send("", "Target.createTarget", object{"url": "about:blank", "browserContextId": created["browserContextId"]})
+		attached, _ := send("", "Target.attachToTarget", object{"targetId": opened["targetId"], "flatten": true})
 		if result, refusal := send(attached["sessionId"].(string), "Page.navigate", object{"url": "http://" + host}); refusal != "" || opens != (result["errorText"] == nil) {
 			t.Errorf("%s gives %v %s", host, result, refusal)
 		}
