@@ -117,7 +117,7 @@ func TestWhatATaskCannotHaveIsRefusedOrNamed(t *testing.T) {
 	for _, field := range []string{"workspaceId", "profileId", "sessionId"} {
 		f.v3("POST /sessions", fmt.Sprintf(`{"task":"Go",%q:%q}`, field, unknown)).want(404, "there is none with this id")
 	}
-	f.v3("POST /sessions", `{"task":"`+strings.Repeat("x", 10<<20)+`"}`).want(413)
+	f.v3("POST /sessions", `{"task":"`+strings.Repeat("x", 10<<20)+`"}`, "Expect", "100-continue").want(413)
 	session := f.begin(`{"model":"claude-opus-4.7","agentmail":true,"skills":false,"proxy_country_code":"de","novel":1}`)
 	messages := f.v3("GET "+session+"/messages", "").want(200, "model is not honoured", "Rote has no mail", "proxyCountryCode is not", "novel is not honoured")
 	if strings.Contains(messages.body, "skills") {

@@ -22,7 +22,8 @@ const (
 	// patience is how long a call that has no timeout and no model waits for an entry to hold.
 	patience = 5 * time.Second
 	// leastEffectTime is what a short timeout leaves an action that has begun, since it cannot be taken back.
-	leastEffectTime = 5 * time.Second
+	// One step on a large page can take several seconds on a busy machine.
+	leastEffectTime = 20 * time.Second
 )
 
 // job is one call on its way through the cache.
