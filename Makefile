@@ -5,7 +5,7 @@ export RAPID_NOFAILFILE := true
 
 FUZZ_TIME ?= 20s
 
-.PHONY: build demo test eval drift lint fuzz
+.PHONY: build demo test bench eval drift lint fuzz
 
 build:
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
@@ -17,6 +17,11 @@ demo: build
 test:
 	@tools/setup.sh run test clients
 	go test -race -count=1 -parallel 4 -timeout 17m ./...
+
+# For some parts: make bench ARGS="-only form"
+bench: build
+	@tools/setup.sh run clients
+	@go run ./tools/bench $(ARGS)
 
 # For some tasks, with their steps: make eval ARGS="-only todo -v"
 eval:

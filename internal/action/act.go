@@ -177,7 +177,9 @@ func (p *Page) find(ctx context.Context, call Call, target *match.Target) (match
 		}
 	}
 	vars := call.known()
-	pool, err := p.search(ctx, call.Scope, target.Query(vars))
+	query := target.Query(vars)
+	query.Brief = target.Pick == match.ByName
+	pool, err := p.search(ctx, call.Scope, query)
 	if err != nil {
 		return match.Candidate{}, nil, err
 	}

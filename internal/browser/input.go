@@ -46,7 +46,7 @@ func (s *Session) Do(ctx context.Context, element match.Candidate, op Operation,
 	if err = cmp.Or(op.Check(), stale(err)); err != nil {
 		return Effect{}, err
 	}
-	in, method := input{place: p, element: element, undone: new(bool)}, op.Method
+	in, method := input{place: p, element: element, after: new(aftermath)}, op.Method
 	if method == Check || method == Uncheck {
 		if checked, err := in.checked(ctx); err != nil || checked == (method == Check) {
 			return Effect{}, err
@@ -55,11 +55,14 @@ func (s *Session) Do(ctx context.Context, element match.Candidate, op Operation,
 	wait.Typing = method == Fill || method == Type || method == Select || method == Hover || Scrolls(method)
 	wait.Careful = wait.Careful || Scrolls(method) // A page reacts to scrolling a frame or two later.
 	effect, err := s.run(ctx, element.Frame, wait, func() error { return in.do(ctx, op) })
+	if in.after.filled != nil {
+		err = cmp.Or(checkFilled(ctx, *in.after.filled, op.Argument), err)
+	}
 	if err == nil {
 		err = s.arrived(effect)
 	}
 	// A dropdown of commands goes back too, but then the page does something.
-	if err == nil && *in.undone && !effect.Navigates && !effect.Tab && !effect.Routes && !effect.Requests && !effect.Changes {
+	if err == nil && in.after.undone && !effect.Navigates && !effect.Tab && !effect.Routes && !effect.Requests && !effect.Changes {
 		err = &Unsettled{Cause: errors.New("the page put the dropdown back")}
 	}
 	if err == nil && (method == Check || method == Uncheck) {
@@ -75,7 +78,14 @@ func (s *Session) Do(ctx context.Context, element match.Candidate, op Operation,
 type input struct {
 	place
 	element match.Candidate
-	undone  *bool // is set if the page puts a dropdown back
+	after   *aftermath
+	unaimed params // if not nil, the next of its functions must first aim with these
+}
+
+// aftermath is what is checked of an operation once the page has settled.
+type aftermath struct {
+	undone bool        // the page has put a dropdown back
+	filled *evaluation // a field's state just after it took its text
 }
 
 func (in input) do(ctx context.Context, op Operation) error {
@@ -101,32 +111,32 @@ func (in input) do(ctx context.Context, op Operation) error {
 	}
 	direct := slices.Contains([]string{"date", "time", "datetime-local", "month", "week", "color", "range"}, in.element.Marks["type"])
 	enters := method == Fill || method == Type
-	at, err := in.aim(ctx, params{"editable": enters && !direct})
-	if err != nil {
-		return err
-	}
+	in.unaimed = params{"editable": enters && !direct}
 	switch {
 	case method == Hover:
+		at, err := in.aim(ctx, params{})
+		if err != nil {
+			return err
+		}
 		return in.mouse("mouseMoved", at, params{}).wait(ctx, nil)
 	case method == Select:
-		at, err = in.attempt(ctx, "choose", params{"ref": in.element.Ref, "text": argument})
-		*in.undone = at.Undone
+		at, err := in.aimed(ctx, "choose", params{"ref": in.element.Ref, "text": argument})
+		in.after.undone = at.Undone
+		return err
 	case enters && direct:
-		_, err = in.attempt(ctx, "fillDirectly", params{"ref": in.element.Ref, "text": argument})
+		_, err := in.aimed(ctx, "fillDirectly", params{"ref": in.element.Ref, "text": argument})
+		return err
 	case enters:
-		err = in.enter(ctx, method, argument)
+		return in.enter(ctx, method, argument)
 	case method == Press:
-		err = in.key(ctx, argument, params{})
-	default:
-		err = fmt.Errorf("%q is not a method", method)
+		return in.key(ctx, argument, params{})
 	}
-	return err
+	return fmt.Errorf("%q is not a method", method)
 }
 
 // aim checks the element and returns its point in the tab's window.
 func (in input) aim(ctx context.Context, request params) (outcome, error) {
-	request["ref"], request["print"] = in.element.Ref, in.element.Print
-	at, err := in.attempt(ctx, "aim", request)
+	at, err := in.attempt(ctx, "aim", in.naming(request))
 	for p := in.place; err == nil && p.parent != ""; {
 		var ref int
 		if p, ref, err = p.owner(ctx); movedOn(err) {
@@ -136,6 +146,24 @@ func (in input) aim(ctx context.Context, request params) (outcome, error) {
 		}
 	}
 	return at, err
+}
+
+func (in input) naming(request params) params {
+	request["ref"], request["print"] = in.element.Ref, in.element.Print
+	return request
+}
+
+// aimed attempts a function once the element has been checked. Outside frames, one call does both.
+func (in input) aimed(ctx context.Context, function string, argument params) (outcome, error) {
+	if in.unaimed != nil && in.parent == "" {
+		return in.attempt(ctx, "aimAnd", params{"aim": in.naming(in.unaimed), "next": function, "argument": argument})
+	}
+	if in.unaimed != nil {
+		if at, err := in.aim(ctx, in.unaimed); err != nil {
+			return at, err
+		}
+	}
+	return in.attempt(ctx, function, argument)
 }
 
 func (in input) send(method string, with params) *call {
@@ -183,9 +211,11 @@ type fieldState struct {
 	Value   string
 }
 
-func (in input) state(ctx context.Context) (fieldState, error) {
+func (in input) askState() evaluation { return in.call("stateOf", in.element.Ref) }
+
+func (e evaluation) state(ctx context.Context) (fieldState, error) {
 	var state *fieldState
-	err := in.call("stateOf", in.element.Ref).into(ctx, &state)
+	err := e.into(ctx, &state)
 	if err == nil && state != nil {
 		return *state, nil
 	}
@@ -196,7 +226,7 @@ func (in input) state(ctx context.Context) (fieldState, error) {
 }
 
 func (in input) checked(ctx context.Context) (bool, error) {
-	state, err := in.state(ctx)
+	state, err := in.askState().state(ctx)
 	return state.Checked, err
 }
 

@@ -63,7 +63,7 @@ func (in input) key(ctx context.Context, chord string, focus params) error {
 	}
 	token := rand.Text()
 	focus["ref"], focus["until"], focus["token"] = in.element.Ref, "keydown", token
-	if _, err := in.attempt(ctx, "focusOn", focus); err != nil {
+	if _, err := in.aimed(ctx, "focusOn", focus); err != nil {
 		return err
 	}
 	return in.confirm(ctx, token, []*call{in.send("Input.dispatchKeyEvent", down), in.send("Input.dispatchKeyEvent", up)})
@@ -79,14 +79,17 @@ func (in input) enter(ctx context.Context, method, text string) error {
 			return stale(err)
 		}
 	}
-	switch {
-	case len(boxes) > 0:
+	if len(boxes) == 0 && method == Fill {
+		return in.fill(ctx, text)
+	}
+	if _, err := in.aim(ctx, in.unaimed); err != nil {
+		return err
+	}
+	if in.unaimed = nil; len(boxes) > 0 {
 		return inTurn(len(code), func(i int) error {
 			in.element.Ref = boxes[i]
 			return in.key(ctx, string(code[i]), params{"selectAll": true})
 		})
-	case method == Fill:
-		return in.fill(ctx, text)
 	}
 	keys := []rune(strings.ReplaceAll(text, "\n", "\r"))
 	return inTurn(len(keys), func(i int) error { return in.key(ctx, string(keys[i]), params{"toEnd": true}) })
@@ -104,14 +107,14 @@ func inTurn(count int, send func(i int) error) error {
 	return nil
 }
 
-// fill replaces a field's text, and reads it back.
+// fill replaces a field's text, and asks for it back.
 func (in input) fill(ctx context.Context, text string) error {
 	token := rand.Text()
 	focus := params{"ref": in.element.Ref, "until": "beforeinput", "token": token, "selectAll": true}
 	if text == "" {
 		focus["until"] = "keydown"
 	}
-	if _, err := in.attempt(ctx, "focusOn", focus); err != nil {
+	if _, err := in.aimed(ctx, "focusOn", focus); err != nil {
 		return err
 	}
 	// Some pages react to keys and not to input, so a key that does nothing is released after the text.
@@ -126,7 +129,12 @@ func (in input) fill(ctx context.Context, text string) error {
 	if err := in.confirm(ctx, token, append(sent, in.send("Input.dispatchKeyEvent", up))); err != nil {
 		return err
 	}
-	state, err := in.state(ctx)
+	in.after.filled = new(in.askState())
+	return nil
+}
+
+func checkFilled(ctx context.Context, asked evaluation, text string) error {
+	state, err := asked.state(ctx)
 	if errors.Is(err, ErrStale) { // The field took the text and left.
 		return nil
 	}

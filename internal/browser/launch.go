@@ -58,7 +58,9 @@ var flags = []string{
 	"--disable-extensions", "--disable-default-apps", "--disable-breakpad", "--disable-dev-shm-usage", "--mute-audio",
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-popup-blocking", "--disable-back-forward-cache", "--disable-ipc-flooding-protection",
-	"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding",
+	"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding," +
+		// The first builds a tab's frame and compositor anew for each page, and the second holds tasks back until a paint.
+		"RenderDocument,DeferRendererTasksAfterInput",
 	"--password-store=basic", "--use-mock-keychain", "--allow-pre-commit-input",
 }
 
@@ -94,6 +96,21 @@ func (o Options) Find() (string, error) {
 		return "", errors.New("a window needs a full Chromium or Chrome, and none is on PATH: install one, or set ROTE_BROWSER to it")
 	}
 	return "", errors.New("no Chromium or Chrome on PATH: install one, or set ROTE_BROWSER to a program or a CDP URL")
+}
+
+// Arguments returns those with which the program is started on a new folder.
+func (o Options) Arguments(folder string) []string {
+	arguments := append([]string{"--user-data-dir=" + folder}, flags...)
+	if !o.Headed {
+		arguments = append(arguments, "--headless", "--disable-gpu", "--hide-scrollbars")
+	}
+	if o.Proxy != nil {
+		arguments = append(arguments, proxyFlags(o.Proxy.Addr())...)
+	}
+	if o.Unsandboxed() {
+		arguments = append(arguments, "--no-sandbox")
+	}
+	return arguments
 }
 
 // Launch starts the browser, or connects to it. The caller must Close it.
@@ -148,16 +165,7 @@ func (b *Browser) start(options Options, output *proc.Tail) (chromedp.Transport,
 	}
 	defer theirOut.Close()
 
-	cmd := exec.Command(program, append([]string{"--user-data-dir=" + b.scratch}, flags...)...)
-	if !options.Headed {
-		cmd.Args = append(cmd.Args, "--headless", "--disable-gpu", "--hide-scrollbars")
-	}
-	if options.Proxy != nil {
-		cmd.Args = append(cmd.Args, proxyFlags(options.Proxy.Addr())...)
-	}
-	if options.Unsandboxed() {
-		cmd.Args = append(cmd.Args, "--no-sandbox")
-	}
+	cmd := exec.Command(program, options.Arguments(b.scratch)...)
 	cmd.ExtraFiles, cmd.Stderr = []*os.File{theirIn, theirOut}, output
 	transport := chromedp.NewPipeConn(ourIn, ourOut)
 	if b.process, err = proc.Start(cmd, b.scratch); err != nil {

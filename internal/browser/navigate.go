@@ -37,6 +37,7 @@ func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, erro
 	if err != nil {
 		return Effect{}, err
 	}
+	wait.leaves = !strings.Contains(address, "#")
 	effect, err := s.run(ctx, "", wait, func() error {
 		var reply struct{ ErrorText, LoaderID string }
 		if err := s.browser.conn.send(t.cdp, "Page.navigate", params{"url": address}).wait(ctx, &reply); ctx.Err() != nil {

@@ -78,10 +78,13 @@ func (s *Session) Meant(ctx context.Context, element dom.Handle) (dom.Handle, er
 	return element, stale(err)
 }
 
-// Selector returns the XPath at which an element stands just now.
+// Selector returns the XPath at which an element stands that has just been found.
 func (s *Session) Selector(ctx context.Context, element match.Candidate) (string, error) {
-	path := ""
-	for _, handle := range append([]dom.Handle{element.Handle}, element.Frames...) {
+	path, unknown := element.Path, element.Frames
+	if path == "" {
+		unknown = append([]dom.Handle{element.Handle}, unknown...)
+	}
+	for _, handle := range unknown {
 		p, err := s.place(handle.Frame)
 		var own struct{ Path string }
 		if err == nil {

@@ -172,6 +172,8 @@ type Wait struct {
 	Brief bool
 	// Answer decides on a confirm or prompt dialog. Its error dismisses the dialog, and fails the step. Nil accepts.
 	Answer func(question string) (accept bool, text string, err error)
+
+	leaves bool // the action replaces the document, so this one need not be watched
 }
 
 // run does an action and waits until its effect has come. The frame, if not "", is watched beside the main one.
@@ -192,9 +194,15 @@ func (s *Session) run(ctx context.Context, frame string, wait Wait, action func(
 	})
 	var begun []*call
 	for _, p := range watched(places, frame) {
-		begun = append(begun, p.watch("begin", nil).sent)
+		if wait.leaves {
+			break
+		}
+		// Input does not queue behind scripts, so the watch must be known to have begun. An operation starts with a
+		// script in its element's frame, whose answer says so.
+		if sent := p.watch("begin", nil).sent; p.id != frame {
+			begun = append(begun, sent)
+		}
 	}
-	// Input does not queue behind scripts, so the watch must be known to have begun.
 	if err := waitAll(ctx, begun...); err != nil && !movedOn(err) {
 		return Effect{}, err
 	}

@@ -21,9 +21,9 @@ const (
 
 var (
 	// worldScript runs in an isolated world, which the page's scripts can neither see nor change.
-	worldScript = "if (!globalThis.rote) {\n" + source("tree", "names", "facts", "search", "selector", "snapshot", "input", "fields", "scroll", "storage") +
+	worldScript = "if (!globalThis.rote) {\n" + source("tree", "names", "items", "rows", "facts", "near", "search", "selector", "snapshot", "input", "fields", "scroll", "storage") +
 		"globalThis.rote = {refOf, elementOf, adoptRoot, search, describeRef, meant, resolve, xpathOf, containing, snapshot," +
-		" aim, disarm, painted, throughFrame, focusOn, focused, fillDirectly, choose, stateOf, boxesOf, scrollPane," +
+		" aim, aimAnd, disarm, painted, throughFrame, focusOn, focused, fillDirectly, choose, stateOf, boxesOf, scrollPane," +
 		" getOrigin, getStorage, setStorage};\n}"
 	// pageScript must wrap the page's own timers and sockets, so it runs in the page's world.
 	pageScript = `if (!window[Symbol.for("rote.watch")]) {` + source("watch", "sockets") + "}"

@@ -31,6 +31,7 @@ type Candidate struct {
 	Home        []string          `json:"home"`        // the shadow hosts and frames around it, innermost first
 	Topics      []string          `json:"topics"`      // digests of the headings of the parts around it, the nearest first
 	TopicStands bool              `json:"topicStands"` // the page has a heading with the Query's Topic
+	Path        string            `json:"path"`        // its XPath in its document, if a search has found it alone
 	Frames      []dom.Handle      `json:"-"`           // the <iframe> elements around it, innermost first
 }
 
@@ -79,6 +80,7 @@ type Query struct {
 	Shape  string   `json:"shape"`  // List.Shape, or "" for any
 	Topic  string   `json:"topic"`  // see Candidate.TopicStands
 	Nearby []string `json:"nearby"` // texts in the element's row
+	Brief  bool     `json:"brief"`  // a List needs only its Shape and Rows
 }
 
 // families holds roles that a redesign swaps for each other.

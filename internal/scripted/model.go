@@ -1,5 +1,5 @@
-// Package scripted is a stand-in for a model, for tests only. It serves OpenAI's and Anthropic's protocols on
-// loopback, so that the real clients are used, and gives replies that the test has written.
+// Package scripted is a stand-in for a model, for tests and benchmarks only. It serves OpenAI's and Anthropic's
+// protocols on loopback, so that the real clients are used, and gives replies that the test has written.
 package scripted
 
 import (
@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"testing"
+	"time"
 )
 
 // Every reply reports these counts.
@@ -23,9 +23,10 @@ const (
 
 // Model is a running stand-in.
 type Model struct {
-	URL string
+	URL   string
+	Delay time.Duration // before each reply
 
-	t        testing.TB
+	t        Owner
 	mu       sync.Mutex
 	replies  []Reply
 	requests []Request
@@ -47,8 +48,14 @@ type Request struct {
 	Question string // all its messages
 }
 
-// New starts a model. The test fails if it is asked more than it has been given to say.
-func New(t testing.TB) *Model {
+// Owner is a test or a benchmark.
+type Owner interface {
+	Cleanup(func())
+	Errorf(format string, arguments ...any)
+}
+
+// New starts a model. Its owner fails if it is asked more than it has been given to say.
+func New(t Owner) *Model {
 	m := &Model{t: t}
 	server := httptest.NewServer(http.HandlerFunc(m.serve))
 	t.Cleanup(server.Close)
@@ -127,6 +134,7 @@ func (m *Model) next(r *http.Request) Reply {
 func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	type object = map[string]any
 	reply := m.next(r)
+	time.Sleep(m.Delay)
 	w.Header().Set("Content-Type", "application/json")
 	var body object
 	switch {
@@ -143,7 +151,7 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	default:
 		message := object{"role": "assistant", map[bool]string{true: "refusal", false: "content"}[reply.Stop == "refusal"]: reply.Text}
 		body = object{
-			"choices": []object{{"message": message, "finish_reason": map[bool]string{true: "length", false: "stop"}[reply.Stop == "length"]}},
+			"choices": []object{{"index": 0, "message": message, "finish_reason": map[bool]string{true: "length", false: "stop"}[reply.Stop == "length"]}},
 			"usage":   object{"prompt_tokens": InputTokens, "completion_tokens": OutputTokens},
 		}
 	}

@@ -1,38 +1,52 @@
 // Gathers what gives an element its meaning: its row, its list, and the dialog and headings around it.
-/* global shadowOf, parentOf, isRendered, elementsIn, textsIn, contains, clean, hash, CONTROLS, nameOf, roleOf, iconOf, stableClasses */
-/* exported Surroundings, regionOf */
+/* global remembered, parentOf, isRendered, elementsIn, textsIn, contains, clean, hash, nameOf, stableClasses */
+/* global ITEMS, isBuiltLike, wraps, memberIn, containerOf, hasTwin, inSibling, pathTo, counterpart, MAX_ROW_TEXTS, saysMore, cellsOf, besideOf, headerOf */
+/* exported Surroundings, regionOf, allHeadings, isSmall */
 
 /** @typedef {{kind: string, key?: string, text: string, own?: boolean}} Fact */
 
-const ITEMS = "tr, li, article, [role=row], [role=listitem], [role=article]";
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const PAGE_PARTS = "html, body, main, form, nav, [role=main], " + DIALOGS;
-const MAX_ROW_TEXTS = 40;
+const LANDMARKS = "main, article, section, nav, header, footer, aside, dialog, [role], [aria-modal]";
 const MAX_CARD_TEXTS = 12;
-const MAX_NAMESAKES = 20;
+
+/**
+ * Whether a part of the page can be a row. What holds a whole table or menu cannot, however many like it there are.
+ * @type {(part: Element) => boolean}
+ */
+const isSmall = remembered((part) => part.matches("tr, [role=row]") || textsIn(part, MAX_ROW_TEXTS + 1).length <= MAX_ROW_TEXTS);
+
+/**
+ * The repeated items that hold the element, innermost first. The first may be the element itself.
+ * @type {(element: Element) => Element[]}
+ */
+const itemsAround = remembered((element) => {
+  const items = [];
+  for (let at = /** @type {Element | null} */ (element); at && !at.matches("body, main"); at = parentOf(at)) {
+    if (at.matches(DIALOGS) || !isSmall(at)) break;
+    if (at.matches(ITEMS) || (!at.matches("td, th, [role=cell], [role=gridcell]") && hasTwin(at, element))) items.push(at);
+  }
+  return items;
+});
+
+/**
+ * The nearest item around the element that says something beside its controls.
+ * @type {(element: Element) => Element | undefined}
+ */
+const tellingItem = remembered((element) => itemsAround(element).find((item) => item !== element && saysMore(item, element)));
+
+/**
+ * What a user has written in an editor heads no part of the page.
+ * @type {(root: Document) => Element[]}
+ */
+const allHeadings = remembered((root) => elementsIn(root, HEADINGS + ", caption")
+  .filter((heading) => isRendered(heading) && !heading.parentElement?.isContentEditable));
 
 /** Describes elements of one page at one moment. It remembers what their descriptions have in common. */
 class Surroundings {
   /** @type {Map<Element, Map<string, {members: Element[], items: Element[], digest: string}>>} */
   #lists = new Map();
-  /** @type {Element[] | undefined} */
-  #headings;
-
-  /**
-   * The repeated items that hold the element, innermost first. The first may be the element itself.
-   * @param {Element} element
-   */
-  itemsAround(element) {
-    const items = [];
-    for (let at = /** @type {Element | null} */ (element); at && !at.matches("body, main"); at = parentOf(at)) {
-      if (at.matches(DIALOGS)) break;
-      // What holds a whole table or menu is a part of the page, however many like it there are.
-      if (!at.matches("tr, [role=row]") && textsIn(at, MAX_ROW_TEXTS + 1).length > MAX_ROW_TEXTS) break;
-      if (at.matches(ITEMS) || (!at.matches("td, th, [role=cell], [role=gridcell]") && hasTwin(at, element))) items.push(at);
-    }
-    return items;
-  }
 
   /**
    * The element's row or card: the nearest item that says something beside its controls. An element that stands
@@ -40,8 +54,8 @@ class Surroundings {
    * @param {Element} element
    */
   rowOf(element) {
-    const row = this.itemsAround(element).find((item) => item !== element && saysMore(item, element));
-    if (row || this.itemsAround(element).some((item) => item.matches("li"))) return row ?? null;
+    const row = tellingItem(element);
+    if (row || itemsAround(element).some((item) => item.matches("li"))) return row ?? null;
     const name = nameOf(element);
     let block = null;
     for (let at = parentOf(element); at && !at.matches(PAGE_PARTS); at = parentOf(at)) {
@@ -68,7 +82,7 @@ class Surroundings {
   factsOf(element) {
     const row = this.rowOf(element);
     const facts = this.rowFactsOf(element, row);
-    const outer = row && this.itemsAround(element).find((item) => item !== row && contains(item, row));
+    const outer = row && itemsAround(element).find((item) => item !== row && contains(item, row));
     if (row && outer) {
       const own = textsIn(outer, 3, (part) => part.parentElement === row.parentElement && part.tagName === row.tagName);
       facts.push(...own.map((text) => ({ kind: "group", text: text.data })));
@@ -85,22 +99,16 @@ class Surroundings {
     return facts.filter((fact) => fact.text);
   }
 
-  /** What a user has written in an editor heads no part of the page. */
-  #allHeadings() {
-    return this.#headings ??= elementsIn(document, HEADINGS + ", caption")
-      .filter((heading) => isRendered(heading) && !heading.parentElement?.isContentEditable);
-  }
-
   /**
    * The title of the box that the element is in: the box's first text and only heading. An element in a row of its own
    * within that box has none.
    * @param {Element} element
    */
   boxTitleOf(element) {
-    const row = this.itemsAround(element).find((item) => item !== element && saysMore(item, element));
+    const row = tellingItem(element);
     for (let at = parentOf(element); at && !at.matches("body, main, [role=main]"); at = parentOf(at)) {
       const box = at;
-      const inside = box.querySelector(HEADINGS) ? this.#allHeadings().filter((heading) => box.contains(heading)) : [];
+      const inside = box.querySelector(HEADINGS) ? allHeadings(document).filter((heading) => box.contains(heading)) : [];
       if (inside.length) {
         const opens = inside.length === 1 && inside[0].contains(textsIn(box, 1)[0] ?? null) && !contains(inside[0], element);
         return opens ? clean(headingText(inside[0])) : "";
@@ -117,11 +125,11 @@ class Surroundings {
    */
   #headingsOver(element, counts) {
     const over = [];
-    const items = this.itemsAround(element);
+    const items = itemsAround(element);
     const region = regionOf(element);
     const outermost = outsideShadows(element);
     let level = 8;
-    for (const heading of this.#allHeadings().toReversed()) {
+    for (const heading of allHeadings(document).toReversed()) {
       const own = heading.matches("caption") ? 7 : Number(heading.getAttribute("aria-level") ?? heading.tagName[1]) || 2;
       const place = heading.getRootNode() === element.getRootNode() ? element : outermost;
       if (own >= level || !(heading.compareDocumentPosition(place) & Node.DOCUMENT_POSITION_FOLLOWING)) continue;
@@ -141,9 +149,9 @@ class Surroundings {
    * @returns {Fact[]}
    */
   #headingFacts(element, row) {
-    const item = row && this.itemsAround(element).includes(row) ? row : null;
+    const item = row && itemsAround(element).includes(row) ? row : null;
     const facts = this.#headingsOver(element, (heading) => !item?.contains(heading)).map((heading) => ({ kind: "section", text: headingText(heading) }));
-    const main = this.#allHeadings().find((heading) => heading.matches("h1") && !contains(heading, element));
+    const main = allHeadings(document).find((heading) => heading.matches("h1") && !contains(heading, element));
     return main ? [...facts, { kind: "heading", text: headingText(main) }] : facts;
   }
 
@@ -160,7 +168,7 @@ class Surroundings {
 
   /** @param {string} topic */
   hasTopic(topic) {
-    return this.#allHeadings().some((heading) => topicOf(heading) === topic);
+    return allHeadings(document).some((heading) => topicOf(heading) === topic);
   }
 
   /**
@@ -168,9 +176,8 @@ class Surroundings {
    * @param {Element} element
    */
   itemOf(element) {
-    const items = this.itemsAround(element);
-    return items.find((item) => item !== element && saysMore(item, element))
-      ?? items.find((item) => item.matches(ITEMS)) ?? items[0] ?? null;
+    const items = itemsAround(element);
+    return tellingItem(element) ?? items.find((item) => item.matches(ITEMS)) ?? items[0] ?? null;
   }
 
   /**
@@ -184,11 +191,16 @@ class Surroundings {
     return [item.parentElement?.localName, item.localName, ...tags].join(">");
   }
 
-  /** @param {Element} element */
-  listOf(element) {
+  /**
+   * @param {Element} element
+   * @param {boolean} [brief] leaves out all that needs a look at the other items
+   */
+  listOf(element, brief) {
     const item = this.itemOf(element);
     const container = item && containerOf(item);
     if (!item || !container) return null;
+    const own = { shape: this.shapeOf(element), rows: item === tellingItem(element) };
+    if (brief) return own;
     const path = pathTo(item, element);
     const key = [item, ...path].map((part) => part.localName).join(">");
     const known = this.#lists.get(container) ?? new Map();
@@ -206,13 +218,12 @@ class Surroundings {
     const owner = container.matches("tbody") ? container.parentElement ?? container : container;
     const peers = items.slice(0, 5).filter((other) => other !== item).map((other) => counterpart(other, path));
     return {
-      shape: this.shapeOf(element),
+      ...own,
       marks: [owner.id && "#" + owner.id, labelOf(owner), ...stableClasses(owner).map((name) => "." + name)].filter(Boolean),
       index: items.indexOf(item),
       count: items.length,
       gapsBefore: before,
       gapsAfter: gaps.length - before,
-      rows: item !== element && saysMore(item, element),
       peers: peers.filter((peer) => peer !== null).map(nameOf),
       topics: this.topicsOf(element, item),
       digest,
@@ -252,240 +263,6 @@ function headingText(heading) {
   return parts.map(clean).filter(Boolean).join(" · ");
 }
 
-/**
- * Whether two elements have one tag, and either a class in common or none at all.
- * @param {Element} one
- * @param {Element} other
- */
-function areRelated(one, other) {
-  if (one.tagName !== other.tagName) return false;
-  const [ours, theirs] = [stableClasses(one), stableClasses(other)];
-  return ours.length + theirs.length === 0 || ours.some((name) => theirs.includes(name));
-}
-
-/**
- * Whether another member of a list is an item as this one is, and not a header or a divider.
- * @param {Element} other
- * @param {Element} item
- */
-function isBuiltLike(other, item) {
-  if (!clean(other.textContent)) return false;
-  if (item.matches("tr")) return !!other.querySelector(":scope > td") && other.childElementCount > 1;
-  return item.matches(ITEMS) || areRelated(other, item);
-}
-
-/**
- * Whether a plain box holds the element and nothing else.
- * @param {Element} outer
- * @param {Element} element
- * @returns {boolean}
- */
-function wraps(outer, element) {
-  const only = outer.matches("div, span") && outer.childElementCount === 1 ? outer.firstElementChild : null;
-  return !!only && clean(outer.textContent) === clean(only.textContent) && (only === element || wraps(only, element));
-}
-
-/**
- * What a child of a list's container stands for: the item like this one that it wraps, or else itself.
- * @param {Element} child
- * @param {Element} item
- */
-function memberIn(child, item) {
-  for (let at = /** @type {Element | null} */ (child); at; at = at.childElementCount === 1 ? at.firstElementChild : null) {
-    if (areRelated(at, item)) return at === child || wraps(child, at) ? at : child;
-  }
-  return child;
-}
-
-/**
- * The element that holds an item's list. Each item may stand in a wrapper of its own, as in a grid.
- * @param {Element} item
- */
-function containerOf(item) {
-  for (let at = item.parentElement; at && wraps(at, item); at = at.parentElement) {
-    const near = [at.previousElementSibling, at.nextElementSibling];
-    if (near.some((other) => other && areRelated(memberIn(other, item), item))) return at.parentElement;
-  }
-  return item.parentElement;
-}
-
-/**
- * The two elements on each side of an item.
- * @param {Element} item
- * @param {boolean} unwrap whether to see through a wrapper that only some of a list's items have
- */
-function neighboursOf(item, unwrap) {
-  const beside = (/** @type {Element} */ at) => {
-    const near = [at.previousElementSibling, at.nextElementSibling];
-    return [...near, near[0]?.previousElementSibling, near[1]?.nextElementSibling].filter((other) => !!other);
-  };
-  if (!unwrap) return beside(item);
-  const wrapper = item.parentElement;
-  return wrapper && wraps(wrapper, item) && !beside(wrapper).some((other) => areRelated(wrapper, other))
-    ? beside(wrapper) : beside(item).map((other) => memberIn(other, item));
-}
-
-/**
- * Whether a neighbour of the item is built like it, and has something where the item has the element, or has the
- * element's namesake anywhere.
- * @param {Element} item
- * @param {Element} element
- */
-function hasTwin(item, element) {
-  return neighboursOf(item, item !== element).some((other) => {
-    if (!areRelated(item, other) || !isRendered(other)) return false;
-    if (item === element) return true;
-    const peer = counterpart(other, pathTo(item, element));
-    return (peer !== null && roleOf(peer) === roleOf(element)) || hasNamesake(other, element);
-  });
-}
-
-/**
- * Whether a part of the page holds another control that is called or drawn as the element is.
- * @param {Element} part
- * @param {Element} element
- */
-function hasNamesake(part, element) {
-  const role = roleOf(element);
-  if (!role) return false;
-  const others = [...part.querySelectorAll(element.localName)].slice(0, MAX_NAMESAKES).filter((other) => roleOf(other) === role);
-  const called = (/** @type {Element} */ control) => nameOf(control) || iconOf(control);
-  const name = others.length ? called(element) : "";
-  return !!name && others.some((other) => called(other) === name);
-}
-
-/**
- * @param {Element} item
- * @param {Element} inner
- */
-function inSibling(item, inner) {
-  let at = /** @type {Element | null} */ (inner);
-  while (at && at.parentElement !== item.parentElement) at = at.parentElement;
-  return at?.tagName === item.tagName;
-}
-
-/**
- * The elements from just below the item down to the element.
- * @param {Element} item
- * @param {Element} element
- */
-function pathTo(item, element) {
-  const path = [];
-  for (let at = /** @type {Element | null} */ (element); at && at !== item; at = parentOf(at)) path.unshift(at);
-  return path;
-}
-
-/**
- * The element that stands in another item where the path's end stands in its own.
- * @param {Element} item
- * @param {Element[]} path
- */
-function counterpart(item, path) {
-  let at = item;
-  for (const step of path) {
-    const alike = (/** @type {Element} */ other) => other.tagName === step.tagName;
-    const options = [...(shadowOf(at) ?? at).children].filter(alike);
-    if (!options.length) return null;
-    at = options[[...step.parentNode?.children ?? []].filter(alike).indexOf(step)] ?? options[options.length - 1];
-  }
-  return at;
-}
-
-/**
- * Whether the item has text that could say which item it is: not the element's own, and not that of a button.
- * @param {Element} item
- * @param {Element} element
- */
-function saysMore(item, element) {
-  if (item.matches("tr, [role=row]")) return true;
-  const skip = (/** @type {Element} */ part) => part === element || part.matches("button, [role=button], ul, ol");
-  const name = nameOf(element);
-  return textsIn(item, 3, skip).some((text) => clean(text.data) !== name);
-}
-
-/**
- * The texts of a row, each with the key of its column.
- * @param {Element} row
- * @param {Element} element
- * @returns {Fact[]}
- */
-function cellsOf(row, element) {
-  /** @type {Map<Element, string[]>} */
-  const owners = new Map();
-  for (const text of textsIn(row, MAX_ROW_TEXTS, (part) => part === element || part.matches("button, [role=button]"))) {
-    let owner = parentOf(text) ?? row;
-    // Emphasis inside a name does not split it.
-    while (owner !== row && owner.matches("b, i, em, strong, mark, u") && owner.parentElement
-      && [...owner.parentElement.childNodes].some((node) => node instanceof Text && node.data.trim())) owner = owner.parentElement;
-    owners.set(owner, [...owners.get(owner) ?? [], text.data]);
-  }
-  /** @type {Record<string, number>} */
-  const seen = {};
-  const name = nameOf(element);
-  const rivals = [...owners].filter(([, texts]) => clean(texts.join(" ")) !== name).map(([owner]) => owner);
-  const facts = [...owners].map(([owner, texts]) => {
-    const cell = owner.closest("td, th, [role=cell], [role=gridcell]");
-    const place = cell && cell.parentElement === row
-      ? headerOf(cell) || `column ${[...row.children].indexOf(cell) + 1}` : owner.localName.replace(/^h\d$/, "heading");
-    seen[place] = (seen[place] ?? 0) + 1;
-    const own = cell?.parentElement === row || !rivals.some((other) => standsCloser(other, owner, element));
-    return { kind: "row", key: seen[place] > 1 ? `${place} ${seen[place]}` : place, text: texts.join(" "), own };
-  });
-  return facts.filter((fact) => clean(fact.text) !== name);
-}
-
-/**
- * Whether one text stands to the element as another would if that were the element's own: it has the same tag, and is
- * in a smaller part of the page around the element, or is the later heading above it.
- * @param {Element} one
- * @param {Element} other
- * @param {Element} element
- */
-function standsCloser(one, other, element) {
-  if (one === other || one.tagName !== other.tagName) return false;
-  const precedes = (/** @type {Element} */ a, /** @type {Element} */ b) => a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING;
-  for (let at = parentOf(element); at; at = parentOf(at)) {
-    const [hasOne, hasOther] = [contains(at, one), contains(at, other)];
-    if (hasOne !== hasOther) return hasOne;
-    if (hasOne) break;
-  }
-  return one.matches(HEADINGS) && !!precedes(one, element) && !!(precedes(other, one) || precedes(element, other));
-}
-
-/**
- * In a page with no rows, the text just before the element stands for one.
- * @param {Element} element
- * @returns {Fact[]}
- */
-function besideOf(element) {
-  for (let node = element.previousSibling; node; node = node.previousSibling) {
-    if (node instanceof Element && node.matches("br, hr, " + HEADINGS)) break;
-    if (node instanceof Element && (isControl(node) || !isRendered(node))) continue;
-    if (node instanceof Comment || !clean(node.textContent)) continue;
-    return [{ kind: "row", key: "before", text: node.textContent ?? "" }];
-  }
-  return [];
-}
-
-/**
- * Whether the element is a control, or only wraps one.
- * @param {Element} element
- */
-function isControl(element) {
-  const inner = element.querySelector(CONTROLS);
-  return element.matches(CONTROLS) || (!!inner && wraps(element, inner));
-}
-
-/** @param {Element} cell */
-function headerOf(cell) {
-  if (!(cell instanceof HTMLTableCellElement)) return "";
-  const table = cell.closest("table");
-  const top = table?.tHead?.rows[table.tHead.rows.length - 1] ?? table?.rows[0];
-  const header = top?.cells[cell.cellIndex];
-  const heads = top && top !== cell.parentElement && (table?.tHead || !top.querySelector("td"));
-  return heads ? clean(header?.textContent) : "";
-}
-
 /** @param {Element} element */
 function labelOf(element) {
   return element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") ? nameOf(element) : "";
@@ -510,10 +287,11 @@ function outsideShadows(element) {
   return at;
 }
 
-/** @param {Element} element */
-function regionOf(element) {
+/** @type {(element: Element) => string} */
+const regionOf = remembered((element) => {
   let region = "";
   for (let at = parentOf(element); at; at = parentOf(at)) {
+    if (!at.matches(LANDMARKS)) continue;
     if (at.matches("main, [role=main], " + DIALOGS)) return "";
     if (at.matches("article, section") && (region === "header" || region === "footer")) region = "";
     if (at.matches("nav, [role=navigation]")) region = "nav";
@@ -522,4 +300,4 @@ function regionOf(element) {
     if (at.matches("aside, [role=complementary]")) region = "aside";
   }
   return region;
-}
+});

@@ -1,6 +1,6 @@
 // Makes sure that input reaches the element it is meant for, and says whether it did.
-/* global shadowOf, inClosedRoot, contains, clean, refOf, elementOf, nameOf, faceOf, isDisabled, printOf */
-/* exported aim, disarm, painted, throughFrame, focusOn, focused, topmostAt, CHANGED */
+/* global shadowOf, inClosedRoot, contains, clean, refOf, elementOf, nameOf, faceOf, isDisabled, printOf, choose, fillDirectly */
+/* exported aim, aimAnd, disarm, painted, throughFrame, focusOn, focused, topmostAt, CHANGED */
 
 /** @typedef {{obstacle: string, stale?: boolean}} Obstacle */
 
@@ -144,6 +144,15 @@ function aim({ ref, print, until, token, editable }) {
   const point = pointOn(element, face);
   if (until && "x" in point) armed = { element, print, until, token, begun: false, refused: false };
   return point;
+}
+
+/**
+ * Aims, and unless there is an obstacle goes on with another function.
+ * @param {{aim: Parameters<typeof aim>[0], next: "focusOn" | "choose" | "fillDirectly", argument: any}} request
+ */
+function aimAnd(request) {
+  const point = aim(request.aim);
+  return "obstacle" in point ? point : { focusOn, choose, fillDirectly }[request.next](request.argument);
 }
 
 /**

@@ -1,5 +1,5 @@
 // Says what an element is and what it is called, much as a screen reader would.
-/* global kidsOf, parentOf, isRendered, isVisible, textsIn, clean, hash */
+/* global remembered, kidsOf, parentOf, isRendered, isVisible, textsIn, clean, hash */
 /* exported CONTROLS, roleOf, nameOf, hintOf, iconOf, faceOf, isDisabled, isChecked, stableClasses */
 
 const CONTROLS = "a, button, input, select, textarea, summary, [role], [contenteditable], [onclick]";
@@ -24,10 +24,9 @@ const NEW_WINDOW = /(?<=\S)[\s,([-]+(link )?opens? (in )?(a )?new (tab|window)[)
 
 /**
  * The element's role, or "" if a person cannot operate it.
- * @param {Element} element
- * @returns {string}
+ * @type {(element: Element) => string}
  */
-function roleOf(element) {
+const roleOf = remembered((element) => {
   if (element instanceof HTMLSelectElement) return "select";
   const stated = ARIA_ROLES[element.getAttribute("role") ?? ""];
   if (stated) return stated;
@@ -37,7 +36,7 @@ function roleOf(element) {
   if (element.matches("a[href]")) return "link";
   if (element.matches("[contenteditable]:not([contenteditable=false])")) return "textbox";
   return looksClickable(element) ? "clickable" : "";
-}
+});
 
 /** @param {Element} element */
 function looksClickable(element) {
@@ -61,7 +60,7 @@ function contentOf(root, without) {
     if (kid instanceof Text) text += kid.data.replace(/\s+/g, " ");
     if (!(kid instanceof Element) || kid === without || kid.matches("select, textarea") || !isRendered(kid)) continue;
     const described = kid.getAttribute("aria-label") ?? kid.getAttribute("alt")
-      ?? (kid instanceof SVGSVGElement ? kid.querySelector("title")?.textContent : null);
+      ?? (kid.localName === "svg" ? kid.querySelector("title")?.textContent : null);
     const inner = described ?? contentOf(kid, without);
     if (kid.matches(BADGES) && /^\d+\+?$/.test(clean(inner))) text += ` (${clean(inner)})`;
     else text += !described && kid.tagName !== "BR" && getComputedStyle(kid).display === "inline" ? inner : ` ${inner} `;
@@ -93,8 +92,8 @@ function neighbourOf(field, kind) {
   return "";
 }
 
-/** @param {Element} element */
-function nameOf(element) {
+/** @type {(element: Element) => string} */
+const nameOf = remembered((element) => {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const isField = element.matches(FIELDS) && roleOf(element) !== "button";
   const labels = element instanceof HTMLButtonElement ? [] : /** @type {HTMLInputElement} */ (element).labels ?? [];
@@ -117,14 +116,12 @@ function nameOf(element) {
     if (name && !/^\(\d+\+?\)$/.test(name)) return name.slice(0, MAX_NAME);
   }
   return "";
-}
+});
 
 const STATE_CLASS = /(^|[-_])(active|selected|current|focus(ed)?|hover(ed)?|open(ed)?|show|disabled|checked|odd|even|(in)?valid|dirty|pristine|(un)?touched)$/i;
 
-/** @param {Element} element */
-function stableClasses(element) {
-  return [...element.classList].filter((name) => !STATE_CLASS.test(name)).sort();
-}
+/** @type {(element: Element) => string[]} */
+const stableClasses = remembered((element) => element.hasAttribute("class") ? [...element.classList].filter((name) => !STATE_CLASS.test(name)).sort() : []);
 
 /**
  * Names the picture that a style paints, with its place in a sheet of several.

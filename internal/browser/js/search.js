@@ -1,12 +1,17 @@
 // Finds and describes the candidates for a target. Package match decides among them.
-/* global elementsIn, textsIn, inClosedRoot, parentOf, clean, hash, refOf, elementOf, CONTROLS, roleOf, nameOf, hintOf, iconOf, isSmallField, faceOf, isChecked, stableClasses, Surroundings, regionOf */
+/* global atOneMoment, elementsNear, xpathOf, shadowsIn, elementsIn, textsIn, inClosedRoot, parentOf, clean, hash, refOf, elementOf, CONTROLS, roleOf, nameOf, hintOf, iconOf, isSmallField, faceOf, isChecked, stableClasses, Surroundings, regionOf */
 /* exported search, describeRef, meant, printOf */
 
-/** @typedef {{roles: string[], name: string | null, part: boolean, shape: string, topic: string, nearby: string[] | null}} Query */
+/** @typedef {{roles: string[], name: string | null, part: boolean, shape: string, topic: string, nearby: string[] | null, brief?: boolean}} Query */
 
 /** @param {string} text */
 function lettersOf(text) {
   return text.toLowerCase().replace(/\P{L}+/gu, "");
+}
+
+/** @param {string} text */
+function lettersAndDigitsOf(text) {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
 }
 
 /** @param {Element} element */
@@ -65,8 +70,10 @@ function meant(ref) {
  * @param {Surroundings} [around]
  */
 function printOf(element, around = new Surroundings()) {
-  const row = clean(around.itemOf(element)?.textContent);
-  return hash(titleOf(element) + "\n" + row.replace(/\b\d+:\d\d(:\d\d)?(\.\d+)?\b/g, ""));
+  return atOneMoment(() => {
+    const row = clean(around.itemOf(element)?.textContent);
+    return hash(titleOf(element) + "\n" + row.replace(/\b\d+:\d\d(:\d\d)?(\.\d+)?\b/g, ""));
+  });
 }
 
 /**
@@ -82,8 +89,9 @@ function hostsOf(element) {
 /**
  * @param {Element} element
  * @param {Surroundings} around
+ * @param {boolean} [brief]
  */
-function describe(element, around) {
+function describe(element, around, brief) {
   const role = kindOf(element);
   const name = titleOf(element);
   if (role === "page") return { r: refOf(document.body ?? element), role, print: printOf(element, around) };
@@ -93,7 +101,7 @@ function describe(element, around) {
     testid: element.getAttribute("data-testid") ?? element.getAttribute("data-test"),
     class: stableClasses(element).join(" "),
     type: element instanceof HTMLInputElement ? element.type : null,
-    site: element instanceof HTMLIFrameElement ? URL.parse(element.src)?.hostname ?? null : null,
+    site: role === "frame" && element instanceof HTMLIFrameElement ? URL.parse(element.src)?.hostname ?? null : null,
     readonly: element.matches("input:read-only") ? "true" : null,
     checked: isChecked(element) ? "true" : null,
     small: isSmallField(element) ? "true" : null,
@@ -109,7 +117,7 @@ function describe(element, around) {
     facts: around.factsOf(element),
     title: around.boxTitleOf(element),
     topics: around.topicsOf(element),
-    list: around.listOf(element),
+    list: around.listOf(element, brief),
     print: printOf(element, around),
     closed: inClosedRoot(element),
     home: hostsOf(element),
@@ -119,44 +127,65 @@ function describe(element, around) {
 /** @param {number} ref */
 function describeRef(ref) {
   const element = elementOf(ref);
-  return element && faceOf(element) && describe(element, new Surroundings());
+  return element && faceOf(element) && atOneMoment(() => describe(element, new Surroundings()));
 }
 
 /**
- * The elements that hold a text of their own with these letters, and the wrappers that add nothing to them.
- * Asking every element for its style would cost far more than this.
+ * The elements that can have a name with these letters: controls, those with a description, and those that hold such a
+ * text of their own, with the wrappers that add nothing to them. Asking every element for its style would cost far more.
  * @param {string} letters
  */
-function showing(letters) {
-  const found = new Set();
-  for (const element of elementsIn(document, "*")) {
-    const first = [...element.childNodes].find((node) => node instanceof Text && lettersOf(node.data));
-    if (!first || !letters.includes(lettersOf(first.textContent ?? ""))) continue;
-    for (let at = /** @type {Element | null} */ (element), up = 0; at && up < 6; at = parentOf(at), up++) found.add(at);
-  }
-  return /** @type {Set<Element>} */ (found);
+function mayBeCalled(letters) {
+  const found = new Set(elementsIn(document, `${CONTROLS}, [aria-label], [aria-labelledby], [title], [alt], :has(> [alt], > svg)`));
+  /** @param {Document | ShadowRoot} root */
+  const look = (root) => {
+    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let text = texts.nextNode(); text; text = texts.nextNode()) {
+      const own = lettersOf(text.nodeValue ?? "");
+      if (!own || !letters.includes(own)) continue;
+      let before = text.previousSibling;
+      while (before && !(before instanceof Text && lettersOf(before.data))) before = before.previousSibling;
+      for (let at = /** @type {Element | null} */ (before ? null : text.parentElement), up = 0; at && up < 6; at = parentOf(at), up++) found.add(at);
+    }
+    shadowsIn(root).forEach(look);
+  };
+  look(document);
+  return found;
+}
+
+/**
+ * The elements that a query need look at, in the page's order.
+ * @param {Query} query
+ * @param {string | null} letters of its name
+ */
+function inQuestion(query, letters) {
+  const plain = ["clickable", "text", "image", "box"].some((role) => query.roles.includes(role));
+  const near = elementsNear(query.nearby ?? []);
+  if (near) return plain ? near : near.filter((element) => element.matches(CONTROLS));
+  const all = elementsIn(document, plain ? "*" : CONTROLS);
+  const called = plain && letters && !query.part && !query.roles.includes("box") ? mayBeCalled(letters) : null;
+  return called ? all.filter((element) => called.has(element)) : all;
 }
 
 /** @param {Query} query */
 function search(query) {
-  const around = new Surroundings();
-  if (query.roles.includes("page")) return [describe(document.documentElement, around)];
-  const letters = query.name === null ? null : lettersOf(query.name);
-  const nearby = (query.nearby ?? []).map(lettersOf);
-  const plain = ["clickable", "text", "image", "box"].some((role) => query.roles.includes(role));
-  const shown = plain && letters && !query.part && !query.roles.includes("box") ? showing(letters) : null;
-  const described = "[aria-label], [aria-labelledby], [title], [alt], :has(> [alt], > svg)";
-  const topicStands = !!query.topic && around.hasTopic(query.topic);
-  return elementsIn(document, plain ? "*" : CONTROLS).filter((element) => {
-    if (shown && !shown.has(element) && !element.matches(`${CONTROLS}, ${described}`)) return false;
-    if (!query.roles.includes(kindOf(element))) return false;
-    if (letters !== null) {
-      const own = lettersOf(titleOf(element));
-      if (query.part ? !own.includes(letters) : own !== letters) return false;
-    }
-    if (!faceOf(element) || (query.shape && around.shapeOf(element) !== query.shape)) return false;
-    if (!nearby.length) return true;
-    const row = lettersOf(around.rowFactsOf(element).map((fact) => fact.text).join("") + around.boxTitleOf(element));
-    return nearby.every((text) => row.includes(text));
-  }).map((element) => ({ ...describe(element, around), topicStands }));
+  return atOneMoment(() => {
+    const around = new Surroundings();
+    if (query.roles.includes("page")) return [describe(document.documentElement, around)];
+    const letters = query.name === null ? null : lettersOf(query.name);
+    const nearby = (query.nearby ?? []).map(lettersAndDigitsOf);
+    const topicStands = !!query.topic && around.hasTopic(query.topic);
+    const found = inQuestion(query, letters).filter((element) => {
+      if (!query.roles.includes(kindOf(element))) return false;
+      if (letters !== null) {
+        const own = lettersOf(titleOf(element));
+        if (query.part ? !own.includes(letters) : own !== letters) return false;
+      }
+      if (!faceOf(element) || (query.shape && around.shapeOf(element) !== query.shape)) return false;
+      if (!nearby.length) return true;
+      const row = lettersAndDigitsOf(around.rowFactsOf(element).map((fact) => fact.text).join("") + around.boxTitleOf(element));
+      return nearby.every((text) => row.includes(text));
+    });
+    return found.map((element) => ({ ...describe(element, around, query.brief), topicStands, ...found.length === 1 && xpathOf(refOf(element)) }));
+  });
 }

@@ -75,7 +75,8 @@ function xpathOf(ref) {
   let path = "";
   for (let at = elementOf(ref); at;) {
     const { localName, parentNode } = at;
-    const place = [...parentNode?.children ?? []].filter((kid) => kid.localName === localName).indexOf(at) + 1;
+    let place = 1;
+    for (let before = at.previousElementSibling; before; before = before.previousElementSibling) if (before.localName === localName) place++;
     path = `${parentNode instanceof ShadowRoot ? "//" : "/"}${localName}[${place}]${path}`;
     at = parentNode instanceof ShadowRoot ? parentNode.host : at.parentElement;
   }

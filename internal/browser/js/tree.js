@@ -1,6 +1,6 @@
 // Walks the page as it is rendered: through shadow roots and slots, and not into what is hidden.
 // The files of the isolated world share one scope; world.go joins them.
-/* exported kidsOf, parentOf, isRendered, isVisible, elementsIn, textsIn, clean, hash, refOf, knownRef, elementOf, contains, shadowOf, adoptRoot, inClosedRoot */
+/* exported atOneMoment, remembered, shadowsIn, kidsOf, parentOf, isRendered, isVisible, elementsIn, textsIn, clean, hash, refOf, knownRef, elementOf, contains, shadowOf, adoptRoot, inClosedRoot */
 
 const UNRENDERED = new Set(["SCRIPT", "STYLE", "TEMPLATE", "NOSCRIPT", "HEAD", "style", "script", "defs", "title"]);
 
@@ -23,8 +23,43 @@ function hash(text) {
   return ((high >>> 11) * 2 ** 32 + (low >>> 0)).toString(36);
 }
 
+/** @type {Map<Function, Map<Node, any>> | null} */
+let moment = null;
+
+/**
+ * Reads a page that cannot change meanwhile, so that remembered functions answer only once for each node.
+ * @template T
+ * @param {() => T} read
+ */
+function atOneMoment(read) {
+  const outer = moment;
+  moment ??= new Map();
+  try {
+    return read();
+  } finally {
+    moment = outer;
+  }
+}
+
+/**
+ * @template {Node} N
+ * @template T
+ * @param {(node: N) => T} read
+ * @returns {(node: N) => T}
+ */
+function remembered(read) {
+  return (node) => {
+    if (!moment) return read(node);
+    let answers = moment.get(read);
+    if (!answers) moment.set(read, answers = new Map());
+    if (!answers.has(node)) answers.set(node, read(node));
+    return answers.get(node);
+  };
+}
+
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
+let anyClosed = false;
 
 /**
  * Makes a closed shadow root known. No script can reach one; the DevTools protocol hands it over.
@@ -32,11 +67,12 @@ const closedRoots = new WeakMap();
  */
 function adoptRoot(root) {
   closedRoots.set(root.host, root);
+  anyClosed = true;
 }
 
 /** @param {Element} element */
 function shadowOf(element) {
-  return element.shadowRoot ?? closedRoots.get(element) ?? null;
+  return element.shadowRoot ?? (anyClosed && closedRoots.get(element) || null);
 }
 
 /** @param {Element} element */
@@ -47,25 +83,25 @@ function inClosedRoot(element) {
   return false;
 }
 
-/**
- * @param {Node} node
- * @returns {Iterable<Node>}
- */
-function kidsOf(node) {
-  if (node instanceof HTMLSlotElement && node.assignedNodes().length > 0) return node.assignedNodes();
-  return (node instanceof Element && shadowOf(node) || node).childNodes;
-}
+/** @type {(node: Node) => Node[]} */
+const kidsOf = remembered((node) => {
+  const isElement = node instanceof Element;
+  if (isElement && node.localName === "slot" && node instanceof HTMLSlotElement && node.assignedNodes().length > 0) return node.assignedNodes();
+  const kids = [];
+  for (let kid = (isElement && shadowOf(node) || node).firstChild; kid; kid = kid.nextSibling) kids.push(kid);
+  return kids;
+});
 
 /**
  * @param {Element | Text} node
  * @returns {Element | null}
  */
 function parentOf(node) {
-  const closed = node.parentElement && closedRoots.get(node.parentElement);
+  const closed = anyClosed && node.parentElement && closedRoots.get(node.parentElement);
   const slot = closed ? [...closed.querySelectorAll("slot")].find((each) => each.assignedNodes().includes(node)) : node.assignedSlot;
   const parent = slot ?? node.parentNode;
-  if (parent instanceof ShadowRoot) return parent.host;
-  return parent instanceof Element ? parent : null;
+  if (parent instanceof Element) return parent;
+  return parent instanceof ShadowRoot ? parent.host : null;
 }
 
 /**
@@ -79,15 +115,14 @@ function contains(outer, inner) {
 
 /**
  * Whether the element, or something in it, takes part in the layout.
- * @param {Element} element
- * @returns {boolean}
+ * @type {(element: Element) => boolean}
  */
-function isRendered(element) {
+const isRendered = remembered((element) => {
   if (UNRENDERED.has(element.tagName)) return false;
   if (element.checkVisibility()) return true;
   const parent = parentOf(element);
   return getComputedStyle(element).display === "contents" && parent !== null && isRendered(parent);
-}
+});
 
 /** @param {Element} element */
 function isVisible(element) {
@@ -99,19 +134,30 @@ function isVisible(element) {
 }
 
 /**
+ * The shadow roots of an element and of those below it in its own tree.
+ * @type {(root: Document | ShadowRoot | Element) => ShadowRoot[]}
+ */
+const shadowsIn = remembered((root) => {
+  const shadows = [];
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  for (let node = /** @type {Node | null} */ (root); node; node = walker.nextNode()) {
+    const shadow = shadowOf(/** @type {Element} */ (node));
+    if (shadow) shadows.push(shadow);
+  }
+  return shadows;
+});
+
+/**
  * The elements below a root that match a selector, in shadow roots too.
  * @param {Document | ShadowRoot | Element} root
  * @param {string} selector
  * @returns {Element[]}
  */
 function elementsIn(root, selector) {
-  let found = [...root.querySelectorAll(selector)];
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-  for (let node = /** @type {Node | null} */ (root); node; node = walker.nextNode()) {
-    const shadow = shadowOf(/** @type {Element} */ (node));
-    if (shadow) found = found.concat(elementsIn(shadow, selector));
-  }
-  return found;
+  const own = root.querySelectorAll(selector);
+  const found = [];
+  for (let i = 0, count = own.length; i < count; i++) found.push(own[i]); // Spreading a list of nodes takes several times as long.
+  return found.concat(shadowsIn(root).flatMap((shadow) => elementsIn(shadow, selector)));
 }
 
 /**
@@ -126,7 +172,7 @@ function textsIn(root, limit, skip, found = []) {
     if (found.length >= limit) break;
     if (kid instanceof Text) {
       if (kid.data.trim()) found.push(kid);
-    } else if (kid instanceof Element && !skip?.(kid) && isRendered(kid) && !kid.matches("select, textarea")) {
+    } else if (kid instanceof Element && !skip?.(kid) && isRendered(kid) && kid.localName !== "select" && kid.localName !== "textarea") {
       textsIn(kid, limit, skip, found);
     }
   }

@@ -127,13 +127,19 @@
     }
   }
 
+  /** @type {MessageChannel | undefined} */
+  let channel;
+  /** @type {((value: unknown) => void)[]} */
+  const yielding = [];
+
   /** Lets the tasks that are already queued run, such as a framework's rendering. */
   function yieldToPage() {
-    return new Promise((resolve) => {
-      const channel = new native.MessageChannel();
-      channel.port1.onmessage = resolve;
-      channel.port2.postMessage(0);
-    });
+    if (!channel) {
+      channel = new native.MessageChannel();
+      channel.port1.onmessage = () => yielding.shift()?.(0);
+    }
+    channel.port2.postMessage(0);
+    return new Promise((resolve) => yielding.push(resolve));
   }
 
   Object.defineProperty(window, Symbol.for("rote.watch"), {

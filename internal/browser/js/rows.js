@@ -1,0 +1,100 @@
+// Reads the texts of an element's row. What near.js leaves out must stay out of reach of these.
+/* global parentOf, isRendered, textsIn, contains, clean, CONTROLS, HEADINGS, nameOf, wraps */
+/* exported MAX_ROW_TEXTS, saysMore, cellsOf, besideOf, isControl, headerOf */
+
+const MAX_ROW_TEXTS = 40;
+
+/**
+ * Whether the item has text that could say which item it is: not the element's own, and not that of a button.
+ * @param {Element} item
+ * @param {Element} element
+ */
+function saysMore(item, element) {
+  if (item.matches("tr, [role=row]")) return true;
+  const skip = (/** @type {Element} */ part) => part === element || part.matches("button, [role=button], ul, ol");
+  const name = nameOf(element);
+  return textsIn(item, 3, skip).some((text) => clean(text.data) !== name);
+}
+
+/**
+ * The texts of a row, each with the key of its column.
+ * @param {Element} row
+ * @param {Element} element
+ * @returns {Fact[]}
+ */
+function cellsOf(row, element) {
+  /** @type {Map<Element, string[]>} */
+  const owners = new Map();
+  for (const text of textsIn(row, MAX_ROW_TEXTS, (part) => part === element || part.matches("button, [role=button]"))) {
+    let owner = parentOf(text) ?? row;
+    // Emphasis inside a name does not split it.
+    while (owner !== row && owner.matches("b, i, em, strong, mark, u") && owner.parentElement
+      && [...owner.parentElement.childNodes].some((node) => node instanceof Text && node.data.trim())) owner = owner.parentElement;
+    owners.set(owner, [...owners.get(owner) ?? [], text.data]);
+  }
+  /** @type {Record<string, number>} */
+  const seen = {};
+  const name = nameOf(element);
+  const rivals = [...owners].filter(([, texts]) => clean(texts.join(" ")) !== name).map(([owner]) => owner);
+  const facts = [...owners].map(([owner, texts]) => {
+    const cell = owner.closest("td, th, [role=cell], [role=gridcell]");
+    const place = cell && cell.parentElement === row
+      ? headerOf(cell) || `column ${[...row.children].indexOf(cell) + 1}` : owner.localName.replace(/^h\d$/, "heading");
+    seen[place] = (seen[place] ?? 0) + 1;
+    const own = cell?.parentElement === row || !rivals.some((other) => standsCloser(other, owner, element));
+    return { kind: "row", key: seen[place] > 1 ? `${place} ${seen[place]}` : place, text: texts.join(" "), own };
+  });
+  return facts.filter((fact) => clean(fact.text) !== name);
+}
+
+/**
+ * Whether one text stands to the element as another would if that were the element's own: it has the same tag, and is
+ * in a smaller part of the page around the element, or is the later heading above it.
+ * @param {Element} one
+ * @param {Element} other
+ * @param {Element} element
+ */
+function standsCloser(one, other, element) {
+  if (one === other || one.tagName !== other.tagName) return false;
+  const precedes = (/** @type {Element} */ a, /** @type {Element} */ b) => a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING;
+  for (let at = parentOf(element); at; at = parentOf(at)) {
+    const [hasOne, hasOther] = [contains(at, one), contains(at, other)];
+    if (hasOne !== hasOther) return hasOne;
+    if (hasOne) break;
+  }
+  return one.matches(HEADINGS) && !!precedes(one, element) && !!(precedes(other, one) || precedes(element, other));
+}
+
+/**
+ * In a page with no rows, the text just before the element stands for one.
+ * @param {Element} element
+ * @returns {Fact[]}
+ */
+function besideOf(element) {
+  for (let node = element.previousSibling; node; node = node.previousSibling) {
+    if (node instanceof Element && node.matches("br, hr, " + HEADINGS)) break;
+    if (node instanceof Element && (isControl(node) || !isRendered(node))) continue;
+    if (node instanceof Comment || !clean(node.textContent)) continue;
+    return [{ kind: "row", key: "before", text: node.textContent ?? "" }];
+  }
+  return [];
+}
+
+/**
+ * Whether the element is a control, or only wraps one.
+ * @param {Element} element
+ */
+function isControl(element) {
+  const inner = element.querySelector(CONTROLS);
+  return element.matches(CONTROLS) || (!!inner && wraps(element, inner));
+}
+
+/** @param {Element} cell */
+function headerOf(cell) {
+  if (!(cell instanceof HTMLTableCellElement)) return "";
+  const table = cell.closest("table");
+  const top = table?.tHead?.rows[table.tHead.rows.length - 1] ?? table?.rows[0];
+  const header = top?.cells[cell.cellIndex];
+  const heads = top && top !== cell.parentElement && (table?.tHead || !top.querySelector("td"));
+  return heads ? clean(header?.textContent) : "";
+}
