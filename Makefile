@@ -18,7 +18,7 @@ test:
 	@tools/setup.sh run test clients
 	go test -race -count=1 -parallel 4 -timeout 17m ./...
 
-# For some parts: make bench ARGS="-only form"
+# For some parts: make bench ARGS="-only form". For memory: make bench ARGS=-memory
 bench: build
 	@tools/setup.sh run clients
 	@go run ./tools/bench $(ARGS)

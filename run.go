@@ -2,7 +2,6 @@ package rote
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,7 +11,6 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/engine"
-	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
@@ -131,23 +129,9 @@ func (e *Engine) run(o RunOptions) engine.Run {
 
 // refused reports a run that did not begin.
 func refused(options RunOptions, err error) (Result, error) {
-	return resultOf(engine.Ran{Usage: llm.Usage{Cost: new(0.0)}}, secret.NewSet(options.Secrets).MaskError(err), 0)
+	return resultOf(engine.Ran{}, secret.NewSet(options.Secrets).MaskError(err), 0)
 }
 
 func resultOf(ran engine.Ran, err error, took time.Duration) (Result, error) {
-	result := Result{
-		OK: err == nil, Output: json.RawMessage(cmp.Or(string(ran.Output), "null")), Cache: cmp.Or(ran.Cache, task.Disabled),
-		InputTokens: ran.Usage.InputTokens, OutputTokens: ran.Usage.OutputTokens, LLMCostUSD: ran.Usage.Cost, DurationMS: took.Milliseconds(),
-		Healed: ran.Healed, Repairs: ran.Repairs, Warning: ran.Warning, RunID: ran.ID, Recording: ran.Recording, Screenshot: ran.Screenshot,
-	}
-	if ran.Script != "" {
-		result.Script = &ran.Script
-	}
-	if ran.NotSaved != nil {
-		result.NotSaved = ran.NotSaved.Error()
-	}
-	if err != nil {
-		result.Error = new(err.Error())
-	}
-	return result, err
+	return Result(ran.Result(err, took)), err
 }

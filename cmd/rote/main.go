@@ -28,7 +28,7 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), execCommand(), scriptsCommand(), actCommand(), observeCommand(), extractCommand(), cacheCommand(),
+	root.AddCommand(runCommand(), batchCommand(), execCommand(), scriptsCommand(), actCommand(), observeCommand(), extractCommand(), cacheCommand(),
 		runsCommand(), profilesCommand(), serveCommand(), keysCommand(), doctorCommand())
 	err := root.ExecuteContext(ctx)
 	if err == nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/rote/rote/internal/schema"
 )
 
-// runFlags are those that run and exec share.
+// runFlags are those that run, exec and batch share.
 type runFlags struct {
 	rote.RunOptions
 	schema  string
@@ -29,7 +29,6 @@ type runFlags struct {
 func (f *runFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.Workspace, "workspace", "default", "the `name` of the workspace that holds scripts and files")
-	flags.BoolVar(&f.json, "json", false, "print the result with its cache outcome, tokens, cost and time")
 	flags.StringVar(&f.schema, "schema", "", "a `file` with a JSON schema that the result must fit")
 	flags.StringArrayVar(&f.secrets, "secret", nil, "the `name` of a secret, whose value is that environment variable's; NAME@a.example,b.example binds it to domains")
 	flags.StringVar(&f.Profile, "profile", "", "the `name` of the profile whose cookies and storage the run uses and keeps")
@@ -38,6 +37,19 @@ func (f *runFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Files, "file", nil, "a `file` to copy into the workspace, so that it can be uploaded")
 	flags.BoolVar(&f.headed, "headed", false, "show the browser's window")
 	flags.Float64Var(&f.MaxCostUSD, "max-cost", 0, "stop asking the model after so many `dollars` (default 2)")
+}
+
+// addForTasks adds the flags that a script's file has no use for.
+func (f *runFlags) addForTasks(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.NoHeal, "no-heal", false, "give the script's output as it is; no model checks or mends it")
+	cmd.Flags().IntVar(&f.MaxSteps, "max-steps", 0, "stop the agent after so many steps (default 40)")
+	cmd.Flags().DurationVar(&f.MaxTime, "max-time", 0, "stop the agent after so long (default 15m)")
+}
+
+// addForOne adds the flags of a command that has one result.
+func (f *runFlags) addForOne(cmd *cobra.Command) {
+	f.add(cmd)
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the result with its cache outcome, tokens, cost and time")
 }
 
 // load reads what the flags refer to.
@@ -165,13 +177,11 @@ func runCommand() *cobra.Command {
 			})
 		},
 	}
-	flags.add(cmd)
+	flags.addForOne(cmd)
+	flags.addForTasks(cmd)
 	cmd.Flags().BoolVar(&cache, "cache", false, "use a script even if the task has no brackets")
 	cmd.Flags().BoolVar(&noCache, "no-cache", false, "have the agent do the task, and neither use nor save a script")
-	cmd.Flags().BoolVar(&flags.NoHeal, "no-heal", false, "give the script's output as it is; no model checks or mends it")
 	cmd.MarkFlagsMutuallyExclusive("cache", "no-cache")
-	cmd.Flags().IntVar(&flags.MaxSteps, "max-steps", 0, "stop the agent after so many steps (default 40)")
-	cmd.Flags().DurationVar(&flags.MaxTime, "max-time", 0, "stop the agent after so long (default 15m)")
 	return cmd
 }
 
@@ -189,6 +199,6 @@ func execCommand() *cobra.Command {
 			})
 		},
 	}
-	flags.add(cmd)
+	flags.addForOne(cmd)
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/rote/rote/internal/proc"
 )
@@ -28,6 +29,8 @@ type Browser struct {
 	sessions map[string]*Session    // by browser context
 	targets  map[string]*attachment // by DevTools session
 	lent     int                    // to so many clients
+	spare    *spare
+	warmed   bool // WarmSession has been called
 }
 
 // attachment is a DevTools session: a tab's own, or that of a frame from another site.
@@ -53,6 +56,29 @@ func (b *Browser) Close() {
 	}
 	_ = b.conn.transport.Close()
 	<-b.conn.done
+}
+
+// hungAfter is how long a browser may say nothing at all when it has been asked something.
+const hungAfter = 15 * time.Second
+
+// watch ends a browser that hangs, so that what waits for it fails, and it can be replaced.
+func (b *Browser) watch() {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	// Ticks are counted, since time also passes while Rote itself is suspended.
+	for silent, heard := time.Duration(0), int64(0); silent < hungAfter; {
+		select {
+		case <-b.conn.done:
+			return
+		case <-ticker.C:
+		}
+		if now := b.conn.heard.Load(); now != heard || silent == 0 && !b.conn.waiting() {
+			silent, heard = 0, now
+		} else if silent += time.Second; silent == time.Second { // What is awaited may be slow by right, and this is not.
+			go func() { _ = b.conn.send("", "Browser.getVersion", nil).wait(context.Background(), nil) }()
+		}
+	}
+	b.Close()
 }
 
 // explain adds to a failure to reach an address what the proxy knows of it.

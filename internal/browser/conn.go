@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/target"
@@ -15,6 +16,9 @@ import (
 // ErrGone is returned once the browser has ended or its connection is lost.
 var ErrGone = errors.New("the browser has ended")
 
+// ErrCrashed is returned once a session's current tab has crashed.
+var ErrCrashed = errors.New("the tab crashed")
+
 type params = map[string]any
 
 // conn routes DevTools messages over one of chromedp's transports. Rote does its own routing because it must set up
@@ -23,6 +27,7 @@ type conn struct {
 	transport chromedp.Transport
 	onEvent   func(session, method string, data []byte) // called in order; must not wait for a reply
 	done      chan struct{}
+	heard     atomic.Int64 // messages so far
 
 	writing sync.Mutex
 	mu      sync.Mutex
@@ -51,6 +56,7 @@ func (c *conn) read() {
 		if err := c.transport.Read(context.Background(), message); err != nil {
 			return
 		}
+		c.heard.Add(1)
 		if client := c.clientOf(message); client != nil {
 			client.deliver(message)
 		} else if message.ID == 0 {
@@ -59,6 +65,12 @@ func (c *conn) read() {
 			waiting.reply <- message
 		}
 	}
+}
+
+func (c *conn) waiting() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.calls) > 0
 }
 
 func (c *conn) take(id int64) *call {

@@ -27,9 +27,56 @@ func requestOf(e *event, id string) Request {
 type Gate func(Request) error
 
 // SetGates has the session call screen before each request for a page or for data, and then gate before each that could
-// change a site: anything but GET, HEAD and OPTIONS. Nil lets them all through.
+// change a site: anything but GET, HEAD and OPTIONS. Nil lets them all through. The session must Hold its requests.
 func (s *Session) SetGates(screen, gate Gate) {
 	s.locked(func() { s.screen, s.gate = screen, gate })
+}
+
+// heldKinds are the requests for pages and for data.
+var heldKinds = []string{"Document", "XHR", "Fetch", "Other"}
+
+func (c *conn) hold(cdp string) *call {
+	var patterns []params
+	for _, kind := range heldKinds {
+		patterns = append(patterns, params{"resourceType": kind})
+	}
+	return c.send(cdp, "Fetch.enable", params{"patterns": patterns})
+}
+
+// Hold has each request for a page or for data wait for the gates from now on. That costs each some milliseconds, so a
+// session that has no gates only watches them.
+func (s *Session) Hold(ctx context.Context) error {
+	var targets []string
+	s.locked(func() {
+		for cdp, attached := range s.browser.targets {
+			if attached.tab.session == s && !s.holds {
+				targets = append(targets, cdp)
+			}
+		}
+		s.holds = true
+	})
+	var sent []*call
+	for _, cdp := range targets {
+		sent = append(sent, s.browser.conn.hold(cdp))
+	}
+	for _, each := range sent {
+		if err := each.wait(ctx, nil); err != nil && !movedOn(err) { // What has gone sends nothing.
+			s.locked(func() { s.holds = false })
+			return err
+		}
+	}
+	return nil
+}
+
+func isHarmless(e *event, kind string) bool {
+	return Reads(e.Request.Method) || kind != "Document" && isAnalytics(e.Request.URL)
+}
+
+// noteUnheld is called under the lock.
+func (s *Session) noteUnheld(e *event) {
+	if !s.holds && slices.Contains(heldKinds, e.Type) && !isHarmless(e, e.Type) && len(s.step.sent) < maxSent {
+		s.step.sent = append(s.step.sent, requestOf(e, e.RequestID))
+	}
 }
 
 // Reads reports whether an HTTP method only reads.
@@ -80,7 +127,7 @@ func (s *Session) pass(during *step, request Request, harmless bool) bool {
 
 func (t *tab) holdRequest(cdp string, e *event) {
 	id := params{"requestId": e.RequestID}
-	harmless := Reads(e.Request.Method) || e.ResourceType != "Document" && isAnalytics(e.Request.URL)
+	harmless := isHarmless(e, e.ResourceType)
 	switch {
 	case t.blank:
 		id["responseCode"], id["responseHeaders"], id["body"] = http.StatusOK, []params{{"name": "Content-Type", "value": "text/html"}}, []byte("<p>")

@@ -142,7 +142,9 @@ func Launch(ctx context.Context, options Options) (*Browser, error) {
 		}
 		return nil, fmt.Errorf("start the browser: %w\n%s", err, strings.TrimSpace(output.String()))
 	}
-	b.Version = version.Product
+	if b.Version = version.Product; b.process != nil {
+		go b.watch()
+	}
 	return b, nil
 }
 

@@ -26,6 +26,7 @@ type Session struct {
 	answers   map[string]int  // the status of each request that passed the gate; 0 until it has one
 	origins   map[string]bool // that its tabs have shown
 	watching  bool
+	holds     bool // see Hold
 	unpooled  bool // see AvoidResends
 	manual    bool // a person has it
 	exchanges []Exchange
@@ -91,17 +92,23 @@ func (s *Session) open(ctx context.Context) (err error) {
 	return s.await(ctx, func() bool { return s.current != nil && s.current.ready })
 }
 
-// Close discards the window with its cookies and downloads.
+// Close discards the window with its cookies and downloads. It does not wait for the browser, and no request that is
+// held meanwhile is sent.
 func (s *Session) Close() {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	if s.id != "" { // Nothing more can be done for a browser that does not answer.
-		_ = s.browser.conn.send("", "Target.disposeBrowserContext", s.in(params{})).wait(ctx, nil)
+	s.SetGates(func(Request) error { return errors.New("the session is closed") }, nil)
+	var disposed *call
+	if s.id != "" {
+		disposed = s.browser.conn.send("", "Target.disposeBrowserContext", s.in(params{}))
 	}
-	s.locked(func() { delete(s.browser.sessions, s.id) })
-	if s.folder != "" {
-		_ = os.RemoveAll(s.folder) // The browser's scratch folder goes with the browser in any case.
-	}
+	go func() {
+		if disposed != nil { // A browser that never answers is ended.
+			_ = disposed.wait(context.Background(), nil)
+		}
+		s.locked(func() { delete(s.browser.sessions, s.id) })
+		if s.folder != "" {
+			_ = os.RemoveAll(s.folder) // The browser's scratch folder goes with the browser in any case.
+		}
+	}()
 }
 
 func (s *Session) locked(do func()) {
@@ -178,7 +185,7 @@ func (s *Session) tab() (t *tab, err error) {
 		case t == nil:
 			err = errors.New("the page closed its last tab")
 		case t.crashed:
-			err = errors.New("the tab crashed")
+			err = ErrCrashed
 		}
 	})
 	return t, err

@@ -80,6 +80,9 @@ func (s *Session) atOrigins(ctx context.Context, origins []string, do func(origi
 	if len(origins) == 0 {
 		return nil
 	}
+	if err := s.Hold(ctx); err != nil {
+		return err
+	}
 	conn := s.browser.conn
 	var created struct{ TargetID string }
 	if err := conn.send("", "Target.createTarget", s.in(params{"url": "about:blank", "background": true})).wait(ctx, &created); err != nil {

@@ -45,10 +45,6 @@ func (t *tab) frame(id string) *frame {
 // prepare sets up a tab or a cross-site frame that is waiting to run.
 func (t *tab) prepare(cdp string) {
 	conn := t.session.browser.conn
-	patterns := []params{}
-	for _, kind := range []string{"Document", "XHR", "Fetch", "Other"} {
-		patterns = append(patterns, params{"resourceType": kind})
-	}
 	calls := []*call{
 		conn.send(cdp, "Page.enable", nil),
 		conn.send(cdp, "Runtime.enable", nil),
@@ -58,12 +54,14 @@ func (t *tab) prepare(cdp string) {
 		conn.send(cdp, "Page.addScriptToEvaluateOnNewDocument", params{"source": worldScript, "worldName": worldName, "runImmediately": true}),
 		conn.send(cdp, "Network.enable", nil),
 		conn.send(cdp, "Network.setBypassServiceWorker", params{"bypass": true}), // or its requests would pass unseen
-		conn.send(cdp, "Fetch.enable", params{"patterns": patterns}),
 		conn.send(cdp, "Target.setAutoAttach", autoAttach),
 		conn.send(cdp, "Emulation.setFocusEmulationEnabled", params{"enabled": true}),
 	}
-	var manual, unpooled bool
-	if t.session.locked(func() { manual, unpooled = t.session.manual, t.session.unpooled }); unpooled {
+	var manual, unpooled, holds bool
+	if t.session.locked(func() { manual, unpooled, holds = t.session.manual, t.session.unpooled, t.session.holds }); holds {
+		calls = append(calls, conn.hold(cdp))
+	}
+	if unpooled {
 		calls = append(calls, conn.send(cdp, "Network.setExtraHTTPHeaders", closeAfterUse))
 	}
 	if cdp == t.cdp && !manual {
@@ -202,6 +200,7 @@ var handlers = map[string]func(t *tab, cdp string, e *event){
 
 	"Network.requestWillBeSent": func(t *tab, cdp string, e *event) {
 		t.session.step.begin(t, e)
+		t.session.noteUnheld(e)
 		t.session.noteAnswer(e.RequestID, e.RedirectResponse.Status)
 		t.noteExchange(cdp, e)
 	},

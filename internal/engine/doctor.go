@@ -54,6 +54,7 @@ func (e *Engine) checkPython(ctx context.Context) []Check {
 	if err != nil {
 		return []Check{{"python", "fail", err.Error()}}
 	}
+	defer python.Close()
 	session, err := python.Start(ctx, sandbox.Setup{Argv: []string{""}, Limits: e.limits})
 	if err != nil {
 		return []Check{{"python", "fail", err.Error() + "\nset ROTE_PYTHON to Python 3.9 or later, with its ctypes module"}}
@@ -104,7 +105,7 @@ func (e *Engine) checkModel(ctx context.Context) []Check {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	question := llm.Request{Name: "check", System: "Answer in one word.", Turns: []string{"Are you there?"}}
-	if _, err := llm.NewClient(model, nil, defaultMaxCost).Ask(ctx, question); err != nil {
+	if _, err := llm.NewClient(model, nil, DefaultMaxCost).Ask(ctx, question); err != nil {
 		return []Check{{"model", "fail", err.Error() + "\ncheck ROTE_MODEL, and that provider's key and address"}}
 	}
 	if model.Price == nil {

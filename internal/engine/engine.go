@@ -92,6 +92,9 @@ func (e *Engine) Close() error {
 	for own := range e.lent {
 		own.Close()
 	}
+	if e.python != nil {
+		e.python.Close()
+	}
 	if e.proxy != nil {
 		e.proxy.Close()
 	}
@@ -136,6 +139,21 @@ func (e *Engine) Setting(name string) string { return e.options.Getenv(name) }
 
 var errClosed = errors.New("the engine is closed")
 
+// session opens one in the shared browser. A browser that turns out to have ended is replaced first.
+func (e *Engine) session(ctx context.Context, window browser.Window) (session *browser.Session, err error) {
+	for range 2 {
+		var b *browser.Browser
+		if b, err = e.runningBrowser(ctx); err != nil {
+			break
+		}
+		if session, err = b.WarmSession(ctx, window); !errors.Is(err, browser.ErrGone) {
+			break
+		}
+		b.Close()
+	}
+	return session, err
+}
+
 // runningBrowser starts the browser on first use, and again if it has died.
 func (e *Engine) runningBrowser(ctx context.Context) (*browser.Browser, error) {
 	e.mu.Lock()
@@ -159,7 +177,9 @@ func (e *Engine) runningBrowser(ctx context.Context) (*browser.Browser, error) {
 func (e *Engine) Python(ctx context.Context) (*sandbox.Python, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.python != nil {
+	if e.closed {
+		return nil, errClosed
+	} else if e.python != nil {
 		return e.python, nil
 	}
 	python, err := sandbox.Find(ctx, e.options.Python)

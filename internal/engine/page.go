@@ -19,18 +19,13 @@ type Page struct {
 // NewPage opens a page, in a browser of its own if that is to be lent. The caller must Close it.
 func (e *Engine) NewPage(ctx context.Context, project string, window browser.Window, lent bool) (*Page, error) {
 	p := &Page{engine: e, Page: cache.Page{Settings: e.cache, Entries: e.Store.Entries, Project: project, Timeout: e.stepTimeout, Warn: e.Report}}
-	var b *browser.Browser
 	var err error
-	if lent {
-		b, err = e.ownBrowser(ctx)
-		p.Own = b
-	} else {
-		b, err = e.runningBrowser(ctx)
+	if !lent {
+		p.Session, err = e.session(ctx, window)
+	} else if p.Own, err = e.ownBrowser(ctx); err == nil {
+		p.Session, err = p.Own.NewSession(ctx, window)
 	}
 	if err != nil {
-		return nil, err
-	}
-	if p.Session, err = b.NewSession(ctx, window); err != nil {
 		p.Close()
 		return nil, err
 	}

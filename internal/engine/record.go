@@ -42,7 +42,14 @@ func (e *Engine) beginRecord(ctx context.Context, env *script.Env, name string, 
 		env.Film = &film.Film{Folder: e.Store.RunFile(run.ID, "pictures")}
 	}
 	r := &record{Run: run, env: *env, start: time.Now(), watch: options.Step}
-	env.Journal, env.Note = run.Journal, r.note
+	env.Note, env.Journal = r.note, func(ctx context.Context, step string) error {
+		if options.Writing != nil {
+			if err := options.Writing(step); err != nil {
+				return err
+			}
+		}
+		return run.Journal(ctx, step)
+	}
 	return r, nil
 }
 

@@ -27,7 +27,7 @@ const (
 	defaultWorkspace = "default"
 	defaultMaxSteps  = 40
 	defaultMaxTime   = 15 * time.Minute
-	defaultMaxCost   = 2.0
+	DefaultMaxCost   = 2.0
 )
 
 // Run says how a task or a script is run. The Go API's RunOptions describe most of it.
@@ -51,6 +51,11 @@ type Run struct {
 	Progress func(line string)
 	// Step, if not nil, gets each step as it is recorded.
 	Step func(store.Step)
+
+	// These are for a run that is one of many, and may be nil.
+	Budget  *llm.Budget
+	Visit   func(ctx context.Context, host string) error // see script.Env
+	Writing func(step string) error                      // comes before each write is journalled. Its error keeps that back
 }
 
 // Ran is the outcome of a run, with secrets masked.
@@ -113,9 +118,9 @@ func (e *Engine) run(ctx context.Context, run Run, name string, params []string,
 		progress = e.Report
 	}
 	env := script.Env{
-		Params: params, Schema: run.Schema, Secrets: secrets, Model: llm.NewClient(run.Model, secrets, cmp.Or(run.MaxCost, defaultMaxCost)),
-		Limits: e.limits, StepTimeout: e.stepTimeout, Browser: e.runningBrowser, Session: run.Session, KeepBrowser: run.KeepBrowser,
-		Window: run.Window, MaxFiles: e.MaxFiles,
+		Params: params, Schema: run.Schema, Secrets: secrets, Model: llm.NewClient(run.Model, secrets, cmp.Or(run.MaxCost, DefaultMaxCost)).Within(run.Budget),
+		Limits: e.limits, StepTimeout: e.stepTimeout, Open: e.session, Session: run.Session, KeepBrowser: run.KeepBrowser,
+		Window: run.Window, MaxFiles: e.MaxFiles, Visit: run.Visit,
 		Progress: func(line string) { progress(secrets.Mask(line)) },
 	}
 	if e.proxy != nil {

@@ -2,6 +2,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -82,17 +83,23 @@ type Client struct {
 // account is what the clients of one run share.
 type account struct {
 	secrets *secret.Set
-	maxCost float64
+	own     Budget
+	shared  *Budget // or nil
 
 	mu       sync.Mutex
 	usage    Usage
-	cost     float64 // of the calls that have a price, in millionths of a dollar
-	unpriced bool    // some call has none
+	unpriced bool // some call has no price
 }
 
 // NewClient returns a client that stops asking once maxCost dollars are spent. With a nil model it never asks.
 func NewClient(model *Model, secrets *secret.Set, maxCost float64) *Client {
-	return &Client{model, &account{secrets: secrets, maxCost: maxCost}}
+	return &Client{model, &account{secrets: secrets, own: Budget{Most: maxCost}}}
+}
+
+// Within has a new client draw on a budget too, unless that is nil.
+func (c *Client) Within(budget *Budget) *Client {
+	c.shared = budget
+	return c
 }
 
 // With returns a client of another model that has the same totals and the same limit.
@@ -119,15 +126,9 @@ func (c *Client) Usage() Usage {
 	defer c.mu.Unlock()
 	usage := c.usage
 	if !c.unpriced {
-		usage.Cost = new(c.cost / 1e6)
+		usage.Cost = new(c.own.Spent())
 	}
 	return usage
-}
-
-func (a *account) spent() bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.cost/1e6 >= a.maxCost
 }
 
 // AskInto decodes the reply to a request that has a schema.
@@ -169,8 +170,8 @@ func (c *Client) ask(ctx context.Context, request Request) (string, error) {
 		return "", err
 	}
 	for range attempts {
-		if c.spent() {
-			return "", fmt.Errorf("%w, $%g", ErrCostLimit, c.maxCost)
+		if err := cmp.Or(c.shared.Check(), c.own.Check()); err != nil {
+			return "", err
 		}
 		var reply Reply
 		if reply, err = c.complete(ctx, request); err != nil {
@@ -232,7 +233,9 @@ func (c *Client) complete(ctx context.Context, request Request) (Reply, error) {
 	c.usage.InputTokens += reply.InputTokens
 	c.usage.OutputTokens += reply.OutputTokens
 	if price := c.model.Price; price != nil {
-		c.cost += float64(reply.InputTokens)*price.Input + float64(reply.OutputTokens)*price.Output
+		cost := float64(reply.InputTokens)*price.Input + float64(reply.OutputTokens)*price.Output
+		c.own.add(cost)
+		c.shared.add(cost)
 	} else {
 		c.unpriced = true
 	}

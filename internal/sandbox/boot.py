@@ -1,44 +1,52 @@
-"""Jails this interpreter, then runs the programs that Rote sends it.
+"""Forks an interpreter for each session. That jails itself, and then runs the programs that Rote sends it.
 
 Python jails itself after it has started, so that the system call that starts programs can be denied outright.
-Messages are lines of JSON: Rote's come on descriptor 3, and ours go to descriptor 4.
+The parent never sees a session's programs or values, so no session inherits anything from another.
+Messages are lines of JSON. The parent's travel on the socket at descriptor 3, and bring each session's own pipes.
 """
 
 from __future__ import annotations
 
+import _socket
+import binascii  # noqa: F401 (what the parent has imported costs a session nothing)
+import gc
 import json
 import os
 import resource
+import struct
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from types import CodeType
+    from typing import Any, BinaryIO, NoReturn
 
-INCOMING = os.fdopen(3, "rb")
-OUTGOING = os.fdopen(4, "wb")
+incoming: BinaryIO
+outgoing: BinaryIO
 
 # Landlock's system calls have these numbers on every architecture.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 READ_FILE, READ_DIR = 1 << 2, 1 << 3
 ALL_OF_ABI_1 = (1 << 13) - 1
 PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 22, 38, 2
+SIGKILL = 9
 SYSTEM_DATA = ("/dev/urandom", "/dev/null", "/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo")
 
 
 def send(message: dict[str, Any]) -> None:
-    OUTGOING.write(json.dumps(message, allow_nan=False).encode() + b"\n")
-    OUTGOING.flush()
+    outgoing.write(json.dumps(message, allow_nan=False).encode() + b"\n")
+    outgoing.flush()
 
 
 def receive() -> Any:
-    line = INCOMING.readline()
+    line = incoming.readline()
     if not line:
         finish()
     return json.loads(line)
 
 
-def finish() -> None:
+def finish() -> NoReturn:
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(0)
@@ -60,10 +68,9 @@ def readable_paths() -> dict[str, int]:
     return rights | {path: READ_FILE | READ_DIR for path in sys.path if os.path.isdir(path)}
 
 
-def jail(program: bytes) -> None:
-    """Denies all files but the readable paths by Landlock, and all but harmless system calls by seccomp."""
+def build_jail(program: bytes) -> Callable[[], None]:
+    """Returns what denies all files but the readable paths by Landlock, and all but harmless calls by seccomp."""
     import ctypes
-    import struct
 
     libc = ctypes.CDLL(None, use_errno=True)
 
@@ -80,11 +87,15 @@ def jail(program: bytes) -> None:
             checked(libc.syscall, ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, handle), 0)
             os.close(handle)
     checked(libc.prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    checked(libc.syscall, RESTRICT_SELF, ruleset, 0)
-    os.close(ruleset)
     instructions = ctypes.create_string_buffer(program, len(program))
-    header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
-    checked(libc.prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, header, 0, 0)
+
+    def enter() -> None:
+        checked(libc.syscall, RESTRICT_SELF, ruleset, 0)
+        os.close(ruleset)
+        header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
+        checked(libc.prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, header, 0, 0)
+
+    return enter
 
 
 def limit(memory: int, cpu: int) -> None:
@@ -117,20 +128,22 @@ def obey(order: dict[str, Any], main: dict[str, Any]) -> Any:
     return own[order["function"]](order["argument"], main)
 
 
-def serve() -> None:
+def serve(pipes: tuple[int, ...], enter_jail: Callable[[], None], code: CodeType) -> None:
+    """Is one session, in a process that has just been forked."""
+    global incoming, outgoing
+    incoming, outgoing = os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb")
+    for pipe, standard in zip(pipes[2:], (1, 2)):
+        os.dup2(pipe, standard)
+        os.close(pipe)
     setup = receive()
     try:
-        if sys.version_info < (3, 9):  # noqa: UP036
-            raise RuntimeError(f"Rote needs Python 3.9 or later, and this is {sys.version.split()[0]}")
         limit(setup["memory"], setup["cpu"])
-        if setup["filter"]:
-            jail(bytes.fromhex(setup["filter"]))
-        os.environ.clear()
+        enter_jail()
         sys.argv = setup["argv"]
         module, main = type(sys)("rote"), type(sys)("__main__")
         vars(module)["_ask"] = call
         sys.modules.update(rote=module, __main__=main)
-        exec(compile(setup["module"], "rote", "exec", dont_inherit=True), vars(module))
+        exec(code, vars(module))
     except Exception as error:
         send({"failure": describe(error, "")})
         return
@@ -147,4 +160,54 @@ def serve() -> None:
             send({"failure": describe(error, order["name"])})
 
 
-serve()
+def next_request(control: _socket.socket) -> tuple[Any, tuple[int, ...]]:
+    """Reads a request to the parent, with the descriptors that come with it."""
+    line, descriptors = b"", b""
+    while not line.endswith(b"\n"):
+        data, rights, _, _ = control.recvmsg(1 << 16, _socket.CMSG_SPACE(16))
+        if not data:
+            finish()
+        line, descriptors = line + data, descriptors + b"".join(each[2] for each in rights)
+    return json.loads(line), struct.unpack(f"{len(descriptors) // 4}i", descriptors)
+
+
+def be_parent() -> None:
+    if sys.version_info < (3, 9):  # noqa: UP036
+        sys.exit(f"Rote needs Python 3.9 or later, and this is {sys.version.split()[0]}")
+    inherited = [int(name) for name in os.listdir("/dev/fd")]  # What Rote's own caller has left open is among them.
+    os.closerange(4, max(inherited) + 1)
+    control = _socket.socket(fileno=3)
+    control.setblocking(True)
+    enter_jail = build_jail(bytes.fromhex(sys.argv[1])) if sys.argv[1] else lambda: None
+    os.environ.clear()
+    modules: list[CodeType] = []
+    while True:
+        request, pipes = next_request(control)
+        answer: dict[str, Any] = {}
+        if "compile" in request:
+            modules.append(compile(request["compile"], "rote", "exec", dont_inherit=True))
+            gc.freeze()  # A session's collector would otherwise copy every page that it shares.
+        elif "end" in request:
+            # Until it is awaited, a session that has ended keeps its number from any other process.
+            os.kill(request["end"], SIGKILL)
+            _, status, usage = os.wait4(request["end"], 0)
+            answer = {"status": status, "cpu": usage.ru_utime + usage.ru_stime}
+        else:
+            try:
+                answer = {"pid": os.fork()}
+            except OSError as error:
+                answer = {"refusal": str(error)}
+            if answer.get("pid") == 0:
+                try:
+                    control.close()
+                    serve(pipes, enter_jail, modules[request["fork"]])
+                except MemoryError:
+                    os.write(2, b"MemoryError")
+                finally:
+                    os._exit(1)
+        for pipe in pipes:
+            os.close(pipe)
+        control.sendall(json.dumps(answer).encode() + b"\n")
+
+
+be_parent()

@@ -18,6 +18,8 @@ func TestAScriptCannotReachTheHost(t *testing.T) {
 	defer listener.Close()
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	jailed := python(t)
+	free := &Python{Path: jailed.Path}
+	defer free.Close()
 	for _, attempt := range []string{
 		"open(file).read()", "os.listdir(folder)", "open(file, 'a').write('x')", "open(folder + '/new', 'w')", "os.truncate(file, 0)",
 		"os.remove(file)", "os.chmod(file, 0o777)", "os.mkdir(folder + '/new')", "os.symlink(file, folder + '/new')", "os.utime(file)",
@@ -35,7 +37,7 @@ func TestAScriptCannotReachTheHost(t *testing.T) {
 		if _, err := run(t, jailed, Limits{}, source); err == nil || !strings.HasPrefix(err.Error(), "line 3: ") {
 			t.Errorf("%s gives %v", attempt, err)
 		}
-		if _, err := run(t, &Python{Path: jailed.Path}, Limits{}, source); err != nil {
+		if _, err := run(t, free, Limits{}, source); err != nil {
 			t.Errorf("%s proves nothing, since it fails outside the jail too: %v", attempt, err)
 		}
 	}

@@ -6,11 +6,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -26,7 +28,7 @@ func (l Limits) withDefaults() Limits {
 	return Limits{cmp.Or(l.Memory, 1<<30), cmp.Or(l.CPU, time.Minute), cmp.Or(l.Time, 10*time.Minute), cmp.Or(l.Output, 16<<20)}
 }
 
-// Python is an interpreter that can be started.
+// Python starts sessions. It is safe for concurrent use. One that has started any must be Closed.
 type Python struct {
 	Path string
 	// Unjailed says why this system has no jail, or is nil. Without one, scripts run in an isolated interpreter
@@ -34,6 +36,35 @@ type Python struct {
 	Unjailed error
 
 	filter []byte
+
+	mu     sync.Mutex
+	parent *parent
+	closed bool
+}
+
+// runningParent starts the parent on first use, and again if it has died.
+func (p *Python) runningParent() (_ *parent, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.closed:
+		return nil, errors.New("it is closed")
+	case p.parent != nil && p.parent.alive():
+		return p.parent, nil
+	case p.parent != nil:
+		p.parent.stop()
+	}
+	p.parent, err = startParent(p.Path, p.filter)
+	return p.parent, err
+}
+
+// Close ends all sessions.
+func (p *Python) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed = true; p.parent != nil {
+		p.parent.stop()
+	}
 }
 
 // Find locates a program, or python3 on PATH.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -26,6 +27,7 @@ func python(t *testing.T) *Python {
 	if runtime.GOOS == "linux" && found.Unjailed != nil {
 		t.Fatal(found.Unjailed)
 	}
+	t.Cleanup(found.Close)
 	return found
 }
 
@@ -92,7 +94,55 @@ func TestWithNoJailTheInterpreterIsStillIsolated(t *testing.T) {
 	t.Setenv("ROTE_TEST_KEY", "private")
 	t.Setenv("PYTHONPATH", t.TempDir())
 	unjailed := &Python{Path: python(t).Path, Unjailed: errors.New("an old kernel")}
+	defer unjailed.Close()
 	if out, err := run(t, unjailed, Limits{}, "import os, sys\nprint(dict(os.environ), sys.flags.isolated, sys.flags.no_site)"); out != "{} 1 1\n" || err != nil {
+		t.Errorf("%q, %v", out, err)
+	}
+}
+
+func TestNoSessionInheritsAnythingFromAnother(t *testing.T) {
+	p := python(t)
+	leaked, err := syscall.Dup(int(os.Stdout.Fd())) // A shell may start Rote with such a descriptor.
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer syscall.Close(leaked)
+	other, err := p.Start(t.Context(), Setup{Argv: []string{"s"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer other.Close()
+	const source = `
+import builtins, json, os, random, stat
+def kind(descriptor):
+    try:
+        return "pipe" if stat.S_ISFIFO(os.fstat(descriptor).st_mode) else "other"
+    except OSError:
+        return ""
+print(hasattr(builtins, "mark"), hasattr(json, "mark"), [kind(each) for each in range(3, 200) if kind(each)], random.random())
+builtins.mark = json.mark = 1`
+	first, err1 := run(t, p, Limits{}, source)
+	second, err2 := run(t, p, Limits{}, source)
+	const want = "False False ['pipe', 'pipe'] 0."
+	if err := errors.Join(err1, err2); err != nil || first == second || !strings.HasPrefix(first, want) || !strings.HasPrefix(second, want) {
+		t.Errorf("%q, %q, %v", first, second, err)
+	}
+}
+
+func TestAParentThatDiesFailsItsSessionsAndIsReplaced(t *testing.T) {
+	p := python(t)
+	session, err := p.Start(t.Context(), Setup{Argv: []string{"s"}, Module: "ask = _ask", Handler: func(context.Context, string, json.RawMessage) (any, error) {
+		p.parent.process.Stop()
+		return nil, nil
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	if err := session.Run(t.Context(), "s.py", "import rote, time\nrote.ask('it', {})\ntime.sleep(600)"); err == nil || !strings.Contains(err.Error(), "the interpreter ended") {
+		t.Error(err)
+	}
+	if out, err := run(t, p, Limits{}, "print(1)"); out != "1\n" || err != nil {
 		t.Errorf("%q, %v", out, err)
 	}
 }

@@ -4,23 +4,19 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	_ "embed"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
-	"os/exec"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/rote/rote/internal/proc"
 )
-
-//go:embed boot.py
-var boot string
 
 // maxMessage bounds one call from a script, in bytes.
 const maxMessage = 64 << 20
@@ -71,9 +67,10 @@ type Session struct {
 	Version string // Python's
 
 	setup    Setup
-	process  *proc.Process
+	stop     func() (answer, error) // kills it, and waits for its output
 	orders   *os.File
-	messages chan message // closed when the interpreter stops talking
+	printed  chan struct{} // closed when its output has ended
+	messages chan message  // closed when the interpreter stops talking
 	closed   chan struct{}
 	garbled  error // set before messages is closed
 	output   *capped
@@ -90,14 +87,13 @@ type message struct {
 // Start starts a jailed interpreter. The caller must Close it.
 func (p *Python) Start(ctx context.Context, setup Setup) (*Session, error) {
 	setup.Limits = setup.Limits.withDefaults()
-	s := &Session{setup: setup, messages: make(chan message), closed: make(chan struct{})}
+	s := &Session{setup: setup, messages: make(chan message), closed: make(chan struct{}), printed: make(chan struct{})}
 	s.output = &capped{limit: setup.Limits.Output, full: make(chan struct{})}
-	if err := s.spawn(p.Path); err != nil {
+	if err := s.spawn(p); err != nil {
 		return nil, fmt.Errorf("start %s: %w", p.Path, err)
 	}
 	err := s.exchange(ctx, map[string]any{
-		"filter": hex.EncodeToString(p.filter), "module": setup.Module, "argv": setup.Argv,
-		"memory": setup.Limits.Memory, "cpu": math.Ceil(setup.Limits.CPU.Seconds()),
+		"argv": setup.Argv, "memory": setup.Limits.Memory, "cpu": math.Ceil(setup.Limits.CPU.Seconds()),
 	}, &s.Version)
 	if err != nil {
 		s.Close()
@@ -106,26 +102,51 @@ func (p *Python) Start(ctx context.Context, setup Setup) (*Session, error) {
 	return s, nil
 }
 
-func (s *Session) spawn(program string) error {
-	theirIn, ourOut, err := os.Pipe()
+func (s *Session) spawn(python *Python) (err error) {
+	parent, err := python.runningParent()
+	ours, theirs := make([]*os.File, 4), make([]*os.File, 4)
+	for i := 0; i < len(ours) && err == nil; i++ {
+		ours[i], theirs[i], err = os.Pipe()
+	}
+	ours[0], theirs[0] = theirs[0], ours[0]
+	defer closeAll(theirs)
+	var pid int
+	if err == nil {
+		pid, err = parent.fork(s.setup.Module, theirs)
+	}
 	if err != nil {
+		closeAll(ours)
 		return err
 	}
-	defer theirIn.Close()
-	ourIn, theirOut, err := os.Pipe()
-	if err != nil {
-		return errors.Join(err, ourOut.Close())
-	}
-	defer theirOut.Close()
-	cmd := exec.Command(program, "-I", "-S", "-B", "-X", "utf8", "-c", boot)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = "/", s.output, &s.stderr, []*os.File{theirIn, theirOut}
-	cmd.Env = []string{"MALLOC_ARENA_MAX=1"} // Each thread's own arena would take 64 MiB of the address space.
-	if s.process, err = proc.Start(cmd, ""); err != nil {
-		return errors.Join(err, ourOut.Close(), ourIn.Close())
-	}
-	s.orders = ourOut
-	go s.listen(ourIn)
+	s.orders = ours[0]
+	go s.listen(ours[1])
+	go func() {
+		defer close(s.printed)
+		var streams sync.WaitGroup
+		streams.Go(func() { drain(&s.stderr, ours[3]) })
+		drain(s.output, ours[2])
+		streams.Wait()
+	}()
+	s.stop = sync.OnceValues(func() (answer, error) {
+		ended, err := parent.end(pid)
+		for _, pipe := range ours { // What a script with no jail has started may hold the other end.
+			_ = pipe.SetDeadline(time.Now().Add(time.Second))
+		}
+		<-s.printed
+		return ended, err
+	})
 	return nil
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
+func drain(to io.Writer, from io.ReadCloser) {
+	defer from.Close()
+	_, _ = io.CopyBuffer(to, struct{ io.Reader }{from}, make([]byte, 4<<10)) // A file's own copying would take a larger buffer.
 }
 
 func (s *Session) listen(from *os.File) {
@@ -165,7 +186,7 @@ func (s *Session) exchange(ctx context.Context, order, result any) error {
 	limits := s.setup.Limits
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.Time, &LimitError{"time", limits.Time.String()})
 	defer cancel()
-	defer context.AfterFunc(ctx, s.process.Stop)() // That also ends a write that the script does not read.
+	defer context.AfterFunc(ctx, func() { _, _ = s.stop() })() // That also ends a write that the script does not read.
 	var raised error
 	for {
 		// A failed write means that the interpreter has ended, which its closed channel reports.
@@ -203,22 +224,26 @@ func (s *Session) exchange(ctx context.Context, order, result any) error {
 
 // death says why the interpreter stopped talking.
 func (s *Session) death() error {
-	s.process.Stop()
+	ended, err := s.stop()
 	for range s.messages { //nolint:revive // drained, so that garbled is settled
 	}
-	state, limits := s.process.State(), s.setup.Limits
-	status, _ := state.Sys().(syscall.WaitStatus)
+	limits, how := s.setup.Limits, fmt.Sprint("exit status ", ended.Status.ExitStatus())
+	if ended.Status.Signaled() {
+		how = fmt.Sprint("signal: ", ended.Status.Signal())
+	}
 	switch {
 	case s.output.overflowed:
 		return &LimitError{"output", mebibytes(limits.Output)}
 	case s.garbled != nil:
 		return s.garbled
-	case status.Signal() == syscall.SIGXCPU || state.UserTime()+state.SystemTime() >= limits.CPU:
+	case err != nil:
+		return err
+	case ended.Status.Signal() == syscall.SIGXCPU || ended.CPU >= limits.CPU.Seconds():
 		return &LimitError{"CPU time", limits.CPU.String()}
 	case strings.Contains(s.stderr.String(), "MemoryError"):
 		return &LimitError{"memory", mebibytes(limits.Memory)}
 	}
-	return fmt.Errorf("the interpreter ended (%s): %s", state, strings.TrimSpace(s.stderr.String()))
+	return fmt.Errorf("the interpreter ended (%s): %s", how, strings.TrimSpace(s.stderr.String()))
 }
 
 // Finish ends the session and returns what its programs printed: all of standard output, and the end of standard error.
@@ -227,7 +252,7 @@ func (s *Session) Finish(ctx context.Context) (stdout []byte, stderr string, err
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	select {
-	case <-s.process.Done():
+	case <-s.printed:
 	case <-ctx.Done():
 	}
 	s.Close()
@@ -244,7 +269,7 @@ func (s *Session) Close() {
 	default:
 		close(s.closed)
 	}
-	s.process.Stop()
+	_, _ = s.stop() // A session whose parent has gone has ended too.
 	_ = s.orders.Close()
 }
 

@@ -43,8 +43,8 @@ type Env struct {
 	Python      *sandbox.Python
 	Limits      sandbox.Limits
 	StepTimeout time.Duration
-	// Browser returns the browser, and starts it if this is its first use.
-	Browser func(ctx context.Context) (*browser.Browser, error)
+	// Open returns a session that no one has used.
+	Open func(ctx context.Context, window browser.Window) (*browser.Session, error)
 	// Session, if not nil, is the caller's own. The run goes on from its page, and leaves it open.
 	Session *browser.Session
 	// Dial, if not nil, is the only way in which a fetch reaches the network.
@@ -59,6 +59,8 @@ type Env struct {
 	KeepBrowser bool
 	// These may be nil.
 	Leave func(*browser.Session) // is given each session that has served the run, in place of closing it
+	// Visit waits until the run may turn from its last host to this one. With "" it only leaves the last.
+	Visit func(ctx context.Context, host string) error
 	Heal  *Healing
 	Film  *film.Film
 	Note  func(Event)
@@ -104,7 +106,11 @@ func start(ctx context.Context, env Env, file *File) (*Host, error) {
 	h.reset()
 	err := h.restart(ctx, nil)
 	if err == nil && env.Session != nil {
-		h.use(ctx, env.Session)
+		bounded, cancel := context.WithTimeout(ctx, max(env.StepTimeout, lastWords))
+		defer cancel()
+		if err = h.use(bounded, env.Session); err != nil {
+			h.python.Close()
+		}
 	}
 	return h, err
 }
@@ -269,6 +275,9 @@ func (h *Host) record(call *Call) {
 func (h *Host) do(ctx context.Context, call *Call) (any, error) {
 	switch call.Name {
 	case "fetch":
+		if err := h.visit(ctx, call); err != nil {
+			return nil, err
+		}
 		return h.fetch(ctx, call)
 	case "read":
 		return h.read(call)
@@ -280,6 +289,9 @@ func (h *Host) do(ctx context.Context, call *Call) (any, error) {
 		return nil, h.writeFile(call)
 	case "llm":
 		return h.ask(ctx, call)
+	}
+	if err := h.visit(ctx, call); err != nil {
+		return nil, err
 	}
 	if err := h.openPage(ctx); err != nil {
 		return nil, err

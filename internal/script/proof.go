@@ -91,7 +91,9 @@ func (h *Host) rerun(ctx context.Context, content []byte, p proof) (*proved, err
 	env := h.env
 	env.Model, env.Progress, env.Heal, env.Film, env.Note, env.Leave = llm.NewClient(nil, nil, 0), func(string) {}, nil, nil, nil, nil
 	if env.Profile, env.KeepBrowser = nil, !p.browserless; p.browserless {
-		env.Browser = func(context.Context) (*browser.Browser, error) { return nil, errors.New("it needs the browser") }
+		env.Open = func(context.Context, browser.Window) (*browser.Session, error) {
+			return nil, errors.New("it needs the browser")
+		}
 	}
 	again, err := start(ctx, env, file)
 	if err != nil {

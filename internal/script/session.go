@@ -2,6 +2,8 @@ package script
 
 import (
 	"context"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/rote/rote/internal/action"
@@ -11,15 +13,28 @@ import (
 // lastWords bounds what is asked of a page when its run is over.
 const lastWords = 10 * time.Second
 
+// visit waits for the run's turn at the host that a call goes to, or that the page is on.
+func (h *Host) visit(ctx context.Context, call *Call) error {
+	if h.env.Visit == nil {
+		return nil
+	}
+	address := call.URL
+	if address == "" && h.page != nil {
+		address = h.page.Session.URL()
+	}
+	address, _ = browser.Address(address) // The call itself reports a bad one.
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return err
+	}
+	return h.env.Visit(ctx, strings.ToLower(parsed.Host))
+}
+
 func (h *Host) openPage(ctx context.Context) error {
 	if h.page != nil {
 		return nil
 	}
-	b, err := h.env.Browser(ctx)
-	if err != nil {
-		return &Unavailable{err}
-	}
-	session, err := b.NewSession(ctx, h.env.Window)
+	session, err := h.env.Open(ctx, h.env.Window)
 	if err != nil {
 		return &Unavailable{err}
 	}
@@ -28,15 +43,20 @@ func (h *Host) openPage(ctx context.Context) error {
 	if err = session.Restore(bounded, h.jar.State); err == nil && h.mayWrite() {
 		err = session.AvoidResends(bounded)
 	}
+	if err == nil {
+		err = h.use(bounded, session)
+	}
 	if err != nil {
 		session.Close()
 		return &Unavailable{err}
 	}
-	h.use(ctx, session)
 	return nil
 }
 
-func (h *Host) use(ctx context.Context, session *browser.Session) {
+func (h *Host) use(ctx context.Context, session *browser.Session) error {
+	if err := session.Hold(ctx); err != nil {
+		return err
+	}
 	// A request may be held after the call that opened the page has ended.
 	journalling := context.WithoutCancel(ctx)
 	session.SetGates(h.screen, func(request browser.Request) error { return h.gate(journalling, request) })
@@ -47,6 +67,7 @@ func (h *Host) use(ctx context.Context, session *browser.Session) {
 		session.Watch()
 	}
 	h.page = &action.Page{Session: session, Model: h.env.Model, Secrets: h.env.Secrets, Timeout: h.env.StepTimeout}
+	return nil
 }
 
 // Picture returns a PNG of the page as it is now, or nil if there is none to be had.

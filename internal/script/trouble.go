@@ -56,7 +56,7 @@ func (r *Rerun) Hopeless(ctx context.Context, fault error) error {
 	exception, _ := errors.AsType[*sandbox.Exception](fault)
 	// A script that asserts or exits has given its verdict, and a slip in an edit is for the editor to mend.
 	deliberate := exception != nil && slices.Contains([]string{"AssertionError", "SystemExit", "SyntaxError", "IndentationError", "TabError"}, exception.Type)
-	if miss := missOf(fault); ctx.Err() != nil || deliberate || miss != nil && miss.Data || errors.Is(fault, browser.ErrGone) ||
+	if miss := missOf(fault); ctx.Err() != nil || deliberate || miss != nil && miss.Data || errors.Is(fault, browser.ErrGone) || errors.Is(fault, browser.ErrCrashed) ||
 		is[*action.BadCall](fault) || is[*Unavailable](fault) || is[*llm.Error](fault) || is[*sandbox.LimitError](fault) || is[*secret.Stray](fault) {
 		return fault
 	}
@@ -146,10 +146,20 @@ func isLoading(page *dom.Page) bool {
 	return blank
 }
 
-// pageTrouble says whether the page is a notice of an outage, or a login that the script has not got past.
+// pageTrouble says whether the page hangs, is a notice of an outage, or is a login that the script has not got past.
 func (h *Host) pageTrouble(ctx context.Context) error {
-	page := h.snapshot(ctx)
-	if page == nil {
+	if h.page == nil {
+		return nil
+	}
+	bounded, cancel := h.page.Bound(ctx)
+	defer cancel()
+	page, err := h.page.Snapshot(bounded, action.Scope{}, false)
+	switch {
+	case errors.Is(err, browser.ErrGone) || errors.Is(err, browser.ErrCrashed):
+		return err
+	case err != nil && bounded.Err() != nil:
+		return errors.New("the tab does not answer")
+	case page == nil:
 		return nil
 	}
 	text, asksPassword := page.Root.Text(), false

@@ -1,21 +1,20 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 )
 
-// Bounds on the entries that one call has to try.
-const (
-	perKey    = 16
-	perFamily = 32
-)
+// perKey bounds the entries that one call has to try, as entries_of_family does.
+const perKey = 16
 
 // Entry is a cached target or recipe. Its times are Unix milliseconds.
 type Entry struct {
@@ -44,7 +43,7 @@ type Entries struct {
 	folder string
 
 	mu     sync.Mutex
-	db     *sql.DB
+	db     *database
 	closed bool
 	uses   map[string]Use // not yet written
 	timer  *time.Timer
@@ -62,7 +61,7 @@ type Use struct {
 const lockTime = 2 * time.Second
 
 // with calls do with the database.
-func (e *Entries) with(ctx context.Context, do func(*sql.DB) error) (err error) {
+func (e *Entries) with(ctx context.Context, do func(*database) error) (err error) {
 	e.mu.Lock()
 	if e.db == nil && !e.closed {
 		opening, cancel := context.WithTimeout(ctx, 2*lockTime)
@@ -83,7 +82,7 @@ func (e *Entries) with(ctx context.Context, do func(*sql.DB) error) (err error) 
 }
 
 func (e *Entries) change(ctx context.Context, do func(*sql.Tx) error) error {
-	return e.with(ctx, func(db *sql.DB) error {
+	return e.with(ctx, func(db *database) error {
 		tx, err := db.BeginTx(ctx, nil)
 		if err != nil {
 			return err
@@ -103,11 +102,20 @@ func list(texts []string) string {
 
 // Find returns the entries of some keys and the newest of some families, oldest first.
 func (e *Entries) Find(ctx context.Context, keys, families []string) (found []Entry, err error) {
-	err = e.with(ctx, func(db *sql.DB) error {
-		found, err = collect(ctx, db, (*Entry).columns, "find_entries", list(keys), list(families), time.Now().UnixMilli(), perFamily)
-		return err
+	err = e.with(ctx, func(db *database) error {
+		for query, names := range map[string][]string{"entries_of_key": keys, "entries_of_family": families} {
+			for _, name := range names {
+				// Watching a context would take longer than these queries do.
+				some, err := collect(context.WithoutCancel(ctx), db, (*Entry).columns, query, name, time.Now().UnixMilli())
+				if found = append(found, some...); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
 	})
-	return found, err
+	slices.SortFunc(found, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Written, b.Written), cmp.Compare(a.ID, b.ID)) })
+	return slices.CompactFunc(found, func(a, b Entry) bool { return a.ID == b.ID }), err
 }
 
 // Write drops some entries and puts others, all at once. A project that then has more than most loses those that
@@ -174,7 +182,7 @@ func (e *Entries) flush() {
 // whose key begins with it; it then has 12 digits at least.
 func (e *Entries) List(ctx context.Context, project, name string, most int) (found []Entry, err error) {
 	e.flush()
-	err = e.with(ctx, func(db *sql.DB) error {
+	err = e.with(ctx, func(db *database) error {
 		found, err = collect(ctx, db, (*Entry).columns, "list_entries", project, name, time.Now().UnixMilli(), most)
 		return err
 	})
@@ -183,7 +191,7 @@ func (e *Entries) List(ctx context.Context, project, name string, most int) (fou
 
 // Clear deletes what List would return, and counts it.
 func (e *Entries) Clear(ctx context.Context, project, name string) (count int64, err error) {
-	err = e.with(ctx, func(db *sql.DB) error {
+	err = e.with(ctx, func(db *database) error {
 		result, err := db.ExecContext(ctx, queries["clear_entries"], project, name)
 		if err == nil {
 			count, err = result.RowsAffected()

@@ -170,7 +170,13 @@ func put(folder, name string, content io.Reader, place func(root *os.Root, from,
 		if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 			return err
 		}
-		return place(root, temporary, name)
+		if err := place(root, temporary, name); err != nil {
+			return err
+		}
+		if parent, err := root.Open(path.Dir(name)); err == nil { // Not every disk can sync a folder.
+			_, _ = parent.Sync(), parent.Close()
+		}
+		return nil
 	})
 	if err != nil {
 		return fmt.Errorf("write %s: %w", name, err)

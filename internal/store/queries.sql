@@ -73,14 +73,11 @@ SELECT substr(hash, 1, 12), project, created_at FROM keys ORDER BY project, crea
 -- name: remove_key
 DELETE FROM keys WHERE substr(hash, 1, 12) = ?;
 
--- name: find_entries
-SELECT * FROM entries WHERE key IN (SELECT value FROM json_each(?1)) AND expires_at NOT BETWEEN 1 AND ?3
-UNION
-SELECT * FROM (
-    SELECT * FROM entries WHERE family IN (SELECT value FROM json_each(?2)) AND expires_at NOT BETWEEN 1 AND ?3
-    ORDER BY written_at DESC LIMIT ?4
-)
-ORDER BY written_at;
+-- name: entries_of_key
+SELECT * FROM entries WHERE key = ?1 AND expires_at NOT BETWEEN 1 AND ?2;
+
+-- name: entries_of_family
+SELECT * FROM entries WHERE family = ?1 AND expires_at NOT BETWEEN 1 AND ?2 ORDER BY written_at DESC LIMIT 32;
 
 -- name: list_entries
 SELECT * FROM entries

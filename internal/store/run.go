@@ -54,13 +54,13 @@ type Record struct {
 // BeginRun records the start of a run of the script with this name, which may be "".
 func (w *Workspace) BeginRun(ctx context.Context, script string) (*Run, error) {
 	run := &Run{store: w.store, ID: uuid.NewString()}
-	if _, err := w.store.db.ExecContext(ctx, queries["begin_run"], run.ID, w.id, script, time.Now().UnixMilli()); err != nil {
+	if err := w.store.db.jot(ctx, "begin_run", run.ID, w.id, script, time.Now().UnixMilli()); err != nil {
 		return nil, fmt.Errorf("record the run: %w", err)
 	}
 	return run, nil
 }
 
-// Journal records that a write is about to be sent, and returns once that is on disk.
+// Journal records that a write is about to be sent, and returns once that, and so the run's start, is on disk.
 func (r *Run) Journal(ctx context.Context, step string) error {
 	if _, err := r.store.db.ExecContext(ctx, queries["journal"], r.ID, step, time.Now().UnixMilli()); err != nil {
 		return fmt.Errorf("journal the write: %w", err)
@@ -71,7 +71,7 @@ func (r *Run) Journal(ctx context.Context, step string) error {
 // End records the run's outcome.
 func (r *Run) End(ctx context.Context, outcome Outcome) error {
 	steps, _ := json.Marshal(append([]Step{}, outcome.Steps...)) // Texts and numbers always encode.
-	if _, err := r.store.db.ExecContext(ctx, queries["end_run"], outcome.Status, outcome.Cache, outcome.Error, string(steps), outcome.InputTokens,
+	if err := r.store.db.jot(ctx, "end_run", outcome.Status, outcome.Cache, outcome.Error, string(steps), outcome.InputTokens,
 		outcome.OutputTokens, outcome.Cost, time.Now().UnixMilli(), r.ID); err != nil {
 		return fmt.Errorf("record the run's end: %w", err)
 	}

@@ -4,6 +4,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"embed"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // the driver
@@ -31,7 +33,7 @@ func splitQueries(file string) map[string]string {
 	named := map[string]string{}
 	for _, part := range strings.Split(file, "-- name: ")[1:] {
 		name, query, _ := strings.Cut(part, "\n")
-		named[name] = query
+		named[name] = strings.TrimSpace(query)
 	}
 	return named
 }
@@ -44,7 +46,7 @@ type Store struct {
 	Entries *Entries
 
 	folder string
-	db     *sql.DB
+	db     *database
 }
 
 // Open creates the folder if need be, and brings its database up to date. The caller must Close it.
@@ -73,7 +75,7 @@ func open(ctx context.Context, folder string) (*Store, error) {
 }
 
 // openDatabase opens NAME.db, with the migrations in the folder of that name.
-func openDatabase(ctx context.Context, folder, name string, connections int, pragmas ...string) (*sql.DB, error) {
+func openDatabase(ctx context.Context, folder, name string, connections int, pragmas ...string) (*database, error) {
 	// Neither the switch to WAL nor a migration may run in two processes at once.
 	unlock, err := proc.Lock(ctx, filepath.Join(folder, name+".lock"))
 	if err != nil {
@@ -93,7 +95,7 @@ func openDatabase(ctx context.Context, folder, name string, connections int, pra
 	if err := migrate(ctx, db, name); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return db, nil
+	return &database{DB: db}, nil
 }
 
 func migrate(ctx context.Context, db *sql.DB, name string) error {
@@ -116,9 +118,48 @@ func migrate(ctx context.Context, db *sql.DB, name string) error {
 	return err
 }
 
+// database compiles each named query once, which for most takes longer than running it.
+type database struct {
+	*sql.DB
+	statements sync.Map
+}
+
+func (db *database) statement(ctx context.Context, query string) (*sql.Stmt, error) {
+	if known, ok := db.statements.Load(query); ok {
+		return known.(*sql.Stmt), nil
+	}
+	statement, err := db.PrepareContext(ctx, queries[query])
+	if err == nil {
+		db.statements.Store(query, statement) // Closing the database closes them all.
+	}
+	return statement, err
+}
+
+// jot makes a change without waiting for the disk. It survives the process, and may not survive a power cut until a
+// later change has waited.
+func (db *database) jot(ctx context.Context, query string, arguments ...any) error {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	ctx = context.WithoutCancel(ctx)
+	if _, err = conn.ExecContext(ctx, "PRAGMA synchronous = NORMAL"); err == nil {
+		_, err = conn.ExecContext(ctx, queries[query], arguments...)
+	}
+	if _, failed := conn.ExecContext(ctx, "PRAGMA synchronous = FULL"); failed != nil {
+		return errors.Join(failed, conn.Raw(func(any) error { return driver.ErrBadConn })) // That discards it.
+	}
+	return err
+}
+
 // collect reads each row of a query into the fields that into names.
-func collect[T any](ctx context.Context, db *sql.DB, into func(*T) []any, query string, arguments ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, queries[query], arguments...)
+func collect[T any](ctx context.Context, db *database, into func(*T) []any, query string, arguments ...any) ([]T, error) {
+	statement, err := db.statement(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := statement.QueryContext(ctx, arguments...)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -41,8 +40,11 @@ func (s *Store) Workspace(ctx context.Context, project, name string) (w *Workspa
 		return nil, fmt.Errorf("a workspace's name must have 1 to %d characters", maxName)
 	}
 	var id string
-	find := func() error { return s.db.QueryRowContext(ctx, queries["workspace_by_name"], project, name).Scan(&id) }
-	if err = find(); errors.Is(err, sql.ErrNoRows) {
+	find := func() (err error) {
+		id, err = only(collect(ctx, s.db, idField, "workspace_by_name", project, name))
+		return err
+	}
+	if err = find(); errors.Is(err, ErrNotFound) {
 		if _, err = s.db.ExecContext(ctx, queries["add_workspace"], uuid.NewString(), project, name, time.Now().UnixMilli()); err == nil {
 			err = find()
 		}
@@ -101,7 +103,8 @@ func (w *Workspace) Delete(ctx context.Context) error {
 		return err
 	}
 	locks, _ := filepath.Glob(filepath.Join(w.store.folder, "locks", w.id+"-*"))
-	for _, path := range append(locks, string(w.Folder), string(w.Folder)+".lock") {
+	batches, _ := filepath.Glob(filepath.Join(w.store.folder, "batches", w.id+"-*"))
+	for _, path := range append(append(locks, batches...), string(w.Folder), string(w.Folder)+".lock") {
 		err = errors.Join(err, os.RemoveAll(path))
 	}
 	return errors.Join(err, w.store.removeRunFiles(runs))

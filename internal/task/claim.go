@@ -32,6 +32,9 @@ func (p Policy) Paused(setbacks store.Setbacks) time.Time {
 
 // take waits for the claim. It fails with script.ErrSuperseded if the script has changed since it was read.
 func (r *run) take(ctx context.Context) (paused time.Time, err error) {
+	if r.env.Visit != nil { // The run that has the claim may need this one's turn at the host.
+		_ = r.env.Visit(ctx, "")
+	}
 	if r.claim.release, err = r.env.Workspace.Claim(ctx, r.name); err != nil {
 		return paused, err
 	}

@@ -44,9 +44,14 @@ var speedParts = []part{{"form", (*bench).form}, {"click", (*bench).click}, {"fe
 
 func main() {
 	only := flag.String("only", "", "run the parts whose name matches this regular expression")
+	memory := flag.Bool("memory", false, "measure memory in place of time, and write bin/memory.json")
 	flag.Parse()
+	parts, file := speedParts, "bin/bench.json"
+	if *memory {
+		parts, file = memoryParts, "bin/memory.json"
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, speedParts, *only, "bin/bench.json")
+	err := run(ctx, parts, *only, file)
 	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

@@ -70,4 +70,6 @@ func (r *rival) form(url string, a applicant) (time.Duration, error) {
 	return r.order(params{"url": url, "applicant": a})
 }
 
-func (r *rival) remove(row int) (time.Duration, error) { return r.order(params{"order": orderName(row)}) }
+func (r *rival) remove(row int) (time.Duration, error) {
+	return r.order(params{"order": orderName(row)})
+}

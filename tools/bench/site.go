@@ -89,6 +89,17 @@ func (s *site) want(all ...string) error {
 	return nil
 }
 
+// take is want for one of several runs at once.
+func (s *site) take(what string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer delete(s.received, what)
+	if s.received[what] != 1 {
+		return fmt.Errorf("the site has received %q %d times", what, s.received[what])
+	}
+	return nil
+}
+
 // wantDeleted requires a click in this order's row on the latest visit.
 func (s *site) wantDeleted(order string) error {
 	s.mu.Lock()

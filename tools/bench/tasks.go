@@ -30,7 +30,7 @@ func (b *bench) apply(engine *rote.Engine, workspace, cache string, a applicant)
 	if err == nil && (result.Cache != cache || result.Script == nil) {
 		err = fmt.Errorf("the run was a %s in place of a %s: %s", result.Cache, cache, result.NotSaved)
 	}
-	return took, cmp.Or(err, b.site.want(a.posted()))
+	return took, cmp.Or(err, b.site.take(a.posted()))
 }
 
 // learnForm has a workspace learn the form. Its first rerun is the first to pass the write, and is put to the judge.
@@ -88,15 +88,23 @@ func (b *bench) priceSheet(data string, count int) (path string, items []string,
 	return path, items, os.WriteFile(path, sheet, 0o600)
 }
 
-// priced requires that an output has a line for each item, in their order, and that the site was asked for each once.
-func (b *bench) priced(output string, items []string) error {
-	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(output, `": `, `":`)), "\n")
-	for i, item := range items {
-		if len(lines) != len(items) || !strings.Contains(lines[i], fmt.Sprintf(`{"item":%q,`, item)) || !strings.Contains(lines[i], `"price":12.5}`) {
-			return fmt.Errorf("of %d lines, number %d is not the price of %s", len(lines), i+1, item)
-		}
+func isPrice(text, item string) error {
+	if text = strings.ReplaceAll(text, `": `, `":`); !strings.Contains(text, fmt.Sprintf(`{"item":%q,`, item)) || !strings.Contains(text, `"price":12.5}`) {
+		return fmt.Errorf("%.200s is not the price of %s", text, item)
 	}
-	return b.site.want(items...)
+	return nil
+}
+
+// priced requires that an output has a line for each item, in their order.
+func priced(output string, items []string) (err error) {
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	if len(lines) != len(items) {
+		return fmt.Errorf("%d items have given %d lines", len(items), len(lines))
+	}
+	for i := 0; i < len(items) && err == nil; i++ {
+		err = isPrice(lines[i], items[i])
+	}
+	return err
 }
 
 func (b *bench) fetch() error {
@@ -108,7 +116,7 @@ func (b *bench) fetch() error {
 	batch := trial{"rote batch", func() (time.Duration, error) {
 		start := time.Now()
 		out, err := b.command("fetch", "batch", priceTask, "--input", sheet, "--parallel", fmt.Sprint(parallel), "--per-host", fmt.Sprint(parallel)).Output()
-		return time.Since(start), errors.Join(err, b.priced(string(out), items))
+		return time.Since(start), errors.Join(err, priced(string(out), items), b.site.want(items...))
 	}}
 	plain := trial{"python3 for each", func() (time.Duration, error) {
 		start, lines := time.Now(), make([]string, len(items))
@@ -123,7 +131,7 @@ func (b *bench) fetch() error {
 			})
 		}
 		err := group.Wait()
-		return time.Since(start), errors.Join(err, b.priced(strings.Join(lines, ""), items))
+		return time.Since(start), errors.Join(err, priced(strings.Join(lines, ""), items), b.site.want(items...))
 	}}
 	ours, err := b.race("500 fetches", 1, 3, batch)
 	if err != nil {

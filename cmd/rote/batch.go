@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/rote/rote/internal/batch"
+	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/task"
+)
+
+func batchCommand() *cobra.Command {
+	var run runFlags
+	var options batch.Options
+	var format string
+	cmd := &cobra.Command{
+		Use:   "batch TASK --input FILE",
+		Short: "Run a task once for each row of a sheet",
+		Long: "Run a task once for each row of CSV, TSV or JSON Lines. @{{column}} names a column. The results come in the\n" +
+			"rows' order. After an interruption the same command resumes, and repeats no row that wrote.",
+		Example: `  rote batch "Go to https://shop.example and return the price of @{{product}}" --input products.csv --output prices.csv`,
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			switch {
+			case format != "" && format != "jsonl" && format != "csv":
+				return fmt.Errorf("--format is %q; it must be jsonl or csv", format)
+			case !cmd.Flags().Changed("input") && term.IsTerminal(int(os.Stdin.Fd())):
+				return errors.New("there are no rows; give a file with --input, or pipe them in")
+			case options.Output == "-":
+				options.Output = ""
+			}
+			options.CSV = format == "csv" || format == "" && strings.EqualFold(filepath.Ext(options.Output), ".csv")
+			if options.Task, err = task.Parse(args[0], nil); err != nil {
+				return err
+			}
+			return runBatch(cmd, &run, options)
+		},
+	}
+	run.add(cmd)
+	run.addForTasks(cmd)
+	flags := cmd.Flags()
+	flags.Lookup("max-cost").Usage = "stop the batch after so many `dollars` in all (default 2)"
+	flags.StringVar(&options.Input, "input", "-", "the `file` of rows, or - for standard input")
+	flags.StringVar(&options.Output, "output", "", "the `file` for the results (default standard output)")
+	flags.StringVar(&format, "format", "", "jsonl or csv (default jsonl, or csv if --output ends in .csv)")
+	flags.IntVar(&options.Parallel, "parallel", min(2*runtime.GOMAXPROCS(0), 16), "the most rows that run at once")
+	flags.IntVar(&options.PerHost, "per-host", 4, "the most rows that are at one host at once")
+	flags.BoolVar(&options.Resume, "resume", false, "skip the rows that an interrupted batch has given, even if this output lacks them")
+	flags.BoolVar(&options.Restart, "restart", false, "run every row, even those that an interrupted batch has written for")
+	cmd.MarkFlagsMutuallyExclusive("resume", "restart")
+	return cmd
+}
+
+func runBatch(cmd *cobra.Command, f *runFlags, options batch.Options) error {
+	if err := f.load(); err != nil {
+		return err
+	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // A reader that leaves must not cut a write short.
+	options.Meter = batch.NewMeter(os.Stderr)
+	core, err := engine.Open(cmd.Context(), engine.Options{Headed: f.headed, AllowUnjailed: true, Progress: options.Meter})
+	if err != nil {
+		return err
+	}
+	options.Task.Heal, options.Run = !f.NoHeal, engine.Run{
+		Project: store.DefaultProject, Workspace: f.Workspace, Model: core.Model, Schema: f.Schema, Secrets: f.Secrets, Files: f.Files,
+		SecretDomains: f.SecretDomains, Profile: f.Profile, Record: f.Record, KeepBrowser: f.KeepBrowser,
+		MaxSteps: f.MaxSteps, MaxTime: f.MaxTime, MaxCost: f.MaxCostUSD,
+	}
+	return errors.Join(batch.Run(cmd.Context(), core, options), core.Close())
+}

@@ -1,0 +1,216 @@
+// Package batch runs a task once for each row of a sheet, several at a time, and gives the results in the rows' order.
+// One that is interrupted can be resumed, and runs no row again that may have written.
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/sheet"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/task"
+	"github.com/rote/rote/internal/words"
+)
+
+const (
+	maxParallel = 256
+	// lead is how many results, for each row that can run at once, may wait for an earlier row.
+	lead = 16
+)
+
+// Options describe a batch.
+type Options struct {
+	Task task.Task  // whose parameters name columns
+	Run  engine.Run // for each row; its MaxCost is for them all
+	// Input and Output are paths. "-" is standard input, and "" standard output.
+	Input, Output     string
+	CSV               bool // in place of JSON Lines
+	Parallel, PerHost int
+	// Resume goes on from where the batch was interrupted, whatever its output. Restart forgets that it was.
+	Resume, Restart bool
+	Meter           *Meter
+}
+
+// batch is one under way.
+type batch struct {
+	Options
+	engine  *engine.Engine
+	secrets *secret.Set
+	hosts   hosts
+	in      *input
+	out     *output
+	kept    *store.Batch
+
+	mu      sync.Mutex
+	stopped error // why no further row starts
+}
+
+// Run returns an error if a row has failed, or not all have run. When the context ends, rows that have written run to
+// their end, and the others are left for a later run.
+func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
+	b := &batch{Options: options, engine: e, secrets: secret.NewSet(options.Run.Secrets), hosts: hosts{most: options.PerHost, busy: map[string]*host{}}}
+	b.Run.Budget = &llm.Budget{Most: cmp.Or(b.Run.MaxCost, engine.DefaultMaxCost)}
+	columns := columnsOf(b.Task.Task)
+	switch {
+	case len(columns) == 0:
+		return errors.New("the task names no column; write one as @{{column}}")
+	case b.Parallel < 1 || b.Parallel > maxParallel || b.PerHost < 1:
+		return fmt.Errorf("--parallel must be from 1 to %d, and --per-host at least 1", maxParallel)
+	case !(b.Run.Budget.Most > 0):
+		return errors.New("--max-cost cannot be negative")
+	}
+	if b.in, err = openInput(b.Input, columns); err != nil {
+		return b.secrets.MaskError(err)
+	}
+	defer b.in.file.Close()
+	workspace, err := e.Workspace(ctx, b.Run.Project, b.Run.Workspace)
+	if err != nil {
+		return err
+	}
+	b.Run.In = workspace
+	if b.kept, err = workspace.OpenBatch(ctx, words.Digest(b.Task.Name(), sheet.Fold(strings.Join(b.Task.Params, "\x00")), strings.ToLower(b.Run.Profile), b.in.name)); err != nil {
+		return err
+	}
+	defer b.kept.Close()
+	if b.out, err = openOutput(b.Output, b.in); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.out.close()) }()
+	b.out.csv, b.out.kept = b.CSV, b.kept
+	resumed, err := b.resume()
+	if err == nil {
+		err = b.out.begin(resumed, columns)
+	}
+	if err != nil {
+		return err
+	}
+	return b.secrets.MaskError(b.finish(ctx))
+}
+
+// resume decides whether the batch goes on from an interruption, and if so passes the rows that are done. One that
+// has only read starts again wherever that is what gives a whole output.
+func (b *batch) resume() (bool, error) {
+	wrote, goesOn := b.kept.Wrote || len(b.kept.Marks) > 0, b.out.goesOn()
+	if b.Restart || !wrote && (b.kept.Rows == 0 || !b.Resume && !goesOn) {
+		if b.kept.Rows > 0 && !b.Restart {
+			b.Meter.say("starting again, since this output lacks the %d rows of the interrupted batch; --resume skips them", b.kept.Rows)
+		}
+		return false, b.kept.Forget()
+	}
+	switch err := b.in.pass(b.kept); {
+	case errors.Is(err, errChanged) && !wrote && !b.Resume && b.in.start >= 0:
+		b.Meter.say("starting again, since the input has changed since the batch was interrupted")
+		return false, errors.Join(b.kept.Forget(), b.in.rewind())
+	case errors.Is(err, errChanged):
+		return false, fmt.Errorf("this batch was interrupted, and %w; put those back to resume it, or run every row with --restart", err)
+	case err != nil:
+		return false, err
+	case !goesOn && b.kept.Rows > 0:
+		b.Meter.say("resuming after row %d; the rows up to there are in the earlier output", b.kept.Rows)
+	default:
+		b.Meter.say("resuming after row %d", b.kept.Rows)
+	}
+	return true, nil
+}
+
+// finish runs the rows that are left.
+func (b *batch) finish(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	end := b.Meter.begin(b.kept.Rows, b.kept.Failed, b.in.total)
+	jobs, whole := make(chan *job, lead*b.Parallel), true
+	var unstarted, unwritten error
+	go func() {
+		defer close(jobs)
+		unstarted = b.start(ctx, jobs)
+	}()
+	for j := range jobs {
+		if <-j.done; j.left || !whole {
+			whole = false
+		} else if unwritten = b.write(j); unwritten != nil {
+			whole = false
+			cancel()
+		}
+	}
+	if end(); whole && unstarted == nil {
+		rows, failed := b.kept.Rows, b.kept.Failed
+		if err := b.kept.Forget(); err != nil || failed == 0 {
+			return err
+		}
+		return fmt.Errorf("%d of %d rows failed", failed, rows)
+	}
+	return fmt.Errorf("the batch has stopped after %d rows, and the same command resumes it: %w", b.kept.Rows, cmp.Or(unwritten, b.stopped, unstarted, errInterrupted))
+}
+
+var errInterrupted = errors.New("it was interrupted")
+
+// start starts a job for each row, or says why it has not. Rows run alone until one has shown that there is a script.
+func (b *batch) start(ctx context.Context, jobs chan<- *job) error {
+	reading, cancel := context.WithCancel(ctx)
+	defer cancel()
+	rows, places := make(chan row), make(chan struct{}, b.Parallel)
+	var unread error
+	go func() { // A stream may keep this waiting for good.
+		defer close(rows)
+		for {
+			var r row
+			if r, unread = b.in.next(); unread != nil {
+				return
+			}
+			select {
+			case rows <- r:
+			case <-reading.Done():
+				return
+			}
+		}
+	}()
+	for run, alone, tries := b.Run, true, 0; ; {
+		j, more := &job{done: make(chan struct{})}, false
+		select {
+		case j.row, more = <-rows:
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil {
+			return errInterrupted
+		} else if !more && errors.Is(unread, io.EOF) {
+			return nil
+		} else if !more {
+			return unread
+		}
+		places <- struct{}{}
+		if err := b.stop(b.Run.Budget.Check()); err != nil || ctx.Err() != nil {
+			return cmp.Or(err, errInterrupted)
+		}
+		jobs <- j
+		go func(run engine.Run) {
+			defer close(j.done)
+			b.do(ctx, j, run)
+			<-places
+		}(run)
+		if !alone {
+			continue
+		}
+		if <-j.done; j.began {
+			run.Files, alone, tries = nil, j.result.Script == nil, tries+1
+		}
+		if alone && tries >= b.engine.Policy.Tries {
+			_ = b.stop(fmt.Errorf("no script can be saved, since learning has failed on %d rows", tries))
+		}
+	}
+}
+
+// stop keeps further rows from starting, unless the reason is nil. It returns the first reason.
+func (b *batch) stop(reason error) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.stopped = cmp.Or(b.stopped, reason)
+	return b.stopped
+}

@@ -1,0 +1,115 @@
+package batch
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/task"
+)
+
+// Meter shows a batch's progress: in one line of a terminal, and elsewhere in a line now and then. What is written to
+// it appears above that. It is safe for concurrent use.
+type Meter struct {
+	to       io.Writer
+	terminal bool
+
+	mu                  sync.Mutex
+	shown               bool // the terminal's last line is the meter's
+	start               time.Time
+	earlier, total      int
+	rows                int
+	hits, heals, failed int
+	cost                float64
+	unpriced            bool
+}
+
+// NewMeter returns one that shows nothing of its own until a batch begins.
+func NewMeter(to *os.File) *Meter {
+	return &Meter{to: to, terminal: term.IsTerminal(int(to.Fd())) && os.Getenv("TERM") != "dumb"}
+}
+
+func (m *Meter) Write(text []byte) (int, error) {
+	var count int
+	var err error
+	m.aside(func() { count, err = m.to.Write(text) })
+	return count, err
+}
+
+// aside takes the meter's line off the terminal for something else to be printed.
+func (m *Meter) aside(print func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.shown {
+		_, _ = io.WriteString(m.to, "\r\x1b[K")
+	}
+	m.shown = false
+	print()
+}
+
+func (m *Meter) say(format string, arguments ...any) {
+	_, _ = fmt.Fprintf(m, format+"\n", arguments...) // A batch does not fail for want of its progress.
+}
+
+// begin shows the meter until end is called. The total is 0 if it is unknown.
+func (m *Meter) begin(earlier, failed, total int) (end func()) {
+	m.aside(func() { m.start, m.earlier, m.failed, m.total = time.Now(), earlier, failed, total })
+	ticker := time.NewTicker(map[bool]time.Duration{true: 200 * time.Millisecond, false: 5 * time.Second}[m.terminal])
+	ended := make(chan struct{})
+	var ticking sync.WaitGroup
+	ticking.Go(func() {
+		for {
+			select {
+			case <-ticker.C:
+				m.show(m.terminal)
+			case <-ended:
+				m.show(false)
+				return
+			}
+		}
+	})
+	return func() {
+		ticker.Stop()
+		close(ended)
+		ticking.Wait()
+	}
+}
+
+func (m *Meter) count(result engine.Result) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch m.rows++; {
+	case !result.OK:
+		m.failed++
+	case result.Cache == task.Hit:
+		m.hits++
+	case result.Cache == task.Healed:
+		m.heals++
+	}
+	if m.unpriced = m.unpriced || result.LLMCostUSD == nil; !m.unpriced {
+		m.cost += *result.LLMCostUSD
+	}
+}
+
+func (m *Meter) show(inPlace bool) {
+	m.aside(func() {
+		rows, cost := fmt.Sprint(m.earlier+m.rows), "cost unknown"
+		if m.total > 0 {
+			rows += fmt.Sprint("/", m.total)
+		}
+		if !m.unpriced {
+			cost = "$" + strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.4f", m.cost), "0"), ".")
+		}
+		text := fmt.Sprintf("%s rows, %.1f a second, %d hits, %d heals, %d failed, %s", rows, float64(m.rows)/time.Since(m.start).Seconds(), m.hits, m.heals, m.failed, cost)
+		if m.shown = inPlace; !inPlace {
+			text += "\n"
+		}
+		_, _ = io.WriteString(m.to, text)
+	})
+}

@@ -1,0 +1,174 @@
+package batch
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/sheet"
+	"github.com/rote/rote/internal/store"
+)
+
+// line is a row's result.
+type line struct {
+	Row   int           `json:"row"`
+	Input schema.Object `json:"input"`
+	engine.Result
+}
+
+// resultColumns follow the row's number and its input in CSV.
+var resultColumns = strings.Fields("ok output error cache script inputTokens outputTokens llmCostUsd durationMs warning runId")
+
+func csvHeader(columns []string) []byte {
+	names := []string{"row"}
+	for _, column := range columns {
+		if slices.ContainsFunc(append(slices.Clip(resultColumns), "row"), func(own string) bool { return sheet.Fold(own) == sheet.Fold(column) }) {
+			column = "input " + column
+		}
+		names = append(names, column)
+	}
+	return csvLine(append(names, resultColumns...))
+}
+
+func (l line) csv() []byte {
+	cells := []string{strconv.Itoa(l.Row)}
+	for _, member := range l.Input {
+		cells = append(cells, schema.Text(member.Value))
+	}
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(schema.Encode(l.Result), &fields) // It has just been encoded.
+	for _, name := range resultColumns {
+		text := "" // as null leaves it
+		if json.Unmarshal(fields[name], &text) != nil {
+			text = string(fields[name])
+		}
+		cells = append(cells, text)
+	}
+	return csvLine(cells)
+}
+
+func csvLine(cells []string) []byte {
+	for i, cell := range cells {
+		cells[i] = sheet.Inert(cell)
+	}
+	var text bytes.Buffer
+	_ = csv.NewWriter(&text).WriteAll([][]string{cells}) // A buffer takes anything.
+	return text.Bytes()
+}
+
+// output takes the lines in order, and keeps the bookmark.
+type output struct {
+	file *os.File
+	own  bool   // it is not standard output
+	name string // of a file, by which it is known again; "" for a pipe or a terminal
+	csv  bool
+	kept *store.Batch
+}
+
+// openOutput leaves what a file has. "" is standard output.
+func openOutput(path string, in *input) (out *output, err error) {
+	out = &output{file: os.Stdout, own: path != ""}
+	if out.own {
+		if out.file, err = os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	info, err := out.file.Stat()
+	if err == nil && info.Mode().IsRegular() {
+		out.name = fmt.Sprint(info.Sys().(*syscall.Stat_t).Ino)
+		if source, _ := in.file.Stat(); os.SameFile(info, source) {
+			err = errors.New("the output is the input; choose another file")
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, out.close())
+	}
+	return out, nil
+}
+
+func (o *output) close() error {
+	if o.own {
+		return o.file.Close()
+	}
+	return nil
+}
+
+func (o *output) size() int64 {
+	if info, err := o.file.Stat(); err == nil && o.name != "" {
+		return info.Size()
+	}
+	return 0
+}
+
+// goesOn reports whether this is the file that has the batch's earlier lines.
+func (o *output) goesOn() bool {
+	return o.name != "" && o.name == o.kept.Output && o.size() >= o.kept.Size
+}
+
+// begin empties a file for a new batch. For one that is resumed it takes away a line that the bookmark has not passed.
+func (o *output) begin(resumed bool, columns []string) error {
+	kept, length := o.kept, o.size()
+	switch {
+	case !resumed && o.own:
+		length = 0
+	case o.goesOn() && kept.CSV != o.csv:
+		return errors.New("the output has another format than this; resume with the same --format")
+	case o.goesOn() && length <= kept.Size+kept.Next:
+		length = kept.Size
+	}
+	if length < o.size() {
+		if err := o.file.Truncate(length); err != nil {
+			return err
+		}
+		_, _ = o.file.Seek(length, io.SeekStart) // One that appends needs none.
+	}
+	var header []byte
+	if kept.Output, kept.CSV = o.name, o.csv; o.csv && length == 0 {
+		header = csvHeader(columns)
+	}
+	return o.put(header, false, func() {})
+}
+
+// write adds a row's line. If the row wrote, the line and the bookmark are on disk before its mark goes.
+func (o *output) write(r row, l line, wrote bool) error {
+	text := append(schema.Encode(l), '\n')
+	if o.csv {
+		text = l.csv()
+	}
+	err := o.put(text, wrote, func() {
+		if o.kept.Rows, o.kept.Digest, o.kept.Wrote = r.number, r.digest, o.kept.Wrote || wrote; !l.OK {
+			o.kept.Failed++
+		}
+	})
+	if err == nil && wrote {
+		err = o.kept.Unmark(r.number)
+	}
+	return err
+}
+
+func (o *output) put(text []byte, durable bool, advance func()) error {
+	o.kept.Size, o.kept.Next = o.size(), int64(len(text))
+	err := o.kept.Save(false)
+	if err == nil {
+		_, err = o.file.Write(text)
+	}
+	if err == nil && durable && o.name != "" {
+		err = o.file.Sync()
+	}
+	if err != nil {
+		return err
+	}
+	advance()
+	o.kept.Size, o.kept.Next = o.size(), 0
+	return o.kept.Save(durable)
+}
