@@ -51,4 +51,5 @@ fuzz:
 	go test ./internal/recipe -run NONE -fuzz FuzzStoredRules -fuzztime $(FUZZ_TIME)
 	go test ./internal/action/cache -run NONE -fuzz FuzzRoute -fuzztime $(FUZZ_TIME)
 	go test ./internal/guard -run NONE -fuzz FuzzHandshake -fuzztime $(FUZZ_TIME)
+	go test ./internal/sheet -run NONE -fuzz FuzzOpen -fuzztime $(FUZZ_TIME)
 	go test ./internal/shortcut -run NONE -fuzz FuzzStoredWay -fuzztime $(FUZZ_TIME)

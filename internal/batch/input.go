@@ -66,7 +66,8 @@ func openInput(path string, columns []string) (in *input, err error) {
 		_, err = in.next()
 	}
 	if errors.Is(err, io.EOF) {
-		in.total, err = in.last.number, in.rewind()
+		in.total = in.last.number
+		err = in.rewind()
 	}
 	if err == nil {
 		err = in.identify(path)

@@ -59,8 +59,8 @@ var flags = []string{
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-popup-blocking", "--disable-back-forward-cache", "--disable-ipc-flooding-protection",
 	"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding," +
-		// The first builds a tab's frame and compositor anew for each page, and the second holds tasks back until a paint.
-		"RenderDocument,DeferRendererTasksAfterInput",
+		// These build a tab's frame anew for each page, hold tasks back until a paint, and start two idle processes a session.
+		"RenderDocument,DeferRendererTasksAfterInput,SpareRendererForSitePerProcess",
 	"--password-store=basic", "--use-mock-keychain", "--allow-pre-commit-input",
 }
 

@@ -46,6 +46,10 @@ type Session struct {
 // NewSession opens a private window. The caller must Close it. In a browser that was launched to be Lent, there can
 // be one session only, and it has every tab.
 func (b *Browser) NewSession(ctx context.Context, window Window) (*Session, error) {
+	return b.newSession(ctx, window, false)
+}
+
+func (b *Browser) newSession(ctx context.Context, window Window, holds bool) (*Session, error) {
 	var created struct{ BrowserContextID string }
 	if !b.options.Lent {
 		if err := b.conn.send("", "Target.createBrowserContext", params{"disposeOnDetach": true}).wait(ctx, &created); err != nil {
@@ -53,7 +57,7 @@ func (b *Browser) NewSession(ctx context.Context, window Window) (*Session, erro
 		}
 	}
 	s := &Session{
-		browser: b, id: created.BrowserContextID, window: cmp.Or(window, Window{1280, 800}),
+		browser: b, id: created.BrowserContextID, window: cmp.Or(window, Window{1280, 800}), holds: holds,
 		changed: make(chan struct{}), step: newStep(), arrivals: map[string]string{}, answers: map[string]int{}, origins: map[string]bool{},
 	}
 	b.mu.Lock()

@@ -15,8 +15,8 @@ type spare struct {
 	session *Session // nil if it could not be opened
 }
 
-// WarmSession is NewSession for a browser that serves one run after another. From its second call on, it opens the next
-// session in the background.
+// WarmSession returns a new session that Holds its requests. From its second call on, it opens the next one in the
+// background.
 func (b *Browser) WarmSession(ctx context.Context, window Window) (*Session, error) {
 	b.mu.Lock()
 	taken, wanted := b.spare, b.warmed && b.process != nil && !b.options.Headed
@@ -26,7 +26,7 @@ func (b *Browser) WarmSession(ctx context.Context, window Window) (*Session, err
 		defer b.openSpare(window)
 	}
 	if taken == nil {
-		return b.NewSession(ctx, window)
+		return b.newSession(ctx, window, true)
 	}
 	select {
 	case <-taken.ready:
@@ -40,7 +40,7 @@ func (b *Browser) WarmSession(ctx context.Context, window Window) (*Session, err
 			taken.session.Close()
 		}
 	}()
-	return b.NewSession(ctx, window)
+	return b.newSession(ctx, window, true)
 }
 
 func (b *Browser) openSpare(window Window) {
@@ -55,7 +55,7 @@ func (b *Browser) openSpare(window Window) {
 		defer close(next.ready)
 		ctx, cancel := context.WithTimeout(context.Background(), launchTimeout)
 		defer cancel()
-		next.session, _ = b.NewSession(ctx, window) // Whoever takes it opens another, and has the error.
+		next.session, _ = b.newSession(ctx, window, true) // Whoever takes it opens another, and has the error.
 	}()
 }
 

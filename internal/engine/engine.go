@@ -140,18 +140,24 @@ func (e *Engine) Setting(name string) string { return e.options.Getenv(name) }
 var errClosed = errors.New("the engine is closed")
 
 // session opens one in the shared browser. A browser that turns out to have ended is replaced first.
-func (e *Engine) session(ctx context.Context, window browser.Window) (session *browser.Session, err error) {
+func (e *Engine) session(ctx context.Context, window browser.Window, open opener) (session *browser.Session, err error) {
 	for range 2 {
 		var b *browser.Browser
 		if b, err = e.runningBrowser(ctx); err != nil {
 			break
 		}
-		if session, err = b.WarmSession(ctx, window); !errors.Is(err, browser.ErrGone) {
+		if session, err = open(b, ctx, window); !errors.Is(err, browser.ErrGone) {
 			break
 		}
 		b.Close()
 	}
 	return session, err
+}
+
+type opener func(*browser.Browser, context.Context, browser.Window) (*browser.Session, error)
+
+func (e *Engine) warmSession(ctx context.Context, window browser.Window) (*browser.Session, error) {
+	return e.session(ctx, window, (*browser.Browser).WarmSession)
 }
 
 // runningBrowser starts the browser on first use, and again if it has died.

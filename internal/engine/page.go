@@ -21,7 +21,7 @@ func (e *Engine) NewPage(ctx context.Context, project string, window browser.Win
 	p := &Page{engine: e, Page: cache.Page{Settings: e.cache, Entries: e.Store.Entries, Project: project, Timeout: e.stepTimeout, Warn: e.Report}}
 	var err error
 	if !lent {
-		p.Session, err = e.session(ctx, window)
+		p.Session, err = e.session(ctx, window, (*browser.Browser).NewSession)
 	} else if p.Own, err = e.ownBrowser(ctx); err == nil {
 		p.Session, err = p.Own.NewSession(ctx, window)
 	}

@@ -119,7 +119,7 @@ func (e *Engine) run(ctx context.Context, run Run, name string, params []string,
 	}
 	env := script.Env{
 		Params: params, Schema: run.Schema, Secrets: secrets, Model: llm.NewClient(run.Model, secrets, cmp.Or(run.MaxCost, DefaultMaxCost)).Within(run.Budget),
-		Limits: e.limits, StepTimeout: e.stepTimeout, Open: e.session, Session: run.Session, KeepBrowser: run.KeepBrowser,
+		Limits: e.limits, StepTimeout: e.stepTimeout, Open: e.warmSession, Session: run.Session, KeepBrowser: run.KeepBrowser,
 		Window: run.Window, MaxFiles: e.MaxFiles, Visit: run.Visit,
 		Progress: func(line string) { progress(secrets.Mask(line)) },
 	}

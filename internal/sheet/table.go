@@ -102,7 +102,7 @@ func noHeader(seen, columns []string) error {
 			lacks := slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
 				return slices.ContainsFunc(names, func(name string) bool { return Fold(name) == Fold(column) })
 			})
-			if len(lacks) > 0 && (len(lacks) < len(absent) || len(lacks) == len(absent) && filled(names) > filled(nearest)) {
+			if len(lacks) > 0 && (len(lacks) < len(absent) || len(lacks) == len(absent) && min(filled(names), 2) > min(filled(nearest), 2)) {
 				nearest, absent = names, lacks
 			}
 		}

@@ -27,13 +27,15 @@ const NEW_WINDOW = /(?<=\S)[\s,([-]+(link )?opens? (in )?(a )?new (tab|window)[)
  * @type {(element: Element) => string}
  */
 const roleOf = remembered((element) => {
-  if (element instanceof HTMLSelectElement) return "select";
+  // A document builds each class of element when it is first named, so the tag is asked first.
+  const tag = element.localName;
+  if (tag === "select" && element instanceof HTMLSelectElement) return "select";
   const stated = ARIA_ROLES[element.getAttribute("role") ?? ""];
   if (stated) return stated;
-  if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? "textbox";
-  if (element instanceof HTMLTextAreaElement) return "textbox";
-  if (element.matches("button, summary")) return "button";
-  if (element.matches("a[href]")) return "link";
+  if (tag === "input" && element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? "textbox";
+  if (tag === "textarea" && element instanceof HTMLTextAreaElement) return "textbox";
+  if (tag === "button" || tag === "summary") return "button";
+  if (tag === "a" && element.hasAttribute("href")) return "link";
   if (element.matches("[contenteditable]:not([contenteditable=false])")) return "textbox";
   return looksClickable(element) ? "clickable" : "";
 });

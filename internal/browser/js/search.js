@@ -24,9 +24,10 @@ function hasOwnText(element) {
  * @param {Element} element
  */
 function kindOf(element) {
-  if (element.matches("html, body")) return "page";
-  if (element.matches("iframe, frame")) return "frame";
-  return roleOf(element) || (element.matches("img, svg") ? "image" : hasOwnText(element) ? "text" : "box");
+  const tag = element.localName;
+  if (tag === "html" || tag === "body") return "page";
+  if (tag === "iframe" || tag === "frame") return "frame";
+  return roleOf(element) || (tag === "img" || tag === "svg" ? "image" : hasOwnText(element) ? "text" : "box");
 }
 
 /**
@@ -162,9 +163,9 @@ function inQuestion(query, letters) {
   const plain = ["clickable", "text", "image", "box"].some((role) => query.roles.includes(role));
   const near = elementsNear(query.nearby ?? []);
   if (near) return plain ? near : near.filter((element) => element.matches(CONTROLS));
-  const all = elementsIn(document, plain ? "*" : CONTROLS);
-  const called = plain && letters && !query.part && !query.roles.includes("box") ? mayBeCalled(letters) : null;
-  return called ? all.filter((element) => called.has(element)) : all;
+  if (!plain) return elementsIn(document, CONTROLS);
+  const called = letters && !query.part && !query.roles.includes("box") ? mayBeCalled(letters) : null;
+  return elementsIn(document, "*").filter((element) => called?.has(element) ?? true);
 }
 
 /** @param {Query} query */

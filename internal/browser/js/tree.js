@@ -3,6 +3,8 @@
 /* exported atOneMoment, remembered, shadowsIn, kidsOf, parentOf, isRendered, isVisible, elementsIn, textsIn, clean, hash, refOf, knownRef, elementOf, contains, shadowOf, adoptRoot, inClosedRoot */
 
 const UNRENDERED = new Set(["SCRIPT", "STYLE", "TEMPLATE", "NOSCRIPT", "HEAD", "style", "script", "defs", "title"]);
+// The standard lets none of these have a shadow root.
+const MAY_HOST = ":not(td, tr, a, li, button, img, input, option, b, i, path)";
 
 /** @param {string | null | undefined} text */
 function clean(text) {
@@ -83,12 +85,14 @@ function inClosedRoot(element) {
   return false;
 }
 
-/** @type {(node: Node) => Node[]} */
+/** @type {(node: Node) => Iterable<Node>} */
 const kidsOf = remembered((node) => {
   const isElement = node instanceof Element;
   if (isElement && node.localName === "slot" && node instanceof HTMLSlotElement && node.assignedNodes().length > 0) return node.assignedNodes();
+  const parent = isElement && shadowOf(node) || node;
   const kids = [];
-  for (let kid = (isElement && shadowOf(node) || node).firstChild; kid; kid = kid.nextSibling) kids.push(kid);
+  // An array is much quicker to go through, but most readers of a long list stop early.
+  for (let kid = parent.firstChild; kid; kid = kid.nextSibling) if (kids.push(kid) > 100) return parent.childNodes;
   return kids;
 });
 
@@ -138,10 +142,11 @@ function isVisible(element) {
  * @type {(root: Document | ShadowRoot | Element) => ShadowRoot[]}
  */
 const shadowsIn = remembered((root) => {
-  const shadows = [];
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-  for (let node = /** @type {Node | null} */ (root); node; node = walker.nextNode()) {
-    const shadow = shadowOf(/** @type {Element} */ (node));
+  const own = root instanceof Element && shadowOf(root);
+  const shadows = own ? [own] : [];
+  const hosts = root.querySelectorAll(MAY_HOST);
+  for (let i = 0, count = hosts.length; i < count; i++) {
+    const shadow = shadowOf(hosts[i]);
     if (shadow) shadows.push(shadow);
   }
   return shadows;

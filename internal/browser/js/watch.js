@@ -4,7 +4,7 @@
   const LONGEST = 5000; // ms; a longer timer is not a reaction to the step
   const PROMPT = 1000; // ms; a shorter timer may be a debounce, so it is awaited even if it once did nothing
   const BLAME = 100; // ms; a change this soon after a timer is the timer's doing
-  const native = { setTimeout: setTimeout.bind(window), now: performance.now.bind(performance), MessageChannel };
+  const native = { setTimeout: setTimeout.bind(window), now: performance.now.bind(performance), listen: addEventListener.bind(window), MessageChannel };
 
   /** @typedef {{id: string, slow: boolean, repeats: boolean}} Timer */
   /** @type {Map<string, Timer>} */
@@ -14,8 +14,8 @@
   /** @type {WeakSet<Node>} */
   let added = new WeakSet();
   let inBackground = false;
-  let changed = false;
-  let rewritten = false;
+  let changed = true; // A new document is a change.
+  let rewritten = true;
   let wake = () => {};
 
   /** @param {MutationRecord[]} records */
@@ -46,8 +46,13 @@
 
   const observer = new MutationObserver(note);
   const observe = () => observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-  observe();
-  addEventListener("beforeunload", blame);
+  // Until a timer is set, what the parser adds is of no interest, and a long page has much of it.
+  let observing = false;
+  const startObserving = () => {
+    if (!observing) observe();
+    observing = true;
+  };
+  document.addEventListener("readystatechange", startObserving, { once: true });
 
   /**
    * @param {Function} callback
@@ -76,11 +81,13 @@
         const followed = !inBackground && delay <= LONGEST;
         const timer = followed ? { id: idOf(callback, delay), slow: isFrame || delay > PROMPT, repeats: setter === "setInterval" } : null;
         if (timer) blame();
+        startObserving();
         const handle = Reflect.apply(set, window, [(/** @type {unknown[]} */ ...args) => {
           const ours = timer !== null && pending.has(keyOf(handle));
           if (setter !== "setInterval") pending.delete(keyOf(handle));
           note(observer.takeRecords());
           if (ours) fired.set(timer.id, { at: native.now(), slow: timer.slow, needed: fired.get(timer.id)?.needed ?? false });
+          if (ours) native.listen("beforeunload", blame); // A page with such a listener takes longer to leave.
           inBackground = !ours;
           try {
             return Reflect.apply(callback, window, args);
