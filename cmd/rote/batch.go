@@ -56,7 +56,7 @@ func batchCommand() *cobra.Command {
 	flags.IntVar(&options.Parallel, "parallel", min(2*runtime.GOMAXPROCS(0), 16), "the most rows that run at once")
 	flags.IntVar(&options.PerHost, "per-host", 4, "the most rows that are at one host at once")
 	flags.BoolVar(&options.Resume, "resume", false, "skip the rows that an interrupted batch has given, even if this output lacks them")
-	flags.BoolVar(&options.Restart, "restart", false, "run every row, even those that an interrupted batch has written for")
+	flags.BoolVar(&options.Restart, "restart", false, "run every row, even those that have written before")
 	cmd.MarkFlagsMutuallyExclusive("resume", "restart")
 	return cmd
 }

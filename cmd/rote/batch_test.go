@@ -193,7 +193,7 @@ func (s *sheetRun) wantEachWrittenOnce(rows int) {
 			s.t.Errorf("row %d has written %d times", i, count)
 		}
 	}
-	if kept, _ := filepath.Glob(filepath.Join(s.folder, "data/batches/*/*")); len(kept) > 0 {
+	if kept, _ := filepath.Glob(filepath.Join(s.folder, "data/batches/*/[0-9]*")); len(kept) > 0 {
 		s.t.Errorf("%s is still kept", kept)
 	}
 }
@@ -232,7 +232,7 @@ func TestAnInterruptedBatchLetsAWriteEnd(t *testing.T) {
 		return strings.Count(string(records), "failed") == 3
 	})
 	close(release)
-	if err := cmd.Wait(); err == nil || !strings.Contains(said.String(), "stopped after 2 rows, and the same command resumes it: it was interrupted") {
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(said.String(), "stopped after 2 rows, and the same command resumes it: it was interrupted") {
 		t.Fatal(err, said)
 	}
 	var rest bytes.Buffer // A batch that has written resumes wherever its output goes.
@@ -248,6 +248,64 @@ func TestRestartRunsEveryRow(t *testing.T) {
 	cmd, _ := s.startAndHold(nil, "--output", "out")
 	_, _ = cmd.Process.Kill(), cmd.Wait()
 	if said, err := s.finish(nil, "--output", "out", "--restart"); err != nil || s.count("POST 1") != 2 {
+		t.Fatal(err, said)
+	}
+	s.wantRows(s.read("out"), 12, nil)
+}
+
+func TestABatchThatHasWrittenIsKnownByItsRowsAndByItsPath(t *testing.T) {
+	s := newSheetRun(t, writes, 1, 12)
+	cmd, _ := s.startAndHold(nil, "--output", "out")
+	_, _ = cmd.Process.Kill(), cmd.Wait()
+	sheet := s.read("rows.csv")
+	refused := func(rows, want string) {
+		t.Helper()
+		s.write("rows.csv", rows)
+		if said, err := s.finish(nil, "--output", "out"); err == nil || !strings.Contains(said, want) {
+			t.Error(err, said)
+		}
+	}
+	refused(strings.Replace(sheet, ",1\n", ",first\n", 1), "this batch was interrupted, and the input is not what it was")
+
+	// It goes on from a pipe, which is cut short, and then from the whole of that.
+	for _, rows := range []string{sheet[:strings.Index(sheet, ",10\n")+4], sheet} {
+		piped := s.command("batch", batchTask, "--output", "out")
+		piped.Stdin = strings.NewReader(rows)
+		if said, _ := piped.CombinedOutput(); piped.ProcessState.ExitCode() != 1 || !strings.Contains(string(said), "rote: 1 of ") {
+			t.Error(string(said))
+		}
+	}
+	refused(sheet, "all 12 rows have run and written before; --restart runs them again")
+	refused(strings.Replace(sheet, ",1\n", ",first\n", 1), "this batch has run and written before, and the input is not what it was")
+	s.wantRows(s.read("out"), 12, map[int]string{5: "it is unknown whether the write arrived"})
+	s.wantEachWrittenOnce(12)
+
+	s.write("rows.csv", "site,item\n"+s.sites[0]+",13\n")
+	if said, err := s.finish(nil, "--output", "out"); err != nil || strings.Count(s.read("out"), "\n") != 1 {
+		t.Error("other rows at the same path:", err, said)
+	}
+	s.wantEachWrittenOnce(13)
+	pruning := s.command("run", fmt.Sprintf("At @{{%s}}, handle @{{0}}", s.sites[0]))
+	pruning.Env = append(pruning.Env, "ROTE_RUNS_TTL=1ms")
+	said, err := pruning.CombinedOutput()
+	if kept, _ := filepath.Glob(filepath.Join(s.folder, "data/batches/*")); err != nil || len(kept) > 0 {
+		t.Error(err, string(said), kept)
+	}
+}
+
+func TestABatchStartsAgainInAFileThatHasBeenOverwritten(t *testing.T) {
+	s := newSheetRun(t, reads, 1, 12)
+	s.on(func(_ int, r *http.Request) {
+		if r.FormValue("item") == "4" {
+			<-r.Context().Done()
+		}
+	})
+	cmd, _ := s.start(nil, "--output", "out")
+	s.until(func() bool { return strings.Count(s.read("out"), "\n") == 3 })
+	_, _ = cmd.Process.Kill(), cmd.Wait()
+	s.on(nil)
+	s.write("out", strings.Repeat("of another batch\n", 200))
+	if said, err := s.finish(nil, "--output", "out"); err != nil {
 		t.Fatal(err, said)
 	}
 	s.wantRows(s.read("out"), 12, nil)

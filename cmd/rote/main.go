@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rote/rote"
+	"github.com/rote/rote/internal/batch"
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/store"
 )
@@ -36,6 +37,9 @@ func main() {
 	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(os.Stderr, "rote:", err)
+	}
+	if errors.Is(err, batch.ErrStopped) {
+		os.Exit(2)
 	}
 	os.Exit(1)
 }

@@ -8,16 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/secret"
-	"github.com/rote/rote/internal/sheet"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/task"
-	"github.com/rote/rote/internal/words"
 )
 
 const (
@@ -34,7 +31,7 @@ type Options struct {
 	Input, Output     string
 	CSV               bool // in place of JSON Lines
 	Parallel, PerHost int
-	// Resume goes on from where the batch was interrupted, whatever its output. Restart forgets that it was.
+	// Resume goes on from where the batch was interrupted, whatever its output. Restart forgets all that it has done.
 	Resume, Restart bool
 	Meter           *Meter
 }
@@ -76,7 +73,7 @@ func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
 		return err
 	}
 	b.Run.In = workspace
-	if b.kept, err = workspace.OpenBatch(ctx, words.Digest(b.Task.Name(), sheet.Fold(strings.Join(b.Task.Params, "\x00")), strings.ToLower(b.Run.Profile), b.in.name)); err != nil {
+	if b.kept, err = b.recall(ctx, workspace); err != nil {
 		return err
 	}
 	defer b.kept.Close()
@@ -95,38 +92,12 @@ func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
 	return b.secrets.MaskError(b.finish(ctx))
 }
 
-// resume decides whether the batch goes on from an interruption, and if so passes the rows that are done. One that
-// has only read starts again wherever that is what gives a whole output.
-func (b *batch) resume() (bool, error) {
-	wrote, goesOn := b.kept.Wrote || len(b.kept.Marks) > 0, b.out.goesOn()
-	if b.Restart || !wrote && (b.kept.Rows == 0 || !b.Resume && !goesOn) {
-		if b.kept.Rows > 0 && !b.Restart {
-			b.Meter.say("starting again, since this output lacks the %d rows of the interrupted batch; --resume skips them", b.kept.Rows)
-		}
-		return false, b.kept.Forget()
-	}
-	switch err := b.in.pass(b.kept); {
-	case errors.Is(err, errChanged) && !wrote && !b.Resume && b.in.start >= 0:
-		b.Meter.say("starting again, since the input has changed since the batch was interrupted")
-		return false, errors.Join(b.kept.Forget(), b.in.rewind())
-	case errors.Is(err, errChanged):
-		return false, fmt.Errorf("this batch was interrupted, and %w; put those back to resume it, or run every row with --restart", err)
-	case err != nil:
-		return false, err
-	case !goesOn && b.kept.Rows > 0:
-		b.Meter.say("resuming after row %d; the rows up to there are in the earlier output", b.kept.Rows)
-	default:
-		b.Meter.say("resuming after row %d", b.kept.Rows)
-	}
-	return true, nil
-}
-
 // finish runs the rows that are left.
 func (b *batch) finish(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	end := b.Meter.begin(b.kept.Rows, b.kept.Failed, b.in.total)
-	jobs, whole := make(chan *job, lead*b.Parallel), true
+	end := b.Meter.begin(b.kept.Rows, b.kept.Failed, b.in.total, b.Run.Budget)
+	jobs, whole, ended, earlier := make(chan *job, lead*b.Parallel), true, b.kept.Finished(), b.kept.Rows
 	var unstarted, unwritten error
 	go func() {
 		defer close(jobs)
@@ -141,14 +112,13 @@ func (b *batch) finish(ctx context.Context) error {
 		}
 	}
 	if end(); whole && unstarted == nil {
-		rows, failed := b.kept.Rows, b.kept.Failed
-		if err := b.kept.Forget(); err != nil || failed == 0 {
-			return err
-		}
-		return fmt.Errorf("%d of %d rows failed", failed, rows)
+		return b.end(ended && b.kept.Rows == earlier)
 	}
-	return fmt.Errorf("the batch has stopped after %d rows, and the same command resumes it: %w", b.kept.Rows, cmp.Or(unwritten, b.stopped, unstarted, errInterrupted))
+	return fmt.Errorf("%w after %d rows, and the same command resumes it: %w", ErrStopped, b.kept.Rows, cmp.Or(unwritten, b.stopped, unstarted, errInterrupted))
 }
+
+// ErrStopped means that a batch has rows left.
+var ErrStopped = errors.New("the batch has stopped")
 
 var errInterrupted = errors.New("it was interrupted")
 

@@ -22,6 +22,9 @@ type row struct {
 	digest string // of its values and those of all rows before it
 }
 
+// own returns the digest of its values alone.
+func (r row) own() string { return words.Digest(r.Values...) }
+
 // input is a file, which can be read again, or a stream.
 type input struct {
 	file    *os.File
@@ -29,7 +32,8 @@ type input struct {
 	columns []string
 	start   int64 // where a file's rows begin; -1 for a stream
 	total   int   // of a file's rows
-	name    string
+	// first and path are digests of its first row and of a file's path.
+	first, path string
 
 	read  sheet.Reader
 	last  row
@@ -79,19 +83,34 @@ func openInput(path string, columns []string) (in *input, err error) {
 	return in, nil
 }
 
-// identify names a file by its path, and anything else by its first row.
 func (in *input) identify(path string) (err error) {
 	if path != "-" && in.start >= 0 {
 		if path, err = filepath.Abs(path); err == nil {
-			in.name, err = filepath.EvalSymlinks(path)
+			path, err = filepath.EvalSymlinks(path)
 		}
-		return err
+		if in.path = words.Digest(path); err != nil {
+			return err
+		}
 	}
 	if err = in.readAhead(); errors.Is(err, io.EOF) {
 		return nil
 	}
-	in.name = in.last.digest
+	in.first = in.last.digest
 	return err
+}
+
+// has reports whether a file has a row whose own digest is this one.
+func (in *input) has(digest string) (bool, error) {
+	for {
+		switch r, err := in.next(); {
+		case errors.Is(err, io.EOF):
+			return false, in.rewind()
+		case err != nil:
+			return false, err
+		case r.own() == digest:
+			return true, in.rewind()
+		}
+	}
 }
 
 func (in *input) rewind() (err error) {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/task"
 )
 
@@ -26,7 +27,7 @@ type Meter struct {
 	earlier, total      int
 	rows                int
 	hits, heals, failed int
-	cost                float64
+	budget              *llm.Budget
 	unpriced            bool
 }
 
@@ -58,8 +59,8 @@ func (m *Meter) say(format string, arguments ...any) {
 }
 
 // begin shows the meter until end is called. The total is 0 if it is unknown.
-func (m *Meter) begin(earlier, failed, total int) (end func()) {
-	m.aside(func() { m.start, m.earlier, m.failed, m.total = time.Now(), earlier, failed, total })
+func (m *Meter) begin(earlier, failed, total int, budget *llm.Budget) (end func()) {
+	m.aside(func() { m.start, m.earlier, m.failed, m.total, m.budget = time.Now(), earlier, failed, total, budget })
 	ticker := time.NewTicker(map[bool]time.Duration{true: 200 * time.Millisecond, false: 5 * time.Second}[m.terminal])
 	ended := make(chan struct{})
 	var ticking sync.WaitGroup
@@ -92,9 +93,7 @@ func (m *Meter) count(result engine.Result) {
 	case result.Cache == task.Healed:
 		m.heals++
 	}
-	if m.unpriced = m.unpriced || result.LLMCostUSD == nil; !m.unpriced {
-		m.cost += *result.LLMCostUSD
-	}
+	m.unpriced = m.unpriced || result.LLMCostUSD == nil
 }
 
 func (m *Meter) show(inPlace bool) {
@@ -104,7 +103,7 @@ func (m *Meter) show(inPlace bool) {
 			rows += fmt.Sprint("/", m.total)
 		}
 		if !m.unpriced {
-			cost = "$" + strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.4f", m.cost), "0"), ".")
+			cost = "$" + strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.4f", m.budget.Spent()), "0"), ".")
 		}
 		text := fmt.Sprintf("%s rows, %.1f a second, %d hits, %d heals, %d failed, %s", rows, float64(m.rows)/time.Since(m.start).Seconds(), m.hits, m.heals, m.failed, cost)
 		if m.shown = inPlace; !inPlace {

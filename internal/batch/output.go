@@ -17,6 +17,7 @@ import (
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/sheet"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/words"
 )
 
 // line is a row's result.
@@ -112,18 +113,31 @@ func (o *output) size() int64 {
 
 // goesOn reports whether this is the file that has the batch's earlier lines.
 func (o *output) goesOn() bool {
-	return o.name != "" && o.name == o.kept.Output && o.size() >= o.kept.Size
+	kept := o.kept
+	if o.name == "" || o.name != kept.Output || o.size() < kept.Size {
+		return false
+	} else if !o.own || kept.Last == 0 { // Standard output cannot be read.
+		return true
+	}
+	file, err := os.Open(o.file.Name())
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	last := make([]byte, kept.Last)
+	_, err = file.ReadAt(last, kept.Size-kept.Last)
+	return err == nil && words.Digest(string(last)) == kept.LastDigest
 }
 
 // begin empties a file for a new batch. For one that is resumed it takes away a line that the bookmark has not passed.
 func (o *output) begin(resumed bool, columns []string) error {
-	kept, length := o.kept, o.size()
+	kept, length, goesOn := o.kept, o.size(), o.goesOn()
 	switch {
 	case !resumed && o.own:
 		length = 0
-	case o.goesOn() && kept.CSV != o.csv:
+	case goesOn && kept.CSV != o.csv:
 		return errors.New("the output has another format than this; resume with the same --format")
-	case o.goesOn() && length <= kept.Size+kept.Next:
+	case goesOn && length <= kept.Size+kept.Next:
 		length = kept.Size
 	}
 	if length < o.size() {
@@ -131,6 +145,9 @@ func (o *output) begin(resumed bool, columns []string) error {
 			return err
 		}
 		_, _ = o.file.Seek(length, io.SeekStart) // One that appends needs none.
+	}
+	if !goesOn || length != kept.Size {
+		kept.Last = 0
 	}
 	var header []byte
 	if kept.Output, kept.CSV = o.name, o.csv; o.csv && length == 0 {
@@ -146,7 +163,12 @@ func (o *output) write(r row, l line, wrote bool) error {
 		text = l.csv()
 	}
 	err := o.put(text, wrote, func() {
-		if o.kept.Rows, o.kept.Digest, o.kept.Wrote = r.number, r.digest, o.kept.Wrote || wrote; !l.OK {
+		o.kept.Rows, o.kept.Digest, o.kept.Ended = r.number, r.digest, false
+		o.kept.Last, o.kept.LastDigest = int64(len(text)), words.Digest(string(text))
+		if wrote {
+			o.kept.Written = r.own()
+		}
+		if !l.OK {
 			o.kept.Failed++
 		}
 	})

@@ -21,7 +21,7 @@ func TestALineThatTheBookmarkHasNotPassedIsTakenAway(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "out")
 		out, err := openOutput(path, &input{})
 		if err == nil {
-			out.kept, err = workspace.OpenBatch(t.Context(), "b")
+			out.kept, err = workspace.OpenBatch(t.Context(), store.BatchName{})
 		}
 		if err = errors.Join(err, os.WriteFile(path, []byte("one\n"+after), 0o600)); err != nil {
 			t.Fatal(err)

@@ -78,8 +78,13 @@ func readObject(line string, columns, values []string) error {
 			values[i] = string(schema.Encode(value))
 		}
 	}
+	if err == nil && filled(values) == 0 {
+		return errNoValue
+	}
 	return err
 }
+
+var errNoValue = errors.New("it has no value in any column of the task")
 
 // Fold returns the form in which two names of a column are one: "First Name", "first_name".
 func Fold(name string) string {

@@ -53,6 +53,7 @@ func TestASheetReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"typed with spaces":    "code, first name, note\n007, Zoë , 27\" screen\n1.50, \"Lee, Ann\"\n",
 		"empty columns":        ",code,first name,,\n,007,Zoë,,,\n,1.50,\"Lee, Ann\",,\n",
 		"two files joined":     "code,first name\n007,Zoë\n\uFEFFcode,first name\n1.50,\"Lee, Ann\"\n",
+		"unlike files joined":  "code,first name\n007,Zoë\nCode,First Name\n1.50,\"Lee, Ann\"\n",
 		"JSON Lines":           "\uFEFF\n{\"code\": \"007\", \"First Name\": \"Zoë\"}\r\n\r\n{\"firstName\": \"Lee, Ann\", \"code\": 1.50, \"x\": []}",
 	} {
 		if rows, err := readAll(text, "code", "first name"); err != nil || !slices.Equal(rows, []string{"007/Zoë", "1.50/Lee, Ann"}) {
@@ -69,10 +70,24 @@ func TestATitleMayHaveTheNameOfTheColumn(t *testing.T) {
 	}
 }
 
+func TestASecondLineThatMayBeTheHeaderIsNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"email,contact by\nann@x.example,email\nbob@x.example,phone\n":              "lines 1 and 2 both",
+		"Email\nExported 2026-01-01\n\nemail;age\nann@x.example;3\n":                "lines 1 and 4 both",
+		"Sorted by,email\nExported,2026-01-01\nname,email,age\nAnn,a@x.example,3\n": "lines 1 and 3 both",
+		"email,contact by\nbob@x.example,phone\nann@x.example,email\n":              "<nil>",
+	} {
+		if _, err := readAll(text, "email"); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
 func TestARowThatIsInDoubtFailsAlone(t *testing.T) {
 	for text, want := range map[string][]string{
 		"a,b\n\"1\n2\",3\n\n4,5,6\n7\n8,\n": {"1\n2/3", "line 5: it has 3 cells, and the header has 2; put quotes around a value with ',' in it",
 			`line 6: it ends before the column "b"`, "8/"},
+		`{"a":null,"b":" "}`:     {"line 1: it has no value in any column of the task"},
 		"a,b,c\n,,note\n1,2,3\n": {"line 2: it has no value in any column of the task", "1/2"},
 		`{"a":null,"b":{"k":"<"}}` + "\n[1]\n{\"a\":1}\n{\"a\":true,\"b\":12345678901234567890}": {`/{"k":"<"}`, "line 2: it is not a JSON object",
 			`line 3: it has no column "b"`, "true/12345678901234567890"},

@@ -117,6 +117,7 @@ type table struct {
 	columns []string
 	source  *lines
 	reader  *csv.Reader
+	line    int  // of the header
 	begun   bool // a row has been given
 }
 
@@ -127,7 +128,7 @@ func openTable(source *lines, line string, columns []string) (Reader, error) {
 	} else if h.fault != nil {
 		return nil, fmt.Errorf("line %d, the header: %w", source.number, h.fault)
 	}
-	return (&table{header: h, columns: columns, source: source, reader: newCSV(source, h.separator)}).next, nil
+	return (&table{header: h, columns: columns, source: source, line: source.number, reader: newCSV(source, h.separator)}).next, nil
 }
 
 func (t *table) next() (Row, error) {
@@ -143,20 +144,37 @@ func (t *table) next() (Row, error) {
 		} else if err != nil {
 			return Row{}, err
 		}
-		// What seemed the header may have been a title with a column's name, and joined files repeat theirs.
-		if !t.begun {
-			if h := asHeader(text, t.columns); h != nil && h.fault == nil && filled(h.names) >= filled(t.names) {
-				t.header, t.reader = h, newCSV(t.source, h.separator)
-				continue
+		if rival := t.rival(text, line); rival != nil {
+			if t.begun || filled(rival.names) == filled(t.names) && !slices.Equal(rival.places, t.places) {
+				return Row{}, fmt.Errorf("lines %d and %d both have the column %q, and either may be the header; "+
+					"remove what stands above the header, or give the column another name", t.line, line, t.columns[0])
 			}
+			t.header, t.line, t.reader = rival, line, newCSV(t.source, rival.separator)
+			continue
 		}
-		if cells = trimmed(cells); filled(cells) == 0 || filled(cells) > 1 && slices.Equal(cells, t.names) {
+		if cells = trimmed(cells); filled(cells) == 0 || filled(cells) > 1 && t.repeats(cells) { // Joined files repeat theirs.
 			continue
 		}
 		row := Row{Line: line, Values: make([]string, len(t.columns))}
 		row.Fault, t.begun = t.pick(cells, row.Values), true
 		return row, nil
 	}
+}
+
+// rival returns a row as a header, if what was taken for the header may have been a title with a column's name.
+func (t *table) rival(text string, line int) *header {
+	if line > headerWithin {
+		return nil
+	}
+	h := asHeader(text, t.columns)
+	if h == nil || h.fault != nil || filled(h.names) < filled(t.names) || t.begun && filled(h.names) == filled(t.names) {
+		return nil
+	}
+	return h
+}
+
+func (t *table) repeats(cells []string) bool {
+	return slices.EqualFunc(cells, t.names, func(cell, name string) bool { return Fold(cell) == Fold(name) })
 }
 
 func (t *table) pick(cells, values []string) (fault error) {
@@ -172,10 +190,10 @@ func (t *table) pick(cells, values []string) (fault error) {
 		return fmt.Errorf("it has %d cells, and the header has %d; put quotes around a value with %q in it", len(cells), len(t.names), t.separator)
 	case fault != nil:
 		return fault
-	case slices.Equal(cells, t.names):
+	case t.repeats(cells):
 		return errors.New("it repeats the header")
 	case filled(values) == 0:
-		return errors.New("it has no value in any column of the task")
+		return errNoValue
 	}
 	return nil
 }

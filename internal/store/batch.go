@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rote/rote/internal/proc"
@@ -22,7 +23,10 @@ const (
 	bookmarkBytes = 512
 )
 
-// Batch is what is kept of a batch until it has ended, so that it can be resumed. One process has it at a time.
+// BatchName holds digests of a batch's task, of its first row and of its input's path. A stream's Path is "".
+type BatchName struct{ Task, First, Path string }
+
+// Batch is what is kept of a batch, so that it can be resumed and repeats no write. One process has it at a time.
 type Batch struct {
 	Bookmark
 	// Marks are as they were found, by row.
@@ -38,11 +42,14 @@ type Bookmark struct {
 	Format       int
 	Rows, Failed int
 	Digest       string // of those rows' values
-	Wrote        bool   // some of them have
+	Written      string // the digest of the last of them that wrote, alone; "" if none has
+	Ended        bool   // the input had no more
 
 	Output     string // names the file that it goes to, if it does
 	CSV        bool
 	Size, Next int64 // of that file after those rows, and of a line that may be in it after them, whole or in part
+	Last       int64 // the length of the line that ends at Size
+	LastDigest string
 }
 
 // Mark says that a row which is not yet in the output may have written.
@@ -52,13 +59,34 @@ type Mark struct {
 	Result json.RawMessage `json:",omitempty"` // once it has ended
 }
 
+func (s *Store) batches() string { return filepath.Join(s.folder, "batches") }
+
+// Batches returns the names of those that are kept and have a name's task, and its first row or its path.
+func (w *Workspace) Batches(like BatchName) (names []BatchName, err error) {
+	all, err := os.ReadDir(w.store.batches())
+	for _, each := range all {
+		rest, ours := strings.CutPrefix(each.Name(), w.id+"-"+like.Task+"-")
+		if first, path, _ := strings.Cut(rest, "-"); ours && each.IsDir() && (first == like.First || path != "" && path == like.Path) {
+			names = append(names, BatchName{like.Task, first, path})
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return names, err
+}
+
 // OpenBatch returns what is kept of the batch with this name, which may be nothing. The caller must Close it.
-func (w *Workspace) OpenBatch(ctx context.Context, name string) (*Batch, error) {
-	folder := filepath.Join(w.store.folder, "batches", w.id+"-"+name)
-	if err := os.MkdirAll(filepath.Dir(folder), 0o700); err != nil {
+func (w *Workspace) OpenBatch(ctx context.Context, name BatchName) (*Batch, error) {
+	if err := os.MkdirAll(w.store.batches(), 0o700); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Second, errors.New("another process is running this batch"))
+	return w.store.openBatch(ctx, strings.Join([]string{w.id, name.Task, name.First, name.Path}, "-"), time.Second)
+}
+
+func (s *Store) openBatch(ctx context.Context, name string, patience time.Duration) (*Batch, error) {
+	folder := filepath.Join(s.batches(), name)
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("another process is running this batch"))
 	defer cancel()
 	unlock, err := proc.Lock(ctx, folder+".lock")
 	if err != nil {
@@ -71,6 +99,29 @@ func (w *Workspace) OpenBatch(ctx context.Context, name string) (*Batch, error) 
 	}
 	return b, nil
 }
+
+// pruneBatches forgets those that have not moved for so long, unless they have written and not ended.
+func (s *Store) pruneBatches(ctx context.Context, age time.Duration) (err error) {
+	all, _ := os.ReadDir(s.batches()) // There may be none.
+	for _, each := range all {
+		if info, absent := os.Stat(filepath.Join(s.batches(), each.Name(), bookmarkFile)); absent != nil || time.Since(info.ModTime()) < age {
+			continue
+		}
+		if b, unusable := s.openBatch(ctx, each.Name(), 0); unusable == nil {
+			if b.Finished() || !b.Wrote() {
+				err = errors.Join(err, b.Forget())
+			}
+			b.Close()
+		}
+	}
+	return err
+}
+
+// Finished reports whether it has ended, and no row that was added since has begun to write.
+func (b *Batch) Finished() bool { return b.Ended && len(b.Marks) == 0 }
+
+// Wrote reports whether any of its rows may have written.
+func (b *Batch) Wrote() bool { return b.Written != "" || len(b.Marks) > 0 }
 
 func (b *Batch) read() error {
 	files, err := b.folder.Files("")
@@ -145,5 +196,6 @@ func (b *Batch) Close() {
 	if b.file != nil {
 		_ = b.file.Close()
 	}
+	_ = os.Remove(string(b.folder) + ".lock") // One that stays is used again.
 	b.unlock()
 }

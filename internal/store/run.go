@@ -103,7 +103,7 @@ func (s *Store) PruneRuns(ctx context.Context, age time.Duration, most int) erro
 			return fmt.Errorf("prune old runs: %w", err)
 		}
 	}
-	return nil
+	return s.pruneBatches(ctx, age)
 }
 
 func (s *Store) removeRunFiles(ids []string) (err error) {

@@ -1,0 +1,91 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/rote/rote/internal/sheet"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/words"
+)
+
+// recall opens what is kept of the batch. One that has written is known again by its first row or by its path alone, so
+// that neither moving its input nor editing it repeats a write.
+func (b *batch) recall(ctx context.Context, workspace *store.Workspace) (*store.Batch, error) {
+	task := words.Digest(b.Task.Name(), sheet.Fold(strings.Join(b.Task.Params, "\x00")), strings.ToLower(b.Run.Profile))
+	own := store.BatchName{Task: task, First: b.in.first, Path: b.in.path}
+	names, err := workspace.Batches(own)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		kept, err := workspace.OpenBatch(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		same := kept.Wrote()
+		if same && kept.Finished() && name.First != own.First { // The path may now have the next day's rows.
+			same, err = b.in.has(kept.Written)
+		}
+		switch {
+		case err != nil || !same:
+		case b.Restart:
+			err = kept.Forget()
+		default:
+			return kept, nil
+		}
+		if kept.Close(); err != nil {
+			return nil, err
+		}
+	}
+	return workspace.OpenBatch(ctx, own)
+}
+
+// resume decides whether the batch goes on from where it was, and if so passes the rows that are done. One that
+// has only read starts again wherever that is what gives a whole output.
+func (b *batch) resume() (bool, error) {
+	wrote, goesOn := b.kept.Wrote(), b.out.goesOn()
+	if b.Restart || !wrote && (b.kept.Rows == 0 || !b.Resume && !goesOn) {
+		if b.kept.Rows > 0 && !b.Restart {
+			b.Meter.say("starting again, since this output lacks the %d rows of the interrupted batch; --resume skips them", b.kept.Rows)
+		}
+		return false, b.kept.Forget()
+	}
+	switch err := b.in.pass(b.kept); {
+	case errors.Is(err, errChanged) && !wrote && !b.Resume && b.in.start >= 0:
+		b.Meter.say("starting again, since the input has changed since the batch was interrupted")
+		return false, errors.Join(b.kept.Forget(), b.in.rewind())
+	case errors.Is(err, errChanged) && b.kept.Finished():
+		return false, fmt.Errorf("this batch has run and written before, and %w; keep only the rows that are to run, and add --restart", err)
+	case errors.Is(err, errChanged):
+		return false, fmt.Errorf("this batch was interrupted, and %w; put those back to resume it, or run every row with --restart", err)
+	case err != nil:
+		return false, err
+	case !goesOn && b.kept.Rows > 0:
+		b.Meter.say("resuming after row %d; the rows up to there are in the earlier output", b.kept.Rows)
+	default:
+		b.Meter.say("resuming after row %d", b.kept.Rows)
+	}
+	return true, nil
+}
+
+// end closes a batch that has given its last row. One that has written is remembered: whoever runs it again may not
+// know that it has ended, or its input may have been cut short.
+func (b *batch) end(again bool) (err error) {
+	rows, failed := b.kept.Rows, b.kept.Failed
+	switch {
+	case again:
+		return fmt.Errorf("all %d rows have run and written before; --restart runs them again", rows)
+	case b.kept.Written != "":
+		b.kept.Ended = true
+		err = b.kept.Save(true)
+	default:
+		err = b.kept.Forget()
+	}
+	if err == nil && failed > 0 {
+		err = fmt.Errorf("%d of %d rows failed", failed, rows)
+	}
+	return err
+}
