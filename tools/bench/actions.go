@@ -30,17 +30,19 @@ func (b *bench) formTrial(name string, c contender) trial {
 func (b *bench) form() error {
 	const id, value = `\[(\d+-\d+)\] `, `"%value%"`
 	ours, err1 := b.newCached("form", nil)
-	floor, err2 := b.newBare()
+	floor, err2 := b.newBare("bare")
 	playwright, err3 := b.newRival("playwright", "")
 	stagehand, err4 := b.newStagehand(
 		[3]string{id + "textbox: First", "fill", value}, [3]string{id + "textbox: Last", "fill", value}, [3]string{id + "textbox: Email", "fill", value},
 		[3]string{id + "(?:select|combobox): Country", "selectOptionFromDropdown", value},
 		[3]string{id + "checkbox", "click"}, [3]string{id + "button: Send", "click"})
-	if err := errors.Join(err1, err2, err3, err4); err != nil {
+	asking, err5 := b.newAsking()
+	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
 		return err
 	}
-	medians, err := b.race("six-step form", 6, 6,
-		b.formTrial("Rote", ours), b.formTrial("bare CDP", floor), b.formTrial("Playwright", playwright), b.formTrial("Stagehand", stagehand))
+	medians, err := b.race("six-step form", 12, 3,
+		b.formTrial("Rote", ours), b.formTrial("bare CDP", floor), b.formTrial("Playwright", playwright), b.formTrial("Stagehand", stagehand),
+		b.formTrial("empty checks", asking))
 	if err == nil {
 		b.ratio("form_vs_cdp", medians[0]/medians[1], 1.5)
 		b.ratio("form_vs_playwright", medians[0]/medians[2], 0.35)
@@ -66,7 +68,7 @@ func (b *bench) clickTrial(name string, c contender, elements int) trial {
 
 func (b *bench) click() error {
 	ours, err1 := b.newCached("click", nil)
-	floor, err2 := b.newBare()
+	floor, err2 := b.newBare("bare")
 	playwright, err3 := b.newRival("playwright", "")
 	stagehand, err4 := b.newStagehand([3]string{`(?s)cell: ` + orderName(clickedRow) + `.*?\[(\d+-\d+)\] button`, "click"})
 	if err := errors.Join(err1, err2, err3, err4); err != nil {

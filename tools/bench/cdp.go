@@ -25,11 +25,12 @@ type bare struct {
 	session   string
 	lastID    int64
 	loaded    bool
+	asks      bool // see newAsking
 	err       error
 }
 
 // newBare starts Chromium as Rote does.
-func (b *bench) newBare() (*bare, error) {
+func (b *bench) newBare(name string) (*bare, error) {
 	theirIn, ourOut, err1 := os.Pipe()
 	ourIn, theirOut, err2 := os.Pipe()
 	if err := errors.Join(err1, err2); err != nil {
@@ -37,7 +38,7 @@ func (b *bench) newBare() (*bare, error) {
 	}
 	defer theirIn.Close()
 	defer theirOut.Close()
-	cmd := exec.Command(b.chromium, browser.Options{}.Arguments(b.folder("bare"))...)
+	cmd := exec.Command(b.chromium, browser.Options{}.Arguments(b.folder(name))...)
 	cmd.ExtraFiles = []*os.File{theirIn, theirOut}
 	process, err := proc.Start(cmd, "")
 	if err != nil {
@@ -53,6 +54,32 @@ func (b *bench) newBare() (*bare, error) {
 	c.call("Page.enable", params{}, nil)
 	c.call("Emulation.setDeviceMetricsOverride", params{"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": false}, nil)
 	return c, c.err
+}
+
+// newAsking is the floor of a client that checks. It follows the page's contexts and requests, has an isolated world, and
+// asks the page a question before and after each input and after each navigation. The world and the questions are empty.
+func (b *bench) newAsking() (*bare, error) {
+	c, err := b.newBare("asking")
+	if err != nil {
+		return nil, err
+	}
+	c.asks = true
+	c.call("Runtime.enable", params{}, nil)
+	c.call("Network.enable", params{}, nil)
+	c.call("Page.addScriptToEvaluateOnNewDocument", params{"source": "0", "worldName": "empty"}, nil)
+	return c, c.err
+}
+
+func (c *bare) ask() {
+	if c.asks {
+		c.evaluate("[]")
+	}
+}
+
+func (c *bare) step(do func()) {
+	c.ask()
+	do()
+	c.ask()
 }
 
 func (c *bare) read() *cdproto.Message {
@@ -117,13 +144,18 @@ func (c *bare) open(url string) error {
 func (c *bare) form(url string, a applicant) (time.Duration, error) {
 	start := time.Now()
 	_ = c.open(url)
+	c.ask()
 	for _, field := range [][2]string{{"first", a.First}, {"last", a.Last}, {"email", a.Email}} {
-		c.evaluate(`document.getElementById(%q).focus()`, field[0])
-		c.call("Input.insertText", params{"text": field[1]}, nil)
+		c.step(func() {
+			c.evaluate(`document.getElementById(%q).focus()`, field[0])
+			c.call("Input.insertText", params{"text": field[1]}, nil)
+		})
 	}
-	c.evaluate(`{const e = document.getElementById("country"); e.value = %q; void e.dispatchEvent(new Event("change"))}`, a.Country)
-	c.click("#terms")
-	c.navigating(func() { c.click("#send") })
+	c.step(func() {
+		c.evaluate(`{const e = document.getElementById("country"); e.value = %q; void e.dispatchEvent(new Event("change"))}`, a.Country)
+	})
+	c.step(func() { c.click("#terms") })
+	c.step(func() { c.navigating(func() { c.click("#send") }) })
 	return time.Since(start), c.err
 }
 
