@@ -5,7 +5,7 @@ export RAPID_NOFAILFILE := true
 
 FUZZ_TIME ?= 20s
 
-.PHONY: build demo test bench eval drift lint fuzz
+.PHONY: build demo test faults bench eval drift lint fuzz
 
 build:
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
@@ -15,8 +15,13 @@ demo: build
 	@go run ./tools/demo
 
 test:
-	@tools/setup.sh run test clients
+	@tools/setup.sh run test clients cluster
 	go test -race -count=1 -parallel 4 -timeout 17m ./...
+
+# The fault tests at their full size, and what a run costs the database.
+faults:
+	@tools/setup.sh run cluster
+	go test ./cmd/rote -count=1 -timeout 1h -parallel 1 -v -run Faults -full -bench DatabaseCost -benchtime 1x $(ARGS)
 
 # For some parts: make bench ARGS="-only form". For memory: make bench ARGS=-memory
 bench: build

@@ -3,7 +3,6 @@ package rote
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/rote/rote/internal/store"
@@ -14,7 +13,7 @@ type RunRecord struct {
 	ID        string    `json:"id"`
 	Workspace string    `json:"workspace"`
 	Script    string    `json:"script"` // "" if scripts were not in use, or the script was a file
-	Status    string    `json:"status"` // ok, failed, or running; also for a run that was killed
+	Status    string    `json:"status"` // ok, failed or running
 	Cache     string    `json:"cache"`
 	Error     string    `json:"error,omitempty"`
 	Started   time.Time `json:"started"`
@@ -65,10 +64,12 @@ func (e *Engine) records(ctx context.Context, workspace, id string, most int) ([
 	records := []RunRecord{}
 	for _, r := range stored {
 		file := func(name string) string {
-			if _, err := os.Stat(e.core.Store.RunFile(r.ID, name)); err != nil {
+			if !r.HasFiles {
 				return ""
+			} else if path, err := e.core.Store.RunFiles(r.ID).Path(name); err == nil {
+				return path
 			}
-			return e.core.Store.RunFile(r.ID, name)
+			return ""
 		}
 		record := RunRecord{
 			ID: r.ID, Workspace: r.Workspace, Script: r.Script, Status: r.Status, Cache: r.Cache, Error: r.Error, Started: time.UnixMilli(r.Started),

@@ -23,7 +23,7 @@ type Script struct {
 	// Name is the 16 hex digits that the template gives.
 	Name     string `json:"name"`
 	Template string `json:"template"`
-	// Path is where the file lies. It may be edited there.
+	// Path is where the file lies. It may be edited there, unless the data is in PostgreSQL: then it is a copy.
 	Path string `json:"path"`
 	// State is "ready"; "unproved" until a rerun has passed the script's first write; "paused" while it is not healed, after
 	// failed heals; or "damaged".
@@ -38,7 +38,7 @@ func (e *Engine) Scripts(ctx context.Context, workspace string) ([]Script, error
 	if err != nil {
 		return nil, err
 	}
-	files, err := w.Files(script.ScriptsFolder + "/")
+	files, err := w.Files(store.ScriptsFolder + "/")
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (e *Engine) Scripts(ctx context.Context, workspace string) ([]Script, error
 	for _, file := range files {
 		name := file.Name
 		// Editors leave their own files here, and another process may remove a script meanwhile.
-		if found, err := e.describe(ctx, w, name); err == nil && script.IsName(name) {
+		if found, err := e.describe(ctx, w, name); err == nil && store.IsScript(name) {
 			found.Hits = hits[name]
 			scripts = append(scripts, found)
 		}
@@ -85,7 +85,7 @@ func (e *Engine) Script(ctx context.Context, workspace, nameOrTask string) (Scri
 
 func (e *Engine) findScript(ctx context.Context, workspace, nameOrTask string) (w *store.Workspace, name string, found Script, err error) {
 	if parts := scriptName.FindStringSubmatch(nameOrTask); parts != nil {
-		name = script.ScriptsFolder + "/" + parts[1] + ".py"
+		name = store.ScriptsFolder + "/" + parts[1] + ".py"
 	} else if parsed, err := template.Parse(nameOrTask); err == nil {
 		name = task.ScriptName(parsed)
 	} else {

@@ -1,11 +1,12 @@
 #!/bin/sh
-# Installs what is missing for each named need: run, model, test, clients or lint. The Makefile calls it.
+# Installs what is missing for each named need: run, model, test, clients, cluster or lint. The Makefile calls it.
 # System packages come from apt, dnf or Homebrew. All else goes into .tools and node_modules.
 set -eu
 cd "$(dirname "$0")/.."
 
 GOLANGCI=2.12.2
 NODE=22.22.3
+SEAWEEDFS=4.18
 PYTHON_TOOLS="ruff==0.17.8 mypy==2.5.0"
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -109,6 +110,19 @@ need_clients() {
 		curl -fsSL "https://nodejs.org/dist/v$NODE/node-v$NODE-$(node -p 'process.platform + "-" + process.arch').tar.gz" |
 			tar -xz -C .tools/node --strip-components 1
 	fi
+}
+
+# PostgreSQL and an S3 server, which the tests start themselves.
+need_cluster() {
+	has initdb || [ -x .tools/postgresql/bin/initdb ] || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 ||
+		conda_package postgresql postgresql || system_package postgresql postgresql-server postgresql
+	has weed || [ -x .tools/seaweedfs/bin/weed ] || conda_package seaweedfs "seaweedfs=$SEAWEEDFS" ||
+		{ has brew && brew install seaweedfs; } || {
+		has curl || system_package "curl ca-certificates" curl curl
+		mkdir -p .tools/seaweedfs/bin
+		curl -fsSL "https://github.com/seaweedfs/seaweedfs/releases/download/$SEAWEEDFS/$(go env GOOS)_$(go env GOARCH).tar.gz" |
+			tar -xz -C .tools/seaweedfs/bin
+	}
 }
 
 need_lint() {

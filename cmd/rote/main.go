@@ -30,7 +30,7 @@ func main() {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(runCommand(), batchCommand(), execCommand(), scriptsCommand(), actCommand(), observeCommand(), extractCommand(), cacheCommand(),
-		runsCommand(), profilesCommand(), serveCommand(), keysCommand(), doctorCommand())
+		runsCommand(), profilesCommand(), serveCommand(), keysCommand(), backupCommand(), restoreCommand(), doctorCommand())
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return

@@ -69,7 +69,7 @@ func TestSessions(t *testing.T) {
 }
 
 // python looks behind a version manager, which would not work in a session's empty home folder.
-func python(t *testing.T) string {
+func python(t testing.TB) string {
 	path, err := exec.Command(cmp.Or(os.Getenv("ROTE_PYTHON"), "python3"), "-c", "import sys; print(sys.executable)").Output()
 	if err != nil {
 		t.Error(err)
@@ -78,7 +78,7 @@ func python(t *testing.T) string {
 }
 
 // processes maps each live process to its parent and its command line.
-func processes(t *testing.T) (parents map[int]int, commands map[int]string) {
+func processes(t testing.TB) (parents map[int]int, commands map[int]string) {
 	out, err := exec.Command("ps", "-A", "-ww", "-o", "pid=,ppid=,stat=,args=").Output()
 	if err != nil {
 		t.Fatal(err)

@@ -1,14 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"net"
+	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/guard"
 	"github.com/rote/rote/internal/server"
+	"github.com/rote/rote/internal/server/watch"
 )
 
 func serveCommand() *cobra.Command {
@@ -18,7 +22,8 @@ func serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Serve the APIs of Browser Use and Stagehand",
 		Long: "Serve Browser Use's API under /api/v3, and Stagehand's under /v1/sessions. Every call needs a key: ROTE_API_KEY,\n" +
-			"or one from `rote keys`. If there is neither, a key is made and printed once.",
+			"or one from `rote keys`. If there is neither, a key is made and printed once. With ROTE_DATABASE_URL and\n" +
+			"ROTE_FILES_URL, any number of servers act as one.",
 		Example: "  rote serve --addr 127.0.0.1:7683",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -27,9 +32,14 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			listener, err := net.Listen("tcp", address)
+			format := map[bool]string{true: "text", false: "json"}[term.IsTerminal(int(os.Stderr.Fd()))]
+			watching, err := watch.New(cmd.ErrOrStderr(), cmp.Or(os.Getenv("ROTE_LOG"), format), core.Store.Node())
+			var listener net.Listener
 			if err == nil {
-				err = server.Serve(cmd.Context(), core, listener, guard.Guard{})
+				listener, err = net.Listen("tcp", address)
+			}
+			if err == nil {
+				err = server.Serve(cmd.Context(), core, listener, guard.Guard{}, watching)
 			}
 			return errors.Join(err, core.Close())
 		},

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -11,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 
+	"github.com/rote/rote/internal/backends"
 	. "github.com/rote/rote/internal/scripted"
 )
 
@@ -34,33 +32,6 @@ func exampleSite(t *testing.T) string {
 	site := httptest.NewServer(mux)
 	t.Cleanup(site.Close)
 	return site.URL
-}
-
-// serveProcess starts `rote serve`, and returns its address.
-func serveProcess(t *testing.T, env []string) string {
-	cmd := exec.Command("rote", "serve", "--addr", "127.0.0.1:0", "--allow-unjailed")
-	cmd.Env = append(env, "ROTE_DATA="+t.TempDir(), "ROTE_API_KEY=a-key")
-	log, err := cmd.StderrPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	lines := bufio.NewReader(log)
-	line, _ := lines.ReadString('\n')
-	t.Cleanup(func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM)
-		rest, _ := io.ReadAll(lines)
-		if err := cmd.Wait(); err != nil || strings.Contains(string(rest), "error:") {
-			t.Errorf("the server ended with %v:\n%s", err, rest)
-		}
-	})
-	address, listens := strings.CutPrefix(strings.TrimSpace(line), "listening on ")
-	if !listens {
-		t.Fatalf("the server said %q", line)
-	}
-	return address
 }
 
 // `tools/setup.sh clients` installs these.
@@ -94,9 +65,13 @@ true "self-hosted"
 	for name, program := range map[string][2]string{"npm": {"node/bin/node", "use_browser_use.mjs"}, "PyPI": {"clients/bin/python", "use_browser_use.py"}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site, model, env := exampleSite(t), New(t), os.Environ()
-			for name, value := range model.Settings() {
-				env = append(env, name+"="+value)
+			site, model := exampleSite(t), New(t)
+			var address string
+			if name == "npm" {
+				address = newNode(t, model.Settings()).url
+			} else { // One client has a single server, and each call of the other's goes to the next of a cluster's.
+				shared := backends.Settings(t)
+				address = balanced(t, newNode(t, shared, model.Settings()), newNode(t, shared, model.Settings()))
 			}
 			model.Say(
 				Fetch(site+"/anything?item=alpha"), Finish("item", "data.item", "visit", "data.visit"),
@@ -110,9 +85,9 @@ true "self-hosted"
 			)
 			root, _ := filepath.Abs("../..")
 			client := exec.CommandContext(t.Context(), filepath.Join(root, ".tools", program[0]), filepath.Join(root, "tools/clients", program[1]),
-				serveProcess(t, env)+"/api/v3", site)
+				address+"/api/v3", site)
 			client.Dir, client.Stderr = t.TempDir(), t.Output()
-			client.Env = []string{"HOME=" + client.Dir, "BROWSER_USE_API_KEY=a-key"}
+			client.Env = []string{"HOME=" + client.Dir, "BROWSER_USE_API_KEY=" + apiKey}
 			if out, err := client.Output(); err != nil || string(out) != want {
 				t.Fatalf("%v; the client printed:\n%s\nand not:\n%s", err, out, want)
 			}

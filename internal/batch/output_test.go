@@ -12,7 +12,7 @@ import (
 // A kill can come after a line, or in the middle of one, and before the bookmark has passed it.
 func TestALineThatTheBookmarkHasNotPassedIsTakenAway(t *testing.T) {
 	for after, want := range map[string]string{"": "one\n", "tw": "one\n", "two\n": "one\n", "two\nsomeone else's\n": "one\ntwo\nsomeone else's\n"} {
-		data, err := store.Open(t.Context(), t.TempDir())
+		data, err := store.Open(t.Context(), store.Place{Folder: t.TempDir()})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -35,13 +35,18 @@ func Diagnose(ctx context.Context, options Options) iter.Seq[Check] {
 }
 
 func (e *Engine) checkData(ctx context.Context) []Check {
-	opened, err := store.Open(ctx, e.options.Data)
+	opened, err := store.Open(ctx, e.place())
 	if err == nil {
 		defer opened.Close()
 		_, err = opened.Workspace(ctx, store.DefaultProject, defaultWorkspace)
 	}
-	if err != nil {
+	switch shared := e.place().DatabaseURL+e.place().FilesURL != ""; {
+	case err != nil && shared:
+		return []Check{{"data", "fail", err.Error()}}
+	case err != nil:
 		return []Check{{"data", "fail", err.Error() + "\nset ROTE_DATA to a folder that you can write"}}
+	case shared:
+		return []Check{{"data", "ok", "PostgreSQL and a bucket"}}
 	}
 	if _, err := opened.Entries.List(ctx, store.DefaultProject, "", 1); err != nil {
 		return []Check{{"data", "warn", err.Error() + "\nactions are not cached; to start afresh, delete the files cache.db*"}}

@@ -36,7 +36,8 @@ type Engine struct {
 	Store    *store.Store
 	Model    *llm.Model // nil for none
 	Policy   task.Policy
-	MaxFiles int64 // of a workspace, in bytes
+	MaxFiles int64   // of a workspace, in bytes
+	Watcher  Watcher // or nil; it must be set before the engine is used
 
 	options     Options
 	limits      sandbox.Limits
@@ -58,6 +59,14 @@ type Engine struct {
 	reporting sync.Mutex
 }
 
+// Watcher is told what an engine does, in the place of the Options' Progress.
+type Watcher interface {
+	Report(line string)
+	// Began is told of each run that has got a record, and Ended of what that record then says.
+	Began(id string, run Run, script string)
+	Ended(id string, run Run, outcome store.Outcome, took time.Duration)
+}
+
 // Open opens the data folder, and creates it if need be. The caller must Close the engine.
 func Open(ctx context.Context, options Options) (*Engine, error) {
 	e := &Engine{lent: map[*browser.Browser]bool{}}
@@ -69,7 +78,7 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 		e.judge, err = provider.Open(e.modelConfig().Judge())
 	}
 	if err == nil {
-		e.Store, err = store.Open(ctx, e.options.Data)
+		e.Store, err = store.Open(ctx, e.place())
 	}
 	if err != nil {
 		return nil, err
@@ -112,6 +121,10 @@ func (e *Engine) Close() error {
 
 // Report tells the operator of a step or a warning.
 func (e *Engine) Report(line string) {
+	if e.Watcher != nil {
+		e.Watcher.Report(line)
+		return
+	}
 	e.reporting.Lock()
 	defer e.reporting.Unlock()
 	_, _ = fmt.Fprintln(e.options.Progress, line) // A run does not fail for want of its progress.

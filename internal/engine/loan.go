@@ -75,9 +75,7 @@ func (l *Loan) Collect() (err error) {
 		}
 		file, failure := os.Open(download.Path)
 		if l.collected[download.Path] = true; failure == nil {
-			if failure = os.MkdirAll(string(folder), 0o700); failure == nil {
-				_, failure = folder.Add(name, file)
-			}
+			_, failure = folder.Add(name, file)
 			failure = errors.Join(failure, file.Close())
 		}
 		err = errors.Join(err, failure)
@@ -95,13 +93,13 @@ func (l *Loan) End(ctx context.Context) (recorded bool, err error) {
 		reading, cancel := context.WithTimeout(ctx, stateTime)
 		defer cancel()
 		after, failure := l.Session.State(reading, l.before)
-		if failure = errors.Join(failure, l.engine.saveProfile(ctx, l.terms.Project, l.terms.Profile, true, l.before, after)); failure != nil {
+		if failure = errors.Join(failure, l.engine.Store.UpdateProfile(ctx, l.terms.Project, l.terms.Profile, true, l.before, after)); failure != nil {
 			err = errors.Join(err, fmt.Errorf("save the profile: %w", failure))
 		}
 	}
 	if l.Close(); l.film == nil {
 		return false, err
 	}
-	recorded, failure := l.film.End(ctx, l.engine.ffmpeg, l.engine.Store.RunFile(l.terms.ID, store.Recording))
+	recorded, failure := l.engine.keepFilm(ctx, l.terms.ID, l.film)
 	return recorded, errors.Join(err, failure)
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/profile"
 )
 
 // Login opens a window with a profile at an address, for a person to sign in. It saves the profile when they close the
@@ -52,13 +51,5 @@ func (e *Engine) Login(ctx context.Context, project, name, address string, done 
 	if err != nil {
 		return err
 	}
-	return e.Store.UpdateProfile(ctx, project, name, before, after)
-}
-
-// saveProfile keeps what a session has changed, unless its profile existed and has been deleted meanwhile.
-func (e *Engine) saveProfile(ctx context.Context, project, name string, existed bool, before, after profile.State) error {
-	if _, exists, err := e.Store.Profile(project, name); err != nil || existed && !exists {
-		return err
-	}
-	return e.Store.UpdateProfile(ctx, project, name, before, after)
+	return e.Store.UpdateProfile(ctx, project, name, false, before, after)
 }

@@ -29,7 +29,7 @@ type record struct {
 	start   time.Time
 	steps   []store.Step
 	repairs int
-	watch   func(store.Step)
+	options Run
 	vars    words.Vars // of the last step that failed
 }
 
@@ -41,7 +41,13 @@ func (e *Engine) beginRecord(ctx context.Context, env *script.Env, name string, 
 	if options.Record {
 		env.Film = &film.Film{Folder: e.Store.RunFile(run.ID, "pictures")}
 	}
-	r := &record{Run: run, env: *env, start: time.Now(), watch: options.Step}
+	r := &record{Run: run, env: *env, start: time.Now(), options: options}
+	if options.Began != nil {
+		options.Began(run.ID)
+	}
+	if e.Watcher != nil {
+		e.Watcher.Began(run.ID, options, name)
+	}
 	env.Note, env.Journal = r.note, func(ctx context.Context, step string) error {
 		if options.Writing != nil {
 			if err := options.Writing(step); err != nil {
@@ -64,8 +70,8 @@ func (r *record) note(event script.Event) {
 		Do: r.kept(event.Do, nil), Outcome: event.Outcome, Reason: r.kept(event.Reason, event.Vars), Write: event.Write,
 		AtMS: event.Start.Sub(r.start).Milliseconds(), DurationMS: time.Since(event.Start).Milliseconds(),
 	})
-	if r.watch != nil {
-		r.watch(r.steps[len(r.steps)-1])
+	if r.options.Step != nil {
+		r.options.Step(r.steps[len(r.steps)-1])
 	}
 	if event.Outcome == script.Failed {
 		r.vars = event.Vars
@@ -74,6 +80,14 @@ func (r *record) note(event script.Event) {
 
 func (r *record) kept(text string, vars words.Vars) string {
 	return words.Shorten(r.env.Redact(text, vars), maxReason)
+}
+
+// keepFilm makes the recording of a run or a loan, and reports whether there is one.
+func (e *Engine) keepFilm(ctx context.Context, id string, pictures *film.Film) (made bool, err error) {
+	if made, err = pictures.End(ctx, e.ffmpeg, e.Store.RunFile(id, store.Recording)); made {
+		err = e.Store.KeepRunFile(id, store.Recording)
+	}
+	return made && err == nil, err
 }
 
 // endRecord saves a run's files and outcome. The work is done, so what fails here must not make it look undone.
@@ -85,10 +99,8 @@ func (e *Engine) endRecord(ctx context.Context, r *record, ran *Ran, failure err
 	}
 	ran.ID, ran.Repairs = r.ID, r.repairs
 	if r.env.Film != nil {
-		file := e.Store.RunFile(r.ID, store.Recording)
-		made, err := r.env.Film.End(ctx, e.ffmpeg, file)
-		if made {
-			ran.Recording = file
+		if made, err := e.keepFilm(ctx, r.ID, r.env.Film); made {
+			ran.Recording = e.Store.RunFile(r.ID, store.Recording)
 		} else if err != nil {
 			ran.Warning = strings.TrimPrefix(ran.Warning+"; the run has no recording: "+err.Error(), "; ")
 		}
@@ -98,18 +110,24 @@ func (e *Engine) endRecord(ctx context.Context, r *record, ran *Ran, failure err
 		if err == nil {
 			err = os.WriteFile(file, ran.Picture, 0o600)
 		}
+		if err == nil {
+			err = e.Store.KeepRunFile(r.ID, store.Screenshot)
+		}
 		if warn("save the screenshot: ", err); err == nil {
 			ran.Screenshot = file
 		}
 	}
 	outcome := store.Outcome{
 		Status: "ok", Cache: ran.Cache, Steps: r.steps, InputTokens: ran.Usage.InputTokens, OutputTokens: ran.Usage.OutputTokens, Cost: ran.Usage.Cost,
+		HasFiles: ran.Recording+ran.Screenshot != "",
 	}
 	if failure != nil {
 		outcome.Status, outcome.Error = "failed", r.kept(failure.Error(), r.vars)
 	}
 	ctx = context.WithoutCancel(ctx)
-	warn("", r.End(ctx, outcome))
+	if warn("", r.End(ctx, outcome)); e.Watcher != nil {
+		e.Watcher.Ended(r.ID, r.options, outcome, time.Since(r.start))
+	}
 	if last := e.pruned.Load(); time.Since(time.Unix(last, 0)) > pruneEvery && e.pruned.CompareAndSwap(last, time.Now().Unix()) {
 		warn("", e.Store.PruneRuns(ctx, e.runsAge, e.runsMost))
 	}

@@ -51,6 +51,10 @@ type Run struct {
 	Progress func(line string)
 	// Step, if not nil, gets each step as it is recorded.
 	Step func(store.Step)
+	// Began, if not nil, gets the ID of the run's record.
+	Began func(id string)
+	// Origin is the ID of the API's session that the run is for, if any.
+	Origin string
 
 	// These are for a run that is one of many, and may be nil.
 	Budget  *llm.Budget
@@ -162,7 +166,7 @@ func (e *Engine) prepared(ctx context.Context, env script.Env, run Run, name str
 			before = *run.Carry.state
 		}
 		defer func() {
-			if err := e.saveProfile(context.WithoutCancel(ctx), run.Project, run.Profile, exists || run.Carry != nil, before, *env.Profile); err != nil {
+			if err := e.Store.UpdateProfile(context.WithoutCancel(ctx), run.Project, run.Profile, exists || run.Carry != nil, before, *env.Profile); err != nil {
 				env.Progress("warning: the profile could not be saved: " + err.Error())
 			}
 		}()

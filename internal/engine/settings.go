@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/task"
 )
 
@@ -44,6 +45,11 @@ func (e *Engine) configure(o Options) error {
 	e.MaxFiles = int64(s.Count("ROTE_WORKSPACE_MB", 1024)) << 20
 	e.ffmpeg = cmp.Or(o.Getenv("ROTE_FFMPEG"), "ffmpeg")
 	return s.Err
+}
+
+func (e *Engine) place() store.Place {
+	o := e.options
+	return store.Place{Folder: o.Data, DatabaseURL: o.Getenv("ROTE_DATABASE_URL"), FilesURL: o.Getenv("ROTE_FILES_URL"), Getenv: o.Getenv}
 }
 
 // Settings reads positive values from the environment, and collects what is wrong with them.

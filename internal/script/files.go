@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/rote/rote/internal/action"
@@ -14,7 +13,6 @@ import (
 
 // The folders of a workspace that have a meaning.
 const (
-	ScriptsFolder   = "scripts"
 	FilesFolder     = "files"
 	downloadsFolder = "downloads"
 )
@@ -31,22 +29,19 @@ func (e Env) FileNames(prefix string) ([]string, error) {
 	return names, err
 }
 
-var scriptName = regexp.MustCompile(`^` + ScriptsFolder + `/[0-9a-f]{16}\.py$`)
-
-// IsName reports whether a workspace's file of this name is some template's script.
-func IsName(name string) bool { return scriptName.MatchString(name) }
-
 // inScripts ignores letter case, as some disks do.
 func inScripts(name string) bool {
 	first, _, _ := strings.Cut(path.Clean(name), "/")
-	return strings.EqualFold(first, ScriptsFolder)
+	return strings.EqualFold(first, store.ScriptsFolder)
 }
 
 // findFile returns the name of a workspace's file, or else that of another in files/.
 func (h *Host) findFile(name, other string) (string, error) {
 	for _, candidate := range []string{name, FilesFolder + "/" + other} {
-		if _, err := h.env.Workspace.Path(candidate); err == nil && !inScripts(candidate) {
+		if _, err := h.env.Workspace.Stat(candidate); err == nil && !inScripts(candidate) {
 			return candidate, nil
+		} else if store.Failed(err) {
+			return "", &Unavailable{err}
 		}
 	}
 	return "", &action.BadCall{Cause: fmt.Errorf("the workspace has no file %q; upload it, or give it with --file", name)}
@@ -82,14 +77,16 @@ func (h *Host) writeFile(call *Call) error {
 	name, content := h.env.Secrets.Mask(h.reveal(call.Text, nil)), []byte(h.env.Secrets.Mask(h.reveal(string(call.Body), nil)))
 	err := store.CheckName(name)
 	if call.Body = nil; err == nil && inScripts(name) {
-		err = fmt.Errorf("a script cannot write to %s/", ScriptsFolder)
+		err = fmt.Errorf("a script cannot write to %s/", store.ScriptsFolder)
 	}
 	if err == nil && h.proof == nil {
 		if err = h.env.Workspace.CheckRoom(name, int64(len(content)), h.env.MaxFiles); err == nil {
 			err = h.env.Workspace.Write(name, bytes.NewReader(content))
 		}
 	}
-	if err != nil {
+	if store.Failed(err) {
+		return &Unavailable{err}
+	} else if err != nil {
 		return &action.BadCall{Cause: err}
 	}
 	return nil

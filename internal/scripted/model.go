@@ -25,6 +25,7 @@ const (
 type Model struct {
 	URL   string
 	Delay time.Duration // before each reply
+	Hold  sync.RWMutex  // no reply is given while it is locked
 
 	t        Owner
 	mu       sync.Mutex
@@ -134,6 +135,8 @@ func (m *Model) next(r *http.Request) Reply {
 func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	type object = map[string]any
 	reply := m.next(r)
+	m.Hold.RLock()
+	defer m.Hold.RUnlock()
 	time.Sleep(m.Delay)
 	w.Header().Set("Content-Type", "application/json")
 	var body object

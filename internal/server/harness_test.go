@@ -22,6 +22,7 @@ import (
 	"github.com/rote/rote/internal/guard"
 	"github.com/rote/rote/internal/scripted"
 	"github.com/rote/rote/internal/server"
+	"github.com/rote/rote/internal/server/watch"
 )
 
 func TestMain(m *testing.M) {
@@ -108,12 +109,14 @@ func serve(t *testing.T, settings ...string) *fixture {
 			return net.Dial("tcp", site.Listener.Addr().String())
 		},
 	}
+	watching, err := watch.New(&f.log, "json", f.engine.Store.Node())
+	f.must(err)
 	var ctx context.Context
 	ctx, f.stop = context.WithCancel(t.Context())
 	var ending error
 	go func() {
 		defer close(f.stopped)
-		ending = server.Serve(ctx, f.engine, listener, standIn)
+		ending = server.Serve(ctx, f.engine, listener, standIn, watching)
 	}()
 	t.Cleanup(func() {
 		<-f.stopped

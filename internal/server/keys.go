@@ -21,8 +21,16 @@ type keys struct {
 func openKeys(ctx context.Context, e *engine.Engine) (*keys, error) {
 	given := strings.TrimSpace(e.Setting("ROTE_API_KEY"))
 	k := &keys{store: e.Store, given: sha256.Sum256([]byte(given))}
+	if given != "" {
+		return k, nil
+	}
+	unlock, err := e.Store.Lock(ctx, "first-key") // Nodes may start together.
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	stored, err := e.Store.Keys(ctx)
-	if err != nil || given != "" || slices.ContainsFunc(stored, func(key store.Key) bool { return key.Project == store.DefaultProject }) {
+	if err != nil || slices.ContainsFunc(stored, func(key store.Key) bool { return key.Project == store.DefaultProject }) {
 		return k, err
 	}
 	key, err := e.Store.AddKey(ctx, store.DefaultProject)

@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"time"
@@ -16,20 +16,25 @@ import (
 	"github.com/rote/rote/internal/server/browseruse"
 	"github.com/rote/rote/internal/server/front"
 	"github.com/rote/rote/internal/server/stagehand"
+	"github.com/rote/rote/internal/server/watch"
 )
 
-// Serve answers on a listener until the context ends. The guard's Allow is set here.
-func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard.Guard) (err error) {
+// Serve answers on a listener until the context ends. The guard's Allow and the engine's Watcher are set here.
+func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard.Guard, w *watch.Watch) (err error) {
 	defer listener.Close()
+	e.Watcher = w
 	settings := engine.Settings{Getenv: e.Setting}
 	shared := front.Server{
-		Engine: e, Slots: make(chan struct{}, max(settings.Count("ROTE_MAX_SESSIONS", 20), 0)), Queue: settings.Count("ROTE_MAX_QUEUE", 200),
+		Engine: e, Watch: w, Slots: make(chan struct{}, max(settings.Count("ROTE_MAX_SESSIONS", 20), 0)), Queue: settings.Count("ROTE_MAX_QUEUE", 200),
 		Idle: settings.Duration("ROTE_SESSION_IDLE", 5*time.Minute),
 	}
 	shutdownTime := settings.Duration("ROTE_SHUTDOWN_TIME", 30*time.Second)
 	address, _ := listener.Addr().(*net.TCPAddr)
 	g.Allow, err = guard.ParseAllow(cmp.Or(e.Setting("ROTE_ALLOW_PRIVATE"), fmt.Sprint(address != nil && address.IP.IsLoopback())))
 	if err := errors.Join(settings.Err, err); err != nil {
+		return err
+	}
+	if shared.Address, err = nodeAddress(e, address); err != nil {
 		return err
 	}
 	if err := e.Guard(g); err != nil {
@@ -41,12 +46,11 @@ func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard
 	}
 
 	mux := http.NewServeMux()
-	for _, path := range []string{"/healthz", "/readyz"} {
-		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Type", "application/json")
-			_, _ = io.WriteString(w, `{"status":"ok"}`)
-		})
-	}
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { sendStatus(w, http.StatusOK, "ok") })
+	mux.HandleFunc("GET /readyz", readiness(ctx, shared))
+	mux.Handle("GET /metrics", w)
+	w.Gauge("rote_slots", "Sessions and browsers that this node has room for.", func() float64 { return float64(cap(shared.Slots)) })
+	w.Gauge("rote_slots_used", "Sessions and browsers that this node has.", func() float64 { return float64(len(shared.Slots)) })
 	shared.ProjectOf = keys.project
 	sessions := stagehand.New(shared)
 	defer sessions.Close()
@@ -58,7 +62,10 @@ func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard
 	defer tasks.Close()
 	mux.Handle(browseruse.Prefix+"/", tasks)
 
-	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
+	server := &http.Server{
+		Handler: shared.OnlyOwn(mux), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(w.Log.Handler(), slog.LevelError),
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	e.Report("listening on http://" + listener.Addr().String())

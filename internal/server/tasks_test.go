@@ -199,15 +199,21 @@ func TestAServerThatStopsLetsItsTasksEnd(t *testing.T) {
 	f.v3("GET "+session, "").want(200, `"output":"waited"`)
 }
 
-func TestAServerThatStopsEndsItsTasksAtTheLimit(t *testing.T) {
+func TestAServerThatStopsAtItsLimitLeavesOnlyTasksThatHaveNotWritten(t *testing.T) {
 	f := serve(t, "ROTE_SHUTDOWN_TIME", "100ms")
 	workspace, begun, _ := f.waiting()
-	session := f.begin(wait, workspace)
+	ordering := f.scripted("Wait @{{}}", "from rote import fetch\nfetch('http://shop.test/wait', method='POST')")
+	reads, writes := f.begin(wait, workspace), f.begin(wait, ordering)
+	<-begun
 	<-begun
 	f.stop()
 	<-f.stopped
-	stored, err := f.engine.Store.Session(t.Context(), "default", "agent", filepath.Base(session))
-	if err != nil || stored.Live || !strings.Contains(stored.Body, "the server has stopped") {
+	stored, err := f.engine.Store.Session(t.Context(), filepath.Base(reads))
+	if err != nil || !stored.Live || stored.Node != "" || stored.Sealed == nil {
+		t.Errorf("%+v, %v", stored, err)
+	}
+	stored, err = f.engine.Store.Session(t.Context(), filepath.Base(writes))
+	if err != nil || stored.Live || stored.Sealed != nil || !strings.Contains(stored.Body, "the server has stopped") {
 		t.Errorf("%+v, %v", stored, err)
 	}
 }

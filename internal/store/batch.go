@@ -129,7 +129,7 @@ func (b *Batch) read() error {
 		var content []byte
 		var mark Mark
 		if err == nil {
-			content, err = b.folder.Read(file.Name)
+			content, err = read(b.folder, file.Name)
 		}
 		switch row, _ := strconv.Atoi(file.Name); {
 		case err != nil || len(content) == 0:

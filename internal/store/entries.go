@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,10 +36,11 @@ func (e *Entry) columns() []any {
 	}
 }
 
-// Entries is the action cache's database. It is a file of its own and is opened on first use, so that nothing else
-// depends on it. No call waits long for it.
+// Entries is the action cache's database. In a data folder it is a file of its own and is opened on first use, so that
+// nothing else depends on it. No call waits long for it.
 type Entries struct {
 	folder string
+	shared *database // or nil
 
 	mu     sync.Mutex
 	db     *database
@@ -61,11 +61,16 @@ type Use struct {
 const lockTime = 2 * time.Second
 
 // with calls do with the database.
-func (e *Entries) with(ctx context.Context, do func(*database) error) (err error) {
+func (e *Entries) with(ctx context.Context, do func(context.Context, *database) error) (err error) {
+	if e.shared != nil {
+		ctx, cancel := context.WithTimeout(ctx, 2*lockTime)
+		defer cancel()
+		return do(ctx, e.shared)
+	}
 	e.mu.Lock()
 	if e.db == nil && !e.closed {
 		opening, cancel := context.WithTimeout(ctx, 2*lockTime)
-		e.db, err = openDatabase(opening, e.folder, "cache", 4, fmt.Sprintf("busy_timeout(%d)", lockTime.Milliseconds()), "synchronous(NORMAL)")
+		e.db, err = openSQLite(opening, e.folder, "cache", 4, fmt.Sprintf("busy_timeout(%d)", lockTime.Milliseconds()), "synchronous(NORMAL)")
 		cancel()
 	} else if e.db == nil {
 		err = errors.New("it is closed")
@@ -73,26 +78,12 @@ func (e *Entries) with(ctx context.Context, do func(*database) error) (err error
 	db := e.db
 	e.mu.Unlock()
 	if err == nil {
-		err = do(db)
+		err = do(ctx, db)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", filepath.Join(e.folder, "cache.db"), err)
 	}
 	return nil
-}
-
-func (e *Entries) change(ctx context.Context, do func(*sql.Tx) error) error {
-	return e.with(ctx, func(db *database) error {
-		tx, err := db.BeginTx(ctx, nil)
-		if err != nil {
-			return err
-		}
-		if err := do(tx); err != nil {
-			_ = tx.Rollback() // SQLite may have done so itself.
-			return err
-		}
-		return tx.Commit()
-	})
 }
 
 func list(texts []string) string {
@@ -102,11 +93,10 @@ func list(texts []string) string {
 
 // Find returns the entries of some keys and the newest of some families, oldest first.
 func (e *Entries) Find(ctx context.Context, keys, families []string) (found []Entry, err error) {
-	err = e.with(ctx, func(db *database) error {
+	err = e.with(context.WithoutCancel(ctx), func(ctx context.Context, db *database) error { // Watching a context would take longer than this.
 		for query, names := range map[string][]string{"entries_of_key": keys, "entries_of_family": families} {
 			for _, name := range names {
-				// Watching a context would take longer than these queries do.
-				some, err := collect(context.WithoutCancel(ctx), db, (*Entry).columns, query, name, time.Now().UnixMilli())
+				some, err := collect(ctx, db, (*Entry).columns, query, name, time.Now().UnixMilli())
 				if found = append(found, some...); err != nil {
 					return err
 				}
@@ -121,13 +111,14 @@ func (e *Entries) Find(ctx context.Context, keys, families []string) (found []En
 // Write drops some entries and puts others, all at once. A project that then has more than most loses those that
 // were used longest ago, and its taught ones last.
 func (e *Entries) Write(ctx context.Context, put []Entry, drop []string, most int) error {
-	return e.change(ctx, func(tx *sql.Tx) (err error) {
+	uses := e.takeUses()
+	write := func(ctx context.Context, tx transaction) (err error) {
 		do := func(query string, arguments ...any) {
 			if err == nil {
-				_, err = tx.ExecContext(ctx, queries[query], arguments...)
+				err = change(ctx, tx, query, arguments...)
 			}
 		}
-		for id, use := range e.takeUses() {
+		for id, use := range uses {
 			do("note_use", id, use.Hits, use.at, use.Miss, use.Expires)
 		}
 		do("drop_entries", list(drop), time.Now().UnixMilli())
@@ -137,7 +128,8 @@ func (e *Entries) Write(ctx context.Context, put []Entry, drop []string, most in
 			do("bound_project", entry.Project, entry.ID, most)
 		}
 		return err
-	})
+	}
+	return e.with(ctx, func(ctx context.Context, db *database) error { return db.transact(ctx, "entries", write) })
 }
 
 // Note records a use within a second, so that a hit need not wait for the disk.
@@ -173,8 +165,8 @@ func (e *Entries) flush() {
 	e.mu.Lock()
 	waiting := e.uses != nil
 	e.mu.Unlock()
-	if waiting && e.Write(context.Background(), nil, nil, 0) != nil {
-		e.takeUses()
+	if waiting {
+		_ = e.Write(context.Background(), nil, nil, 0)
 	}
 }
 
@@ -182,7 +174,7 @@ func (e *Entries) flush() {
 // whose key begins with it; it then has 12 digits at least.
 func (e *Entries) List(ctx context.Context, project, name string, most int) (found []Entry, err error) {
 	e.flush()
-	err = e.with(ctx, func(db *database) error {
+	err = e.with(ctx, func(ctx context.Context, db *database) error {
 		found, err = collect(ctx, db, (*Entry).columns, "list_entries", project, name, time.Now().UnixMilli(), most)
 		return err
 	})
@@ -191,11 +183,8 @@ func (e *Entries) List(ctx context.Context, project, name string, most int) (fou
 
 // Clear deletes what List would return, and counts it.
 func (e *Entries) Clear(ctx context.Context, project, name string) (count int64, err error) {
-	err = e.with(ctx, func(db *database) error {
-		result, err := db.ExecContext(ctx, queries["clear_entries"], project, name)
-		if err == nil {
-			count, err = result.RowsAffected()
-		}
+	err = e.with(ctx, func(ctx context.Context, db *database) error {
+		count, err = db.exec(ctx, "clear_entries", project, name)
 		return err
 	})
 	return count, err

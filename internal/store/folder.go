@@ -12,34 +12,20 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
+	"syscall"
 )
 
 // partial begins the name of a file that is still being written.
 const partial = ".partial-"
 
-// Folder is a set of files. A file's name uses slashes, and cannot lead out of the folder.
+// Folder is a Tree on this machine. No link leads out of it either.
 type Folder string
 
-// CheckName says why a text cannot be the name of a new file.
-func CheckName(name string) error {
-	bad := func(part string) bool { return len(part) > 255 || strings.HasPrefix(part, partial) }
-	if !fs.ValidPath(name) || name == "." || len(name) > 800 || slices.ContainsFunc(strings.Split(name, "/"), bad) ||
-		strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
-		return fmt.Errorf(`%.100q is no name for a file: it must be a path within the workspace, such as reports/may.csv, with no ".." and at most 800 bytes`, name)
-	}
-	return nil
-}
+func (f Folder) under(folder string) Tree { return Folder(filepath.Join(string(f), folder)) }
 
-// File describes one of a folder's.
-type File struct {
-	Name    string
-	Size    int64
-	Changed time.Time
-}
+func (f Folder) removeAll() error { return os.RemoveAll(string(f)) }
 
-// Files returns those whose names begin with a text, in any folder below, sorted.
+// Files is Tree's.
 func (f Folder) Files(prefix string) (files []File, err error) {
 	err = rooted(string(f), func(root *os.Root) error {
 		return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -62,40 +48,14 @@ func (f Folder) Files(prefix string) (files []File, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(files, byName)
 	return files, err
 }
 
-// Size returns the bytes of all its files.
-func (f Folder) Size() (size int64, err error) {
-	files, err := f.Files("")
-	for _, file := range files {
-		size += file.Size
-	}
-	return size, err
-}
-
-// ErrFull means that a folder has no room for a file.
-var ErrFull = errors.New("the workspace would pass its limit")
-
-// CheckRoom returns ErrFull if writing a file of this size would take the folder past the most bytes.
-func (f Folder) CheckRoom(name string, size, most int64) error {
-	files, err := f.Files("")
-	for _, file := range files {
-		if file.Name != name {
-			size += file.Size
-		}
-	}
-	if err == nil && size > most {
-		err = fmt.Errorf("%w of %d MiB; delete files, or raise ROTE_WORKSPACE_MB", ErrFull, most>>20)
-	}
-	return err
-}
-
-// Open opens a file for reading. Anything else of that name is fs.ErrNotExist.
-func (f Folder) Open(name string) (*os.File, error) {
-	if _, err := f.Path(name); err != nil {
-		return nil, fmt.Errorf("%.100q: %w", name, fs.ErrNotExist)
+// Open is Tree's.
+func (f Folder) Open(name string) (io.ReadSeekCloser, error) {
+	if _, err := f.Stat(name); err != nil {
+		return nil, err
 	}
 	return os.OpenInRoot(string(f), name)
 }
@@ -110,52 +70,44 @@ func rooted(folder string, do func(root *os.Root) error) error {
 	return do(root)
 }
 
-// Path returns where an existing file lies on this machine.
-func (f Folder) Path(name string) (string, error) {
-	return filepath.Join(string(f), name), rooted(string(f), func(root *os.Root) error {
+// Stat is Tree's.
+func (f Folder) Stat(name string) (file File, err error) {
+	err = rooted(string(f), func(root *os.Root) error {
 		info, err := root.Stat(name)
-		if err == nil && !info.Mode().IsRegular() {
-			return fmt.Errorf("%s is not a file", name)
+		if errors.Is(err, syscall.ENOTDIR) || err == nil && !info.Mode().IsRegular() {
+			return absent(name)
+		} else if err == nil {
+			file = File{name, info.Size(), info.ModTime()}
 		}
 		return err
 	})
+	return file, err
 }
 
-// Read returns a file's content. A missing file is fs.ErrNotExist.
-func (f Folder) Read(name string) (content []byte, err error) {
-	err = rooted(string(f), func(root *os.Root) error {
-		content, err = root.ReadFile(name)
-		return err
-	})
-	return content, err
+// Path is Tree's.
+func (f Folder) Path(name string) (string, error) {
+	_, err := f.Stat(name)
+	return filepath.Join(string(f), name), err
 }
 
-// Write puts a file in place whole, or leaves the old one.
+// Write is Tree's.
 func (f Folder) Write(name string, content io.Reader) error {
 	return put(string(f), name, content, (*os.Root).Rename)
 }
 
-// Add is Write that keeps an old file of that name, and then numbers the new one. It returns the name that it used.
+// Add is Tree's.
 func (f Folder) Add(name string, content io.Reader) (used string, err error) {
-	extension := path.Ext(name)
-	err = put(string(f), name, content, func(root *os.Root, from, _ string) error {
-		// Names are tried in turn at first, and then by chance, so that the thousandth report costs no more than the tenth.
-		for n := 2; ; n++ {
-			used = name
-			if n > 10 {
-				used = strings.TrimSuffix(name, extension) + "-" + strings.ToLower(rand.Text()[:8]) + extension
-			} else if n > 2 {
-				used = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), n-1, extension)
-			}
-			if err := root.Link(from, used); !errors.Is(err, fs.ErrExist) {
-				return err
-			}
-		}
+	err = put(string(f), name, content, func(root *os.Root, from, _ string) (err error) {
+		used, err = firstFree(name, func(name string) error { return root.Link(from, name) })
+		return err
 	})
 	return used, err
 }
 
 func put(folder, name string, content io.Reader, place func(root *os.Root, from, to string) error) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return named(err)
+	}
 	err := rooted(folder, func(root *os.Root) error {
 		if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
 			return err
@@ -179,7 +131,7 @@ func put(folder, name string, content io.Reader, place func(root *os.Root, from,
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("write %s: %w", name, err)
+		return fmt.Errorf("write %s: %w", name, named(err))
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"database/sql"
 	"errors"
 	"fmt"
 	"regexp"
@@ -33,13 +32,12 @@ func (s *Store) AddKey(ctx context.Context, project string) (string, error) {
 		return "", fmt.Errorf("%q is no name for a project: use up to 64 letters, digits, dots, dashes and underscores", project)
 	}
 	key := "rote_" + rand.Text()
-	_, err := s.db.ExecContext(ctx, queries["add_key"], hashKey(key), project, time.Now().UnixMilli())
-	return key, err
+	return key, change(ctx, s.db, "add_key", hashKey(key), project, time.Now().UnixMilli())
 }
 
 // ProjectOf returns the project that a key belongs to.
 func (s *Store) ProjectOf(ctx context.Context, key string) (project string, err error) {
-	if err = s.db.QueryRowContext(ctx, queries["project_of_key"], hashKey(key)).Scan(&project); errors.Is(err, sql.ErrNoRows) {
+	if project, err = value[string](ctx, s.db, "project_of_key", hashKey(key)); errors.Is(err, ErrNotFound) {
 		err = ErrNoKey
 	}
 	return project, err
@@ -52,11 +50,7 @@ func (s *Store) Keys(ctx context.Context) ([]Key, error) {
 
 // RemoveKey removes the key that has this ID.
 func (s *Store) RemoveKey(ctx context.Context, id string) error {
-	result, err := s.db.ExecContext(ctx, queries["remove_key"], id)
-	if err != nil {
-		return err
-	}
-	if count, err := result.RowsAffected(); err != nil || count > 0 {
+	if count, err := s.db.exec(ctx, "remove_key", id); err != nil || count > 0 {
 		return err
 	}
 	return ErrNoKey

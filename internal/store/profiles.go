@@ -7,40 +7,37 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
-	"github.com/rote/rote/internal/proc"
 	"github.com/rote/rote/internal/profile"
 	"github.com/rote/rote/internal/words"
 )
 
 var profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+-]{0,59}$`)
 
-func (s *Store) profileFolder(project string) string {
-	return filepath.Join(s.folder, "profiles", words.Digest(project))
+func (s *Store) profiles(project string) Tree {
+	return s.files.under("profiles/" + words.Digest(project))
 }
 
-// profileFile returns where a profile lies. Names that differ in letter case are one, as they are on some disks.
-func (s *Store) profileFile(project, name string) (string, error) {
+// profileFile returns a profile's among its project's. Names that differ in letter case are one, as they are on some disks.
+func profileFile(name string) (string, error) {
 	if !profileName.MatchString(name) {
 		return "", fmt.Errorf("%q is no name for a profile: use up to 60 letters, digits and _.@+-, with a letter or digit first", name)
 	}
-	return filepath.Join(s.profileFolder(project), strings.ToLower(name)+".json"), nil
+	return strings.ToLower(name) + ".json", nil
 }
 
 // Profile returns a profile's state, and whether it exists.
 func (s *Store) Profile(project, name string) (profile.State, bool, error) {
-	file, err := s.profileFile(project, name)
+	file, err := profileFile(name)
 	if err != nil {
 		return profile.State{}, false, err
 	}
-	content, err := os.ReadFile(file)
+	content, err := read(s.profiles(project), file)
 	var state profile.State
 	if errors.Is(err, fs.ErrNotExist) {
 		return state, false, nil
@@ -53,56 +50,57 @@ func (s *Store) Profile(project, name string) (profile.State, bool, error) {
 	return state, true, nil
 }
 
-// UpdateProfile applies to a profile what a session has changed, and creates it if need be.
-func (s *Store) UpdateProfile(ctx context.Context, project, name string, before, after profile.State) error {
-	file, err := s.profileFile(project, name)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(file), 0o700)
-	}
+// withProfile calls do with a profile's file, which no one else changes meanwhile.
+func (s *Store) withProfile(ctx context.Context, project, name string, do func(file string) error) error {
+	file, err := profileFile(name)
 	if err != nil {
 		return err
 	}
-	unlock, err := proc.Lock(ctx, filepath.Dir(file)+".lock")
+	unlock, err := s.Lock(ctx, "profile-"+words.Digest(project, file))
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	now, exists, err := s.Profile(project, name)
-	content := now.Merge(before, after).Bytes()
-	if err != nil || exists && bytes.Equal(content, now.Bytes()) {
-		return err
-	}
-	return put(filepath.Dir(file), filepath.Base(file), bytes.NewReader(content), (*os.Root).Rename)
+	return do(file)
+}
+
+// UpdateProfile applies to a profile what a session has changed. It creates the profile if need be, unless that existed
+// when the session began: then it has been deleted.
+func (s *Store) UpdateProfile(ctx context.Context, project, name string, existed bool, before, after profile.State) error {
+	return s.withProfile(ctx, project, name, func(file string) error {
+		now, exists, err := s.Profile(project, name)
+		content := now.Merge(before, after).Bytes()
+		if err != nil || existed && !exists || exists && bytes.Equal(content, now.Bytes()) {
+			return err
+		}
+		return s.profiles(project).Write(file, bytes.NewReader(content))
+	})
 }
 
 // Profiles returns the names of a project's profiles, sorted.
 func (s *Store) Profiles(project string) ([]string, error) {
-	entries, err := os.ReadDir(s.profileFolder(project))
+	files, err := s.profiles(project).Files("")
 	names := []string{}
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(file.Name, ".json"); ok {
 			names = append(names, name)
 		}
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
 	}
 	return names, err
 }
 
 // RemoveProfile deletes a profile.
 func (s *Store) RemoveProfile(ctx context.Context, project, name string) error {
-	file, err := s.profileFile(project, name)
-	if err == nil {
-		_, err = s.db.ExecContext(ctx, queries["remove_profile"], project, strings.ToLower(name))
-	}
-	if err == nil {
-		err = os.Remove(file)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no profile %q", name)
-	}
-	return err
+	return s.withProfile(ctx, project, name, func(file string) error {
+		err := change(ctx, s.db, "remove_profile", project, strings.ToLower(name))
+		if err == nil {
+			err = s.profiles(project).Remove(file)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("there is no profile %q", name)
+		}
+		return err
+	})
 }
 
 // ProfileInfo is how an API knows a profile.
@@ -118,9 +116,9 @@ func (s *Store) PutProfile(ctx context.Context, project string, info ProfileInfo
 	info.ID, info.Created = cmp.Or(info.ID, uuid.NewString()), cmp.Or(info.Created, info.Updated)
 	fresh := info.File == ""
 	info.File = cmp.Or(info.File, info.ID)
-	_, err := s.db.ExecContext(ctx, queries["put_profile"], info.ID, project, info.File, info.Name, info.UserID, info.Created, info.Updated, info.Used)
+	err := change(ctx, s.db, "put_profile", info.ID, project, info.File, info.Name, info.UserID, info.Created, info.Updated, info.Used)
 	if err == nil && fresh {
-		err = s.UpdateProfile(ctx, project, info.File, profile.State{}, profile.State{})
+		err = s.UpdateProfile(ctx, project, info.File, false, profile.State{}, profile.State{})
 	}
 	return info, err
 }
@@ -158,6 +156,5 @@ func (s *Store) ProfileByID(ctx context.Context, project, id string) (ProfileInf
 
 // UseProfile notes that a session has started with a profile.
 func (s *Store) UseProfile(ctx context.Context, id string) error {
-	_, err := s.db.ExecContext(ctx, queries["use_profile"], time.Now().UnixMilli(), id)
-	return err
+	return change(ctx, s.db, "use_profile", time.Now().UnixMilli(), id)
 }

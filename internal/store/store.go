@@ -1,193 +1,121 @@
-// Package store keeps Rote's data folder: its SQLite databases and the workspaces' files. Several processes can share one.
+// Package store keeps Rote's data: in a folder with SQLite, or in PostgreSQL and an S3 bucket. Several processes can share either.
 package store
 
 import (
 	"context"
-	"database/sql"
-	"database/sql/driver"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync"
 
-	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
-
-	"github.com/rote/rote/internal/proc"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
-
-var (
-	//go:embed migrations
-	migrations embed.FS
-	//go:embed queries.sql
-	queryFile string
-	queries   = splitQueries(queryFile)
-)
-
-func splitQueries(file string) map[string]string {
-	named := map[string]string{}
-	for _, part := range strings.Split(file, "-- name: ")[1:] {
-		name, query, _ := strings.Cut(part, "\n")
-		named[name] = strings.TrimSpace(query)
-	}
-	return named
-}
 
 // DefaultProject owns what is done with no other project's key.
 const DefaultProject = "default"
 
-// Store is an open data folder. It is safe for concurrent use.
+// What a store's errors may wrap.
+var (
+	ErrNotFound   = errors.New("not found") // a project has nothing with some ID
+	ErrLost       = errors.New("the database cannot be reached")
+	ErrBucket     = errors.New("the bucket has failed")
+	ErrDiskIsFull = errors.New("the disk is full")
+)
+
+// Failed reports whether an error is the fault of the database, the bucket or the disk, and not of what was asked.
+func Failed(err error) bool {
+	return errors.Is(err, ErrLost) || errors.Is(err, ErrBucket) || errors.Is(err, ErrDiskIsFull)
+}
+
+// Place says where a store is.
+type Place struct {
+	// Folder has everything, unless the URLs are set. Then it has only what is of this machine alone.
+	Folder                string
+	DatabaseURL, FilesURL string
+	Getenv                func(name string) string // for the bucket's keys
+}
+
+// Store is an open Place. It is safe for concurrent use.
 type Store struct {
 	Entries *Entries
 
 	folder string
 	db     *database
+	files  Tree
+	locks  locks
+	node   *node
 }
 
-// Open creates the folder if need be, and brings its database up to date. The caller must Close it.
-func Open(ctx context.Context, folder string) (*Store, error) {
-	s, err := open(ctx, folder)
+// Open creates the store if need be, and brings its database up to date. The caller must Close it.
+func Open(ctx context.Context, place Place) (s *Store, err error) {
+	if (place.DatabaseURL == "") != (place.FilesURL == "") {
+		return nil, errors.New("set both ROTE_DATABASE_URL and ROTE_FILES_URL, or neither")
+	}
+	s = &Store{node: newNode()}
+	if s.folder, err = filepath.Abs(place.Folder); err == nil {
+		err = os.MkdirAll(s.folder, 0o700)
+	}
+	if err == nil && place.DatabaseURL != "" {
+		return s, s.openShared(ctx, place)
+	}
+	if err == nil {
+		err = checkFinished(s.folder)
+	}
+	if err == nil {
+		err = s.openFolder(ctx)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("open the data folder %s: %w", folder, err)
+		return nil, fmt.Errorf("open the data folder %s: %w", place.Folder, err)
 	}
 	return s, nil
 }
 
-func open(ctx context.Context, folder string) (*Store, error) {
-	folder, err := filepath.Abs(folder)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return nil, err
-	}
+func (s *Store) openFolder(ctx context.Context) (err error) {
+	s.Entries, s.files, s.locks = &Entries{folder: s.folder}, Folder(s.folder), fileLocks(filepath.Join(s.folder, "locks"))
 	// Full synchronisation, because the journal must survive a power cut that the site's order survives.
-	db, err := openDatabase(ctx, folder, "rote", 1, "busy_timeout(30000)", "synchronous(FULL)", "foreign_keys(ON)")
-	if err != nil {
-		return nil, err
-	}
-	return &Store{Entries: &Entries{folder: folder}, folder: folder, db: db}, nil
-}
-
-// openDatabase opens NAME.db, with the migrations in the folder of that name.
-func openDatabase(ctx context.Context, folder, name string, connections int, pragmas ...string) (*database, error) {
-	// Neither the switch to WAL nor a migration may run in two processes at once.
-	unlock, err := proc.Lock(ctx, filepath.Join(folder, name+".lock"))
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	source := url.URL{Scheme: "file", Path: filepath.Join(folder, name+".db"), RawQuery: url.Values{
-		"_pragma": append(pragmas, "journal_mode(WAL)"),
-		"_txlock": {"immediate"},
-	}.Encode()}
-	db, err := sql.Open("sqlite", source.String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
-	if err := migrate(ctx, db, name); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return &database{DB: db}, nil
-}
-
-func migrate(ctx context.Context, db *sql.DB, name string) error {
-	files, err := fs.Sub(migrations, "migrations/"+name)
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
-	if err != nil {
-		return err
-	}
-	current, latest, err := provider.GetVersions(ctx)
-	switch {
-	case err != nil || current == latest:
-		return err
-	case current > latest:
-		return fmt.Errorf("its database has format %d, and this Rote knows only up to %d; use a newer Rote", current, latest)
-	}
-	_, err = provider.Up(ctx)
+	s.db, err = openSQLite(ctx, s.folder, "rote", 1, "busy_timeout(30000)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)")
 	return err
 }
 
-// database compiles each named query once, which for most takes longer than running it.
-type database struct {
-	*sql.DB
-	statements sync.Map
-}
-
-func (db *database) statement(ctx context.Context, query string) (*sql.Stmt, error) {
-	if known, ok := db.statements.Load(query); ok {
-		return known.(*sql.Stmt), nil
-	}
-	statement, err := db.PrepareContext(ctx, queries[query])
-	if err == nil {
-		db.statements.Store(query, statement) // Closing the database closes them all.
-	}
-	return statement, err
-}
-
-// jot makes a change without waiting for the disk. It survives the process, and may not survive a power cut until a
-// later change has waited.
-func (db *database) jot(ctx context.Context, query string, arguments ...any) error {
-	conn, err := db.Conn(ctx)
+func (s *Store) openShared(ctx context.Context, place Place) error {
+	files, err := newBucket(place.FilesURL, place.Getenv, Folder(s.copies()))
 	if err != nil {
-		return err
+		return fmt.Errorf("ROTE_FILES_URL: %w", err)
 	}
-	defer conn.Close()
-	ctx = context.WithoutCancel(ctx)
-	if _, err = conn.ExecContext(ctx, "PRAGMA synchronous = NORMAL"); err == nil {
-		_, err = conn.ExecContext(ctx, queries[query], arguments...)
+	if s.db, s.locks, err = openPostgres(ctx, place.DatabaseURL); err != nil {
+		return fmt.Errorf("ROTE_DATABASE_URL: %w", err)
 	}
-	if _, failed := conn.ExecContext(ctx, "PRAGMA synchronous = FULL"); failed != nil {
-		return errors.Join(failed, conn.Raw(func(any) error { return driver.ErrBadConn })) // That discards it.
+	s.Entries, s.files = &Entries{shared: s.db}, files
+	if err := files.create(ctx); err != nil {
+		return errors.Join(fmt.Errorf("ROTE_FILES_URL: %w", err), s.Close())
 	}
-	return err
+	return nil
 }
 
-// collect reads each row of a query into the fields that into names.
-func collect[T any](ctx context.Context, db *database, into func(*T) []any, query string, arguments ...any) ([]T, error) {
-	statement, err := db.statement(ctx, query)
-	if err != nil {
-		return nil, err
+// copies is where this machine has files of the bucket's, for a day.
+func (s *Store) copies() string { return filepath.Join(s.folder, "copies") }
+
+// Shared reports whether the store is one that several machines can use.
+func (s *Store) Shared() bool { return s.db.pool != nil }
+
+// Pool returns the connections of a shared store.
+func (s *Store) Pool() *pgxpool.Pool { return s.db.pool }
+
+// Check reports whether the database and the files can be reached now.
+func (s *Store) Check(ctx context.Context) error {
+	if err := s.db.PingContext(ctx); err != nil {
+		return fmt.Errorf("%w: %w", ErrLost, err)
 	}
-	rows, err := statement.QueryContext(ctx, arguments...)
-	if err != nil {
-		return nil, err
+	if files, ok := s.files.(bucket); ok {
+		return files.check(ctx)
 	}
-	defer rows.Close()
-	all := []T{}
-	for rows.Next() {
-		var one T
-		if err := rows.Scan(into(&one)...); err != nil {
-			return nil, err
-		}
-		all = append(all, one)
-	}
-	return all, rows.Err()
+	return nil
 }
-
-// ErrNotFound means that a project has nothing with some ID.
-var ErrNotFound = errors.New("not found")
-
-func only[T any](found []T, err error) (one T, _ error) {
-	if err == nil && len(found) == 0 {
-		err = ErrNotFound
-	}
-	return append(found, one)[0], err
-}
-
-func idField(id *string) []any { return []any{id} }
 
 // Close closes the databases.
 func (s *Store) Close() error {
-	return errors.Join(s.Entries.close(), s.db.Close())
+	err := s.Entries.close()
+	s.leave()
+	s.locks.close()
+	return errors.Join(err, s.db.close())
 }

@@ -3,16 +3,11 @@ package store
 import (
 	"bytes"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"time"
-
-	"github.com/rote/rote/internal/proc"
 )
 
 // maxVersions is how many are kept of each script.
@@ -27,66 +22,67 @@ type Version struct {
 	Created  int64
 }
 
-// Save replaces a script by what change makes of it. No other Save of the workspace runs meanwhile, in any process. The
+// Save replaces a script by what revise makes of it. No other Save of the workspace runs meanwhile, in any process. The
 // old content is nil if there is no such script. With no content nothing is written, and with no reason the latest
 // version is amended. A file that was changed by hand is kept as a version first.
-func (w *Workspace) Save(ctx context.Context, name string, change func(old []byte) Version) error {
-	unlock, err := proc.Lock(ctx, string(w.Folder)+".lock")
-	if err != nil {
-		return err
+func (w *Workspace) Save(ctx context.Context, name string, revise func(old []byte) Version) error {
+	db := w.store.db
+	if !w.store.Shared() { // The file is replaced before the commit, so an edit needs a commit of its own.
+		if err := db.transact(ctx, w.id, func(ctx context.Context, tx transaction) error {
+			_, err := w.current(ctx, tx, name)
+			return err
+		}); err != nil {
+			return err
+		}
 	}
-	defer unlock()
-	old, err := w.Read(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	next := change(old)
-	tx, err := w.store.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // After a commit it does nothing.
-	if err := w.keepEdit(ctx, tx, name, old); err != nil {
-		return err
-	}
-	switch {
-	case next.Content == nil:
-		return tx.Commit()
-	case next.Reason == "":
-		_, err = tx.ExecContext(ctx, queries["amend_version"], w.id, name, next.Content)
-	default:
-		err = w.addVersion(ctx, tx, name, next)
-	}
-	if err == nil {
-		err = w.Write(name, bytes.NewReader(next.Content))
-	}
-	if err != nil {
-		return err
-	}
-	return tx.Commit()
+	return db.transact(ctx, w.id, func(ctx context.Context, tx transaction) error {
+		old, err := w.current(ctx, tx, name)
+		if err != nil {
+			return err
+		}
+		next := revise(old)
+		switch {
+		case next.Content == nil:
+			return nil
+		case next.Reason == "":
+			err = change(ctx, tx, "amend_version", w.id, name, next.Content)
+		default:
+			err = w.addVersion(ctx, tx, name, next)
+		}
+		if err != nil || w.store.Shared() {
+			return err
+		}
+		return w.Write(name, bytes.NewReader(next.Content))
+	})
 }
 
-func (w *Workspace) keepEdit(ctx context.Context, tx *sql.Tx, name string, content []byte) error {
-	var latest []byte
-	err := tx.QueryRowContext(ctx, queries["latest_version"], w.id, name).Scan(&latest)
-	switch {
-	case err != nil && !errors.Is(err, sql.ErrNoRows):
-		return err
-	case content == nil || bytes.Equal(content, latest):
-		return nil
-	case err != nil:
-		return w.addVersion(ctx, tx, name, Version{Content: content, Reason: "found in the workspace"})
+// current returns a script's content or nil, and sees to it that its latest version has that.
+func (w *Workspace) current(ctx context.Context, tx transaction, name string) ([]byte, error) {
+	latest, err := latestVersion(ctx, tx, w.id, name)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return nil, err
+	} else if w.store.Shared() {
+		return latest.Content, nil
 	}
-	return w.addVersion(ctx, tx, name, Version{Content: content, Reason: "edited by hand"})
+	content, err := w.Read(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil || bytes.Equal(content, latest.Content):
+		return content, err
+	case latest.Created == 0:
+		return content, w.addVersion(ctx, tx, name, Version{Content: content, Reason: "found in the workspace"})
+	}
+	return content, w.addVersion(ctx, tx, name, Version{Content: content, Reason: "edited by hand"})
 }
 
-func (w *Workspace) addVersion(ctx context.Context, tx *sql.Tx, name string, v Version) error {
-	_, err := tx.ExecContext(ctx, queries["add_version"], w.id, name, v.Content, v.Reason, v.Restores, time.Now().UnixMilli())
+func (w *Workspace) addVersion(ctx context.Context, tx transaction, name string, v Version) error {
+	err := change(ctx, tx, "add_version", w.id, name, v.Content, v.Reason, v.Restores, time.Now().UnixMilli())
 	if err == nil {
-		_, err = tx.ExecContext(ctx, queries["bound_versions"], w.id, name, maxVersions)
+		err = change(ctx, tx, "bound_versions", w.id, name, maxVersions)
 	}
 	if err == nil {
-		_, err = tx.ExecContext(ctx, queries["clear_setbacks"], w.id, name)
+		err = change(ctx, tx, "clear_setbacks", w.id, name)
 	}
 	return err
 }
@@ -102,20 +98,18 @@ func (w *Workspace) Versions(ctx context.Context, name string) ([]Version, error
 
 // RemoveScript deletes a script and its versions.
 func (w *Workspace) RemoveScript(ctx context.Context, name string) error {
-	if err := w.Remove(name); err != nil {
-		return err
-	}
-	_, err := w.store.db.ExecContext(ctx, queries["remove_versions"], w.id, name)
-	return errors.Join(err, w.ClearSetbacks(ctx, name))
+	return w.store.db.transact(ctx, w.id, func(ctx context.Context, tx transaction) error {
+		err := errors.Join(change(ctx, tx, "remove_versions", w.id, name), change(ctx, tx, "clear_setbacks", w.id, name))
+		if err != nil || w.store.Shared() {
+			return err
+		}
+		return w.Remove(name)
+	})
 }
 
 // Claim waits until no other run, in any process, is learning or healing a script, and keeps them waiting until release.
 func (w *Workspace) Claim(ctx context.Context, name string) (release func(), err error) {
-	folder := filepath.Join(w.store.folder, "locks")
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return nil, err
-	}
-	return proc.Lock(ctx, filepath.Join(folder, w.id+"-"+path.Base(name)))
+	return w.store.Lock(ctx, w.id+"-"+path.Base(name))
 }
 
 // Setbacks counts the tries in a row that gave a script no new version.
@@ -125,10 +119,9 @@ type Setbacks struct {
 }
 
 // Setbacks returns those of a script.
-func (w *Workspace) Setbacks(ctx context.Context, name string) (found Setbacks, err error) {
-	var last int64
-	err = w.store.db.QueryRowContext(ctx, queries["setbacks"], w.id, name).Scan(&found.Count, &last)
-	if found.Last = time.UnixMilli(last); err != nil && !errors.Is(err, sql.ErrNoRows) {
+func (w *Workspace) Setbacks(ctx context.Context, name string) (Setbacks, error) {
+	found, err := only(collect(ctx, w.store.db, func(s *Setbacks) []any { return []any{&s.Count, (*milliseconds)(&s.Last)} }, "setbacks", w.id, name))
+	if err != nil && !errors.Is(err, ErrNotFound) {
 		return found, fmt.Errorf("count the failed heals: %w", err)
 	}
 	return found, nil
@@ -136,12 +129,10 @@ func (w *Workspace) Setbacks(ctx context.Context, name string) (found Setbacks, 
 
 // AddSetback counts one more.
 func (w *Workspace) AddSetback(ctx context.Context, name string) error {
-	_, err := w.store.db.ExecContext(ctx, queries["add_setback"], w.id, name, time.Now().UnixMilli())
-	return err
+	return change(ctx, w.store.db, "add_setback", w.id, name, time.Now().UnixMilli())
 }
 
 // ClearSetbacks forgets them.
 func (w *Workspace) ClearSetbacks(ctx context.Context, name string) error {
-	_, err := w.store.db.ExecContext(ctx, queries["clear_setbacks"], w.id, name)
-	return err
+	return change(ctx, w.store.db, "clear_setbacks", w.id, name)
 }

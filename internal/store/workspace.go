@@ -18,7 +18,7 @@ const maxName = 100
 
 // Workspace is a named set of files, with the versions and the runs of its scripts.
 type Workspace struct {
-	Folder
+	Tree
 	store *Store
 	id    string
 }
@@ -29,41 +29,39 @@ type WorkspaceInfo struct {
 	Created, Updated int64
 }
 
-func (s *Store) workspace(id string) (*Workspace, error) {
-	w := &Workspace{Folder(filepath.Join(s.folder, "workspaces", id)), s, id}
-	return w, os.MkdirAll(string(w.Folder), 0o700)
+func (s *Store) workspace(id string) *Workspace {
+	w := &Workspace{s.files.under("workspaces/" + id), s, id}
+	if s.Shared() {
+		w.Tree = withScripts{w.Tree, s, id}
+	}
+	return w
 }
 
 // Workspace returns a project's oldest workspace with this name, and creates it if there is none.
-func (s *Store) Workspace(ctx context.Context, project, name string) (w *Workspace, err error) {
+func (s *Store) Workspace(ctx context.Context, project, name string) (*Workspace, error) {
 	if strings.TrimSpace(name) == "" || utf8.RuneCountInString(name) > maxName {
 		return nil, fmt.Errorf("a workspace's name must have 1 to %d characters", maxName)
 	}
-	var id string
-	find := func() (err error) {
-		id, err = only(collect(ctx, s.db, idField, "workspace_by_name", project, name))
-		return err
-	}
-	if err = find(); errors.Is(err, ErrNotFound) {
-		if _, err = s.db.ExecContext(ctx, queries["add_workspace"], uuid.NewString(), project, name, time.Now().UnixMilli()); err == nil {
-			err = find()
-		}
-	}
-	if err == nil {
-		w, err = s.workspace(id)
+	id, err := value[string](ctx, s.db, "workspace_by_name", project, name)
+	if errors.Is(err, ErrNotFound) {
+		err = s.db.transact(ctx, "workspaces", func(ctx context.Context, tx transaction) (err error) {
+			if err = change(ctx, tx, "add_workspace", uuid.NewString(), project, name, time.Now().UnixMilli()); err == nil {
+				id, err = value[string](ctx, tx, "workspace_by_name", project, name)
+			}
+			return err
+		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the workspace %q: %w", name, err)
 	}
-	return w, nil
+	return s.workspace(id), nil
 }
 
 // AddWorkspace creates one, whatever others there are.
 func (s *Store) AddWorkspace(ctx context.Context, project, name string) (WorkspaceInfo, error) {
 	now := time.Now().UnixMilli()
 	info := WorkspaceInfo{uuid.NewString(), name, now, now}
-	_, err := s.db.ExecContext(ctx, queries["new_workspace"], info.ID, project, name, now)
-	return info, err
+	return info, change(ctx, s.db, "new_workspace", info.ID, project, name, now)
 }
 
 func workspaceFields(w *WorkspaceInfo) []any { return []any{&w.ID, &w.Name, &w.Created, &w.Updated} }
@@ -74,13 +72,12 @@ func (s *Store) WorkspaceByID(ctx context.Context, project, id string) (*Workspa
 	if err != nil {
 		return nil, info, err
 	}
-	w, err := s.workspace(id)
-	return w, info, err
+	return s.workspace(id), info, nil
 }
 
 // Workspaces returns some of a project's, newest first, and how many there are.
 func (s *Store) Workspaces(ctx context.Context, project string, most, skip int) (some []WorkspaceInfo, total int, err error) {
-	if err := s.db.QueryRowContext(ctx, queries["count_workspaces"], project).Scan(&total); err != nil {
+	if total, err = value[int](ctx, s.db, "count_workspaces", project); err != nil {
 		return nil, 0, err
 	}
 	some, err = collect(ctx, s.db, workspaceFields, "workspaces", project, "", most, skip)
@@ -89,23 +86,50 @@ func (s *Store) Workspaces(ctx context.Context, project string, most, skip int) 
 
 // Rename gives the workspace another name.
 func (w *Workspace) Rename(ctx context.Context, name string) error {
-	_, err := w.store.db.ExecContext(ctx, queries["rename_workspace"], name, time.Now().UnixMilli(), w.id)
-	return err
+	return change(ctx, w.store.db, "rename_workspace", name, time.Now().UnixMilli(), w.id)
 }
 
 // Delete removes the workspace with its files, versions and runs.
 func (w *Workspace) Delete(ctx context.Context) error {
-	runs, err := collect(ctx, w.store.db, idField, "workspace_runs", w.id)
+	runs, err := collect(ctx, w.store.db, ownerFields, "workspace_runs", w.id)
 	if err == nil {
-		_, err = w.store.db.ExecContext(ctx, queries["remove_workspace"], w.id)
+		err = change(ctx, w.store.db, "remove_workspace", w.id)
 	}
 	if err != nil {
 		return err
 	}
-	locks, _ := filepath.Glob(filepath.Join(w.store.folder, "locks", w.id+"-*"))
-	batches, _ := filepath.Glob(filepath.Join(w.store.folder, "batches", w.id+"-*"))
-	for _, path := range append(append(locks, batches...), string(w.Folder), string(w.Folder)+".lock") {
+	batches, _ := filepath.Glob(filepath.Join(w.store.batches(), w.id+"-*"))
+	for _, path := range batches {
 		err = errors.Join(err, os.RemoveAll(path))
 	}
-	return errors.Join(err, w.store.removeRunFiles(runs))
+	return errors.Join(err, w.removeAll(), w.store.removeRunFiles(runs))
+}
+
+// Read returns a file's content.
+func (w *Workspace) Read(name string) ([]byte, error) { return read(w.Tree, name) }
+
+// Size returns the bytes of all its files.
+func (w *Workspace) Size() (size int64, err error) {
+	files, err := w.Files("")
+	for _, file := range files {
+		size += file.Size
+	}
+	return size, err
+}
+
+// ErrFull means that a workspace has no room for a file.
+var ErrFull = errors.New("the workspace would pass its limit")
+
+// CheckRoom returns ErrFull if writing a file of this size would take the workspace past the most bytes.
+func (w *Workspace) CheckRoom(name string, size, most int64) error {
+	files, err := w.Files("")
+	for _, file := range files {
+		if file.Name != name {
+			size += file.Size
+		}
+	}
+	if err == nil && size > most {
+		err = fmt.Errorf("%w of %d MiB; delete files, or raise ROTE_WORKSPACE_MB", ErrFull, most>>20)
+	}
+	return err
 }

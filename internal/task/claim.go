@@ -2,8 +2,11 @@ package task
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/rote/rote/internal/script"
@@ -39,7 +42,11 @@ func (r *run) take(ctx context.Context) (paused time.Time, err error) {
 		return paused, err
 	}
 	setbacks, err := r.env.Workspace.Setbacks(ctx, r.name)
-	if now, _ := r.env.Workspace.Read(r.name); err == nil && !bytes.Equal(now, r.content) && r.claim.rounds < maxRounds {
+	now, unread := r.env.Workspace.Read(r.name)
+	if !errors.Is(unread, fs.ErrNotExist) {
+		err = cmp.Or(err, unread)
+	}
+	if err == nil && !bytes.Equal(now, r.content) && r.claim.rounds < maxRounds {
 		r.claim.rounds, err = r.claim.rounds+1, script.ErrSuperseded
 	}
 	if paused = r.Policy.Paused(setbacks); err != nil || time.Now().Before(paused) {

@@ -13,6 +13,7 @@ import (
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/template"
 )
 
@@ -133,7 +134,7 @@ func (r *run) note(do string, start time.Time, outcome, reason string, err error
 
 // ScriptName returns the name of a task's script in its workspace.
 func ScriptName(task template.Task) string {
-	return script.ScriptsFolder + "/" + task.Name() + ".py"
+	return store.ScriptsFolder + "/" + task.Name() + ".py"
 }
 
 // Parse reads a task's text. With no word on caching, a task with brackets is cached. One that is not to be may have any text.

@@ -105,13 +105,14 @@ func (j *job) outcome(miss *action.Miss, err error) (Outcome, error) {
 	if failed, ok := errors.AsType[*action.Miss](err); ok && miss == nil {
 		miss = failed
 	}
-	r, masks := &j.report, j.owner.memory.masks
+	r, masks, cause := &j.report, j.owner.memory.masks, ""
 	switch r.Key = cmp.Or(r.Key, j.key()); {
 	case r.Status != "":
 	case j.Bypass:
 		r.Status, r.Reason = Disabled, "the call bypassed the cache"
 	default:
-		r.Status, r.Reason = Miss, j.whyMissed(miss, err)+j.caveat
+		cause, r.Reason = j.whyMissed(miss, err)
+		r.Status, r.Reason = Miss, r.Reason+j.caveat
 	}
 	if _, missed := errors.AsType[*action.Miss](err); missed && !j.taught && !j.call().Ask && r.Status == Miss {
 		if err = (&action.Miss{Reason: r.Reason}); !j.Only {
@@ -119,28 +120,28 @@ func (j *job) outcome(miss *action.Miss, err error) (Outcome, error) {
 		}
 	}
 	r.Reason, r.NotSaved = masks.Mask(r.Reason), masks.Mask(r.NotSaved)
-	return Outcome{Cache: *r, Usage: j.page.Model.Usage()}, masks.MaskError(err)
+	return Outcome{Cache: *r, Cause: cause, Usage: j.page.Model.Usage()}, masks.MaskError(err)
 }
 
-func (j *job) whyMissed(miss *action.Miss, err error) string {
+func (j *job) whyMissed(miss *action.Miss, err error) (cause, reason string) {
 	agreed := 0
 	for _, e := range j.entries {
 		agreed = max(agreed, e.Agreed)
 	}
 	switch {
 	case j.taught:
-		return "the call taught the answer"
+		return "taught", "the call taught the answer"
 	case j.broken != nil:
-		return "the cache cannot be read: " + j.broken.Error()
+		return "cache_unreadable", "the cache cannot be read: " + j.broken.Error()
 	case len(j.entries) == 0:
-		return "there is no entry for this instruction at " + j.route.String()
+		return "no_entry", "there is no entry for this instruction at " + j.route.String()
 	case agreed < j.Threshold:
-		return fmt.Sprintf("the entry has %d of the %d agreeing results that the threshold asks for", agreed, j.Threshold)
+		return "below_threshold", fmt.Sprintf("the entry has %d of the %d agreeing results that the threshold asks for", agreed, j.Threshold)
 	case miss == nil:
-		return fmt.Sprint(err)
+		return "call_failed", fmt.Sprint(err)
 	}
 	j.noteMiss(miss)
-	return miss.Reason
+	return "page_changed", miss.Reason
 }
 
 // noteMiss records with the key's entries why none served.

@@ -106,6 +106,7 @@ type Report struct {
 // Outcome is what every action gives, also when it fails.
 type Outcome struct {
 	Cache Report
+	Cause string // of a miss, in one of a few words that can be counted
 	Usage llm.Usage
 }
 

@@ -3,14 +3,17 @@ package browseruse
 
 import (
 	"context"
+	"crypto/cipher"
 	"errors"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/rote/rote/internal/queue"
 	"github.com/rote/rote/internal/server/front"
 	"github.com/rote/rote/internal/store"
 )
@@ -24,17 +27,22 @@ const keyHeader = "X-Browser-Use-API-Key"
 type API struct {
 	*http.ServeMux
 	front.Server
-	store      *store.Store
-	routes     huma.API
-	signingKey []byte
+	store        *store.Store
+	routes       huma.API
+	signingKey   []byte
+	sealer       cipher.AEAD
+	queue        *queue.Queue // nil unless the store is shared
+	waiting      atomic.Int64 // tasks that this node has, and has no slot for
+	stopSweeping func()
 
-	mu       sync.Mutex
-	sessions map[string]*session // that have not ended, or whose end is not yet saved
-	loans    map[string]*loan
-	open     int // sessions that have not ended
-	draining bool
-	lastEnd  time.Time      // of a task
-	working  sync.WaitGroup // for each of sessions and loans
+	mu               sync.Mutex
+	sessions         map[string]*session // that have not ended, or whose end is not yet saved
+	loans            map[string]*loan
+	open             int // sessions that have not ended
+	draining, closed bool
+	refused          []string       // sessions that may be on record, although their callers got an error
+	lastEnd          time.Time      // of a task
+	working          sync.WaitGroup // for each of sessions and loans
 }
 
 // New returns the API. The caller must Close it.
@@ -46,6 +54,9 @@ func New(ctx context.Context, server front.Server) (*API, error) {
 	a := &API{
 		ServeMux: http.NewServeMux(), Server: server, store: server.Engine.Store, signingKey: []byte(key),
 		sessions: map[string]*session{}, loans: map[string]*loan{},
+	}
+	if a.sealer, err = a.store.Cipher(ctx, server.Engine.Setting("ROTE_CLUSTER_KEY")); err != nil {
+		return nil, err
 	}
 	config := huma.DefaultConfig("Rote", "3")
 	config.Info.Description = "Browser Use's v3 API, as Rote serves it. Request fields may also be written in snake_case."
@@ -67,7 +78,7 @@ func New(ctx context.Context, server front.Server) (*API, error) {
 	a.HandleFunc("GET "+Prefix+"/transfers/{grant}/{name}", a.answering(a.download))
 	a.HandleFunc("PUT "+Prefix+"/transfers/{grant}/{name}", a.answering(a.upload))
 	a.HandleFunc("GET "+Prefix+"/browsers/{id}/cdp", a.answering(a.cdp))
-	return a, nil
+	return a, a.start(ctx)
 }
 
 // caller is who has made a request, and by which address.
@@ -111,6 +122,9 @@ func (a *API) Drain(ctx context.Context) {
 	a.mu.Lock()
 	a.draining = true
 	a.mu.Unlock()
+	if a.queue != nil {
+		a.queue.Stop()
+	}
 	for _, s := range a.live() {
 		s.awaitSeen(ctx)
 	}
@@ -124,16 +138,24 @@ func (a *API) Drain(ctx context.Context) {
 	}
 }
 
-// Close ends all sessions and browsers.
+// Close ends all sessions and browsers. A task that can be run again is left to another node, or to the next start.
 func (a *API) Close() {
+	if a.stopSweeping(); a.queue != nil {
+		a.queue.Stop()
+	}
 	a.mu.Lock()
-	a.draining = true
+	a.draining, a.closed = true, true
 	for _, l := range a.loans {
 		go a.endLoan(l)
 	}
 	a.mu.Unlock()
 	for _, s := range a.live() {
-		s.stop(errors.New("the server has stopped"), true)
+		go s.close()
 	}
 	a.working.Wait()
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	if err := errors.Join(a.removeRefused(ctx), a.releaseAll(ctx, a.store.Node())); err != nil {
+		a.Watch.Log.Warn("give back this node's tasks, which another node or the next start will then take", "error", err)
+	}
 }

@@ -10,7 +10,7 @@ type Account struct {
 	MonthlyCredits    float64 `json:"monthlyCreditsBalanceUsd"`
 	AdditionalCredits float64 `json:"additionalCreditsBalanceUsd"`
 	RateLimit         int     `json:"rateLimit" doc:"As concurrentSessionLimit; calls are not limited by their rate"`
-	SessionLimit      int     `json:"concurrentSessionLimit" doc:"Of all projects together"`
+	SessionLimit      int     `json:"concurrentSessionLimit" doc:"Of one node, for all projects together"`
 	ActiveSessions    int     `json:"activeSessionCount" doc:"This project's sessions and browsers under this API"`
 	IsFreeTier        bool    `json:"isFreeTier"`
 	TracingDisabled   bool    `json:"tracingDisabled"`
@@ -31,19 +31,7 @@ func (a *API) account(c caller, _ *struct{}) (*reply[Account], error) {
 		Name: c.project, ProjectID: uuid.NewSHA1(uuid.NameSpaceOID, []byte(c.project)).String(), RateLimit: cap(a.Slots), SessionLimit: cap(a.Slots),
 		TracingDisabled: true, Plan: Plan{Name: "self-hosted"},
 	}
-	for _, s := range a.live() {
-		s.change(func() {
-			if s.project == c.project && !s.ended {
-				account.ActiveSessions++
-			}
-		})
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for _, l := range a.loans {
-		if l.project == c.project {
-			account.ActiveSessions++
-		}
-	}
-	return answer(account, nil)
+	var err error
+	account.ActiveSessions, err = a.store.CountLive(c, c.project)
+	return answer(account, err)
 }

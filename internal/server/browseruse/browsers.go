@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -63,11 +64,11 @@ type BrowserRequest struct {
 // loan is a browser that is active.
 type loan struct {
 	*engine.Loan
-	view           Browser // as it began
-	project, token string
-	ctx            context.Context // It ends with the loan.
-	cancel         context.CancelFunc
-	ending         sync.Once
+	view          Browser // as it began
+	project, turn string
+	ctx           context.Context // It ends with the loan.
+	cancel        context.CancelFunc
+	ending        sync.Once
 }
 
 func (a *API) createBrowser(c caller, in *struct {
@@ -87,7 +88,7 @@ func (a *API) createBrowser(c caller, in *struct {
 	if !a.TakeSlot() {
 		return nil, refuse(http.StatusTooManyRequests, "the server has its limit of %d sessions; stop one, or raise ROTE_MAX_SESSIONS", cap(a.Slots))
 	}
-	l := &loan{project: c.project, token: rand.Text(), view: Browser{
+	l := &loan{project: c.project, turn: rand.Text(), view: Browser{
 		ID: terms.ID, Status: active, Metadata: merged(nil, in.Body.Metadata), StartedAt: now(), ProxyUsedMB: "0", ProxyCost: "0", BrowserCost: "0",
 		TimeoutAt: now().Add(time.Duration(cmp.Or(in.Body.Timeout, 60)) * time.Minute), Warnings: unhonoured[BrowserRequest](in.RawBody),
 	}}
@@ -100,16 +101,16 @@ func (a *API) createBrowser(c caller, in *struct {
 		<-a.Slots
 		return nil, err
 	}
-	return answer(a.shownBrowser(c, l.view, l), nil)
+	return answer(a.shownBrowser(c, l.view), nil)
 }
 
 func (a *API) addLoan(c caller, l *loan) error {
 	l.ctx, l.cancel = context.WithDeadline(context.Background(), l.view.TimeoutAt)
+	err := a.add(c, store.Session{ID: l.view.ID, Holder: a.Holder(c.project, store.BrowserSession), Turn: l.turn, Body: string(schema.Encode(l.view))})
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	err := errDraining
-	if !a.draining {
-		err = a.store.AddSession(c, store.Session{ID: l.view.ID, Project: c.project, Kind: store.BrowserSession, Live: true, Body: string(schema.Encode(l.view))})
+	if err == nil && a.draining {
+		err, a.refused = errDraining, append(a.refused, l.view.ID)
 	}
 	if err != nil {
 		l.cancel()
@@ -136,8 +137,8 @@ func (a *API) endLoan(l *loan) {
 		if view.Status, view.FinishedAt, view.Recorded = stopped, new(now()), recorded; err != nil {
 			view.Warnings = append(slices.Clip(view.Warnings), err.Error())
 		}
-		if err := a.store.SaveSession(context.WithoutCancel(ctx), store.Session{ID: view.ID, Body: string(schema.Encode(view))}); err != nil {
-			a.Engine.Report(fmt.Sprintf("warning: save the browser %s: %v", view.ID, err))
+		if err := a.store.SaveSession(context.WithoutCancel(ctx), store.Session{ID: view.ID, Turn: l.turn, Body: string(schema.Encode(view))}); err != nil {
+			a.Watch.Log.Error("save the browser", "session", view.ID, "error", err)
 		}
 		<-a.Slots
 		a.mu.Lock()
@@ -152,27 +153,26 @@ func (a *API) loan(id string) *loan {
 	return a.loans[id]
 }
 
-func (a *API) shownBrowser(c caller, view Browser, l *loan) Browser {
-	switch {
-	case l != nil && view.Status == active:
-		view.CDPURL = new(front.Origin(c.request, "ws") + Prefix + "/browsers/" + view.ID + "/cdp?token=" + l.token)
-	case view.Recorded:
+// token stands for the key in a browser's address. Every node can tell it.
+func (a *API) token(id string) string { return a.signature("browser " + id) }
+
+func (a *API) shownBrowser(c caller, view Browser) Browser {
+	if view.Status == active {
+		view.CDPURL = new(front.Origin(c.request, "ws") + Prefix + "/browsers/" + view.ID + "/cdp?token=" + a.token(view.ID))
+	} else if view.Recorded {
 		view.RecordingURL = new(a.sign(c, grant{Run: view.ID, Name: store.Recording}, mediaTime))
-	default:
-		view.Status = stopped // also if its server has ended without saying so
 	}
 	return view
 }
 
 func (a *API) getBrowser(c caller, in *ByID) (*reply[Browser], error) {
-	l := a.loan(in.ID)
-	stored, err := a.store.Session(c, c.project, store.BrowserSession, in.ID)
+	stored, err := a.stored(c, store.BrowserSession, in.ID)
 	if err != nil {
 		return nil, fmt.Errorf("the browser: %w", err)
 	}
 	var view Browser
 	err = json.Unmarshal([]byte(stored.Body), &view)
-	return answer(a.shownBrowser(c, view, l), err)
+	return answer(a.shownBrowser(c, view), err)
 }
 
 func (a *API) listBrowsers(c caller, in *struct {
@@ -186,7 +186,7 @@ func (a *API) listBrowsers(c caller, in *struct {
 	for _, each := range stored {
 		var view Browser
 		err = cmp.Or(err, json.Unmarshal([]byte(each.Body), &view))
-		view = a.shownBrowser(c, view, a.loan(each.ID))
+		view = a.shownBrowser(c, view)
 		lacks := slices.ContainsFunc(in.Metadata, func(term string) bool {
 			key, wanted, paired := strings.Cut(term, "=")
 			value, ok := view.Metadata[key]
@@ -227,9 +227,19 @@ func (a *API) listDownloads(c caller, in *Listing) (*reply[FileList], error) {
 
 // cdp lends a browser to a WebSocket.
 func (a *API) cdp(w http.ResponseWriter, r *http.Request) error {
-	l := a.loan(r.PathValue("id"))
-	if l == nil || !front.HasToken(r, l.token) {
-		return refuse(http.StatusUnauthorized, "no active browser has this id and token")
+	id, errUnknown := r.PathValue("id"), refuse(http.StatusUnauthorized, "no active browser has this id and token")
+	if !front.HasToken(r, a.token(id)) {
+		return errUnknown
+	}
+	l := a.loan(id)
+	if l == nil {
+		holder, err := a.store.Holder(r.Context(), id, false)
+		if errors.Is(err, store.ErrNotFound) || front.Forwarded(r) {
+			return errUnknown
+		} else if err == nil && a.Forward(w, r, id, holder) != nil {
+			return errOutOfReach
+		}
+		return err
 	}
 	client, err := l.Own.Lend(r.Context())
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -90,10 +89,12 @@ func (a *API) deleteFile(c caller, in *struct {
 	if err := store.CheckName(in.Path); err != nil {
 		return nil, invalid("%v", err)
 	}
-	if _, err := w.Path(in.Path); err != nil {
+	if _, err := w.Stat(in.Path); store.Failed(err) {
+		return nil, err
+	} else if err != nil {
 		return nil, refuse(http.StatusNotFound, "the workspace has no file %q", in.Path)
 	}
-	if script.IsName(in.Path) {
+	if store.IsScript(in.Path) {
 		return nil, w.RemoveScript(c, in.Path)
 	}
 	return nil, w.Remove(in.Path)

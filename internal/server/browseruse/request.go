@@ -52,13 +52,16 @@ func (a *API) problemOf(err error) *Problem {
 	if problem, ok := errors.AsType[*Problem](err); ok {
 		return problem
 	}
-	switch {
+	switch status, why := front.Fault(err); {
+	case status != 0:
+		a.Watch.Log.Error(err.Error())
+		return &Problem{status, why}
 	case errors.Is(err, store.ErrNotFound):
 		return &Problem{http.StatusNotFound, strings.Replace(err.Error(), store.ErrNotFound.Error(), "there is none with this id", 1)}
 	case errors.Is(err, store.ErrFull):
 		return &Problem{http.StatusRequestEntityTooLarge, err.Error()}
 	case !errors.Is(err, context.Canceled):
-		a.Engine.Report("error: " + err.Error())
+		a.Watch.Log.Error(err.Error())
 	}
 	return &Problem{http.StatusInternalServerError, "the server has failed; its log says why"}
 }
@@ -88,9 +91,14 @@ func (a *API) withKey(routes *http.ServeMux) http.HandlerFunc {
 		} else if project == "" {
 			return refuse(http.StatusUnauthorized, "the header %s must hold a key of this server", keyHeader)
 		}
-		if err := normalise(w, r); err != nil {
+		body, err := normalise(w, r)
+		if err != nil {
 			return err
 		}
+		if answered, err := a.passOn(w, r, project, body); answered || err != nil {
+			return err
+		}
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		routes.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller{project: project, request: r})))
 		return nil
@@ -104,8 +112,8 @@ func camelCase(name string) string {
 }
 
 // normalise gives a request the one spelling that the routes know. The SDKs differ, and Python's passes on what it
-// does not know as it is. A body may also be missing, or lack its type.
-func normalise(w http.ResponseWriter, r *http.Request) error {
+// does not know as it is. A body may also be missing, or lack its type. It returns the body, which it has read.
+func normalise(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	query := url.Values{}
 	for name, values := range r.URL.Query() {
 		if name = camelCase(name); name == "page" {
@@ -115,7 +123,7 @@ func normalise(w http.ResponseWriter, r *http.Request) error {
 	}
 	r.URL.RawQuery = query.Encode()
 	if r.Method != http.MethodPost && r.Method != http.MethodPatch {
-		return nil
+		return nil, nil
 	}
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(front.BodyTime))
@@ -124,23 +132,21 @@ func normalise(w http.ResponseWriter, r *http.Request) error {
 		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, front.MaxBody))
 	}
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		return refuse(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", front.MaxBody>>20)
+		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", front.MaxBody>>20)
 	} else if err != nil {
-		return refuse(http.StatusBadRequest, "the body cannot be read: %v", err)
+		return nil, refuse(http.StatusBadRequest, "the body cannot be read: %v", err)
 	}
 	_ = control.SetReadDeadline(time.Time{})
 	value, err := schema.Decode([]byte(cmp.Or(string(bytes.TrimSpace(body)), "{}")))
 	fields, isObject := value.(schema.Object)
 	if err != nil || !isObject && value != nil {
-		return refuse(http.StatusUnprocessableEntity, "the body is not a JSON object: %v", cmp.Or(err, errors.New("it is another kind of value")))
+		return nil, refuse(http.StatusUnprocessableEntity, "the body is not a JSON object: %v", cmp.Or(err, errors.New("it is another kind of value")))
 	}
 	for i := range fields {
 		fields[i].Key = camelCase(fields[i].Key)
 	}
-	body = schema.Encode(fields)
-	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	r.Header.Set("Content-Type", "application/json")
-	return nil
+	return schema.Encode(fields), nil
 }
 
 func cutPattern(pattern string) (method, path string) {

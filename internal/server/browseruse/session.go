@@ -1,9 +1,9 @@
 package browseruse
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,7 +13,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rote/rote/internal/engine"
-	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
@@ -39,27 +38,32 @@ const (
 type session struct {
 	api         *API
 	id, project string
-	saving      sync.Mutex
+	turn        string
 
-	mu       sync.Mutex
-	kept     kept
-	messages []Message
-	run      engine.Run // as the next task inherits it, with the secrets
-	earlier  []string
-	task     *attempt // the last, or nil
-	idle     *time.Timer
-	slot     bool
-	ended    bool
+	mu        sync.Mutex
+	kept      kept
+	messages  []Message
+	run       engine.Run // as the next task inherits it, with the secrets
+	earlier   []string
+	task      *attempt // the last, or nil
+	idle      *time.Timer
+	slot      bool
+	ended     bool
+	sealed    []byte   // nil once its task cannot be run again
+	writes    []string // that its task has begun
+	unsaved   bool
+	lost      bool // its record is no longer this node's
+	settled   bool
+	forgotten bool
 }
 
 // attempt is a session's task. Its fields are guarded by the session's lock.
 type attempt struct {
-	last      bool // its session has been told to stop
-	cancel    context.CancelCauseFunc
-	keepAlive bool
-	hold      time.Time
-	done      chan struct{} // closed when its outcome can be seen
-	seen      chan struct{} // closed when a caller has seen that
+	stopped, last bool // it has been told to stop, and its session too
+	cancel        context.CancelCauseFunc
+	keepAlive     bool
+	done          chan struct{} // closed when its outcome can be seen
+	seen          chan struct{} // closed when a caller has seen that
 }
 
 func closed(channel chan struct{}) bool {
@@ -90,17 +94,8 @@ func (s *session) note(notes []string) {
 	}
 }
 
-// begin gives an idle session its task. It is called under the lock.
-func (s *session) begin(j job) error {
-	if s.ended || s.busy() {
-		return refuse(http.StatusConflict, "the session is %s, and takes a task only when it is idle; start one with keepAlive", s.kept.Status)
-	}
-	if s.idle != nil {
-		s.idle.Stop()
-	}
-	if j.keepAlive && j.run.Carry == nil {
-		j.run.Carry = &engine.Carry{}
-	}
+// accept notes a new task. It is called under the lock.
+func (s *session) accept(j job) {
 	text := secret.NewSet(j.run.Secrets).Mask(j.task.Text())
 	k := &s.kept
 	k.Status, k.Output, k.IsTaskSuccessful, k.Outcome, k.Screenshot, k.OutputSchema = created, Value{}, nil, Outcome{}, "", Document(j.run.Schema)
@@ -109,28 +104,68 @@ func (s *session) begin(j job) error {
 	}
 	s.say("user_message", text)
 	s.note(j.notes)
-	ctx, cancel := context.WithCancelCause(context.Background())
-	s.run, s.task = j.run, &attempt{cancel: cancel, keepAlive: j.keepAlive, done: make(chan struct{}), seen: make(chan struct{})}
-	if j.task.Cache {
-		if _, err := j.run.In.Path(task.ScriptName(j.task.Task)); err == nil {
-			s.task.hold = time.Now().Add(holdTime)
+	if k.Hold, k.Interrupted, s.writes = (time.Time{}), false, nil; j.task.Cache {
+		if _, err := j.run.In.Stat(task.ScriptName(j.task.Task)); err == nil {
+			k.Hold = time.Now().Add(holdTime)
 		}
 	}
-	j.task.Earlier = strings.Join(s.earlier, "\n")
-	go s.do(ctx, j, text, s.slot)
+}
+
+// follow gives an idle session its next task. It is called under the lock.
+func (s *session) follow(j job, workspace *string) error {
+	if s.ended || s.busy() {
+		return notIdle(s.kept.Status)
+	}
+	before, said := s.kept, len(s.messages)
+	s.accept(j)
+	s.kept.WorkspaceID = cmp.Or(workspace, s.kept.WorkspaceID)
+	if err := s.save(true); err != nil {
+		s.kept, s.messages = before, s.messages[:said]
+		return err
+	}
+	s.idle.Stop()
+	j.run.Carry = s.run.Carry
+	s.launch(j, nil)
 	return nil
 }
 
+func notIdle(status string) error {
+	return refuse(http.StatusConflict, "the session is %s, and takes a task only when it is idle; start one with keepAlive", status)
+}
+
+// launch starts a task that has been accepted, or fails it with an error. It is called under the lock.
+func (s *session) launch(j job, failure error) {
+	if j.keepAlive && j.run.Carry == nil {
+		j.run.Carry = &engine.Carry{}
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	if failure != nil {
+		cancel(failure)
+	}
+	s.run, s.task = j.run, &attempt{cancel: cancel, keepAlive: j.keepAlive, done: make(chan struct{}), seen: make(chan struct{})}
+	j.task.Earlier = strings.Join(s.earlier, "\n")
+	go s.do(ctx, j, s.slot)
+}
+
 // do runs a task once there is a slot for it.
-func (s *session) do(ctx context.Context, j job, text string, slot bool) {
+func (s *session) do(ctx context.Context, j job, slot bool) {
 	if !slot {
+		s.api.waiting.Add(1)
 		select {
 		case s.api.Slots <- struct{}{}:
 			slot = true
 		case <-ctx.Done():
 		}
+		s.api.waiting.Add(-1)
 	}
-	s.change(func() { s.kept.Status, s.slot = running, slot })
+	s.change(func() {
+		if s.kept.Status, s.slot = running, slot; s.kept.Interrupted && ctx.Err() == nil {
+			s.kept.Reruns++
+			_ = s.save(false) // The next sweep tries again.
+		}
+	})
+	j.run.Origin, j.run.Writing = s.id, s.writing
+	j.run.Began = func(id string) { s.change(func() { s.kept.RunID = id }) }
 	j.run.Progress = func(line string) { s.change(func() { s.say("planning", line) }) }
 	j.run.Step = func(step store.Step) { s.change(func() { s.noteStep(step) }) }
 	var ran engine.Ran
@@ -138,6 +173,7 @@ func (s *session) do(ctx context.Context, j job, text string, slot bool) {
 	if err == nil {
 		ran, err = s.api.Engine.RunTask(ctx, j.run, j.task)
 	}
+	text := secret.NewSet(j.run.Secrets).Mask(j.task.Text())
 	s.change(func() {
 		s.kept.take(ran, err)
 		s.earlier = append(s.earlier[max(0, len(s.earlier)-maxEarlier+1):], words.Shorten(text, 500)+"\nResult: "+words.Shorten(string(ran.Output), 1000))
@@ -168,12 +204,16 @@ func (s *session) finish(asked bool) {
 	}
 	s.say("completion", *k.LastStepSummary)
 	switch {
-	case s.task.keepAlive:
+	case s.task.keepAlive && !s.lost:
 		s.rest()
 	case k.Error != nil && !asked:
 		s.end(failed)
 	default:
 		s.end(stopped)
+	}
+	// What a caller has seen is not to be undone by a crash.
+	if s.sealed = nil; s.save(true) != nil && !s.lost {
+		k.Warning = strings.TrimPrefix(k.Warning+"; this result could not be stored at once", "; ")
 	}
 	s.task.cancel(nil)
 	close(s.task.done)
@@ -191,6 +231,7 @@ func (s *session) rest() {
 		if s.change(func() {
 			if due = s.idle == timer && !s.ended && !s.busy(); due {
 				s.end(timedOut)
+				_ = s.save(true) // The next sweep tries again.
 			}
 		}); due {
 			s.settle()
@@ -199,7 +240,7 @@ func (s *session) rest() {
 	s.idle = timer
 }
 
-// end gives the session its last status and forgets its secrets. It is called under the lock, and settle must follow.
+// end gives the session its last status and forgets its secrets. It is called under the lock; save and settle must follow.
 func (s *session) end(status string) {
 	if s.kept.Status, s.kept.UpdatedAt, s.ended = status, now(), true; s.idle != nil {
 		s.idle.Stop()
@@ -213,41 +254,6 @@ func (s *session) end(status string) {
 	s.api.open--
 }
 
-// settle saves the session, and lets go of all that it holds if it has ended.
-func (s *session) settle() {
-	s.saving.Lock()
-	defer s.saving.Unlock()
-	var stored store.Session
-	s.change(func() { stored = s.record() })
-	if err := s.api.store.SaveSession(context.Background(), stored); err != nil {
-		s.api.Engine.Report(fmt.Sprintf("warning: save the session %s: %v", s.id, err))
-	}
-	a := s.api
-	a.mu.Lock()
-	last := !stored.Live && a.sessions[s.id] == s
-	if last {
-		delete(a.sessions, s.id)
-	}
-	a.mu.Unlock()
-	if !last {
-		return
-	}
-	if s.run.Carry != nil {
-		s.run.Carry.Close()
-	}
-	if s.slot {
-		<-a.Slots
-	}
-	a.working.Done()
-}
-
-// record is called under the lock.
-func (s *session) record() store.Session {
-	return store.Session{
-		ID: s.id, Project: s.project, Kind: store.AgentSession, Live: !s.ended, Body: string(schema.Encode(s.kept)), Messages: string(schema.Encode(s.messages)),
-	}
-}
-
 var errStopped = errors.New("the task was stopped")
 
 // stop ends the task that is under way, and if whole the session too. It returns a channel that is closed when that is done.
@@ -255,7 +261,7 @@ func (s *session) stop(cause error, whole bool) <-chan struct{} {
 	done, ends := make(chan struct{}), false
 	s.change(func() {
 		if s.busy() {
-			s.task.last = s.task.last || whole
+			s.task.stopped, s.task.last = true, s.task.last || whole
 			s.task.keepAlive, done = !s.task.last, s.task.done
 			s.task.cancel(cause)
 			return
@@ -263,6 +269,7 @@ func (s *session) stop(cause error, whole bool) <-chan struct{} {
 		if close(done); whole && !s.ended {
 			ends = true
 			s.end(stopped)
+			_ = s.save(true) // The next sweep tries again.
 		}
 	})
 	if ends {
@@ -271,12 +278,13 @@ func (s *session) stop(cause error, whole bool) <-chan struct{} {
 	return done
 }
 
-// view returns the session as it is, after a short wait if it is rerunning a script or the server is stopping.
-func (s *session) view(ctx context.Context, wait bool) (k kept) {
+// view returns the session as it is, after a short wait if it is rerunning a script or the server is stopping. If it is
+// no longer this node's, only its record can say.
+func (s *session) view(ctx context.Context, wait bool) (k kept, ours bool) {
 	var last *attempt
-	s.change(func() { last = s.task })
+	var until time.Time
+	s.change(func() { last, until = s.task, s.kept.Hold })
 	if last != nil && wait {
-		until := last.hold
 		if s.api.isDraining() {
 			until = time.Now().Add(holdTime)
 		}
@@ -291,9 +299,9 @@ func (s *session) view(ctx context.Context, wait bool) (k kept) {
 		if k = s.kept; wait && last != nil && closed(last.done) && !closed(last.seen) {
 			close(last.seen)
 		}
-		k.Recordings = slices.Clone(k.Recordings)
+		k.Recordings, ours = slices.Clone(k.Recordings), !s.lost
 	})
-	return k
+	return k, ours
 }
 
 // awaitSeen waits for the session's task to end, and then for its caller to ask.

@@ -2,7 +2,7 @@ package browseruse
 
 import (
 	"cmp"
-	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,6 +33,12 @@ func (a *API) isDraining() bool {
 	return a.draining
 }
 
+func (a *API) isClosed() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.closed
+}
+
 func (a *API) live() []*session {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -47,11 +53,20 @@ func (a *API) find(c caller, id string) (*session, store.Session, error) {
 	if s != nil && s.project == c.project {
 		return s, store.Session{}, nil
 	}
-	stored, err := a.store.Session(c, c.project, store.AgentSession, id)
+	stored, err := a.stored(c, store.AgentSession, id)
 	if err != nil {
 		err = fmt.Errorf("the session: %w", err)
 	}
 	return nil, stored, err
+}
+
+// stored returns the record of one of the caller's sessions or browsers.
+func (a *API) stored(c caller, kind, id string) (store.Session, error) {
+	stored, err := a.store.Session(c, id)
+	if err == nil && (stored.Project != c.project || stored.Kind != kind) {
+		return store.Session{}, store.ErrNotFound
+	}
+	return stored, err
 }
 
 type runInput struct {
@@ -71,25 +86,41 @@ func (a *API) createSession(c caller, in *runInput) (*reply[Session], error) {
 	s := a.newSession(c, in.Body, j)
 	// No one may stop the session before it is on record and has its task.
 	s.mu.Lock()
-	if err = a.admit(s); err == nil {
-		if err = a.store.AddSession(context.WithoutCancel(c), s.record()); err != nil {
-			s.end(failed)
-			defer s.settle()
-		} else if in.Body.Task != nil {
-			err = s.begin(j)
-		} else {
-			s.note(j.notes)
-			s.rest()
-			defer s.settle()
-		}
-	}
+	err = a.begin(c, s, in.Body, j)
 	view := s.kept
 	s.mu.Unlock()
+	s.settle()
 	return answer(a.shown(c, view), err)
 }
 
+// begin is called under the session's lock.
+func (a *API) begin(c caller, s *session, request RunRequest, j job) error {
+	if request.Task == nil {
+		s.note(j.notes)
+		s.kept.Status = idle
+	} else {
+		s.accept(j)
+		if s.sealed = a.seal(s.id, request); a.queue != nil {
+			return a.enqueue(c, s)
+		}
+	}
+	if err := a.admit(s, false); err != nil {
+		return err
+	}
+	err := a.add(c, s.record(true))
+	switch {
+	case err != nil:
+		s.lose()
+	case request.Task == nil:
+		s.rest()
+	default:
+		s.launch(j, nil)
+	}
+	return err
+}
+
 func (a *API) newSession(c caller, request RunRequest, j job) *session {
-	s := &session{api: a, id: uuid.NewString(), project: c.project, run: j.run, messages: []Message{}}
+	s := &session{api: a, id: uuid.NewString(), project: c.project, turn: rand.Text(), run: j.run, messages: []Message{}}
 	s.kept.Session = Session{
 		ID: s.id, Status: created, Model: anyModel, RoteModel: "none", CreatedAt: now(), UpdatedAt: now(), IntegrationsUsed: []string{},
 		WorkspaceID: request.WorkspaceID, ProfileID: request.ProfileID, Screen: request.Screen,
@@ -104,28 +135,30 @@ func (a *API) newSession(c caller, request RunRequest, j job) *session {
 	return s
 }
 
-// admit counts a new session, if there is room for it among those that run, wait or are idle.
-func (a *API) admit(s *session) error {
+// admit counts a session, if it has been accepted already or there is room for it among those that run, wait or are idle.
+func (a *API) admit(s *session, accepted bool) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch {
-	case a.draining:
+	case a.closed || a.draining && !accepted:
 		return errDraining
-	case a.open >= cap(a.Slots)+a.Queue:
+	case !accepted && a.open >= cap(a.Slots)+a.Queue:
 		return refuse(http.StatusTooManyRequests, "the queue is full, with %d sessions open; wait, or raise ROTE_MAX_QUEUE", a.open)
 	}
 	a.sessions[s.id], a.open = s, a.open+1
-	a.working.Add(1)
+	a.working.Add(2) // until it has let go of what it holds, and until it is saved
 	return nil
 }
 
 func (a *API) followUp(c caller, request RunRequest, notes []string) (*reply[Session], error) {
-	s, _, err := a.find(c, *request.SessionID)
+	s, stored, err := a.find(c, *request.SessionID)
 	switch {
 	case err != nil:
 		return nil, err
 	case request.Task == nil:
 		return nil, invalid("with a sessionId, give the next task")
+	case s == nil && stored.Live:
+		return nil, notIdle(created)
 	case s == nil:
 		return nil, refuse(http.StatusConflict, "the session has ended; only one that was started with keepAlive takes another task")
 	case a.isDraining():
@@ -140,21 +173,24 @@ func (a *API) followUp(c caller, request RunRequest, notes []string) (*reply[Ses
 	j.notes = append(notes, j.notes...)
 	var view kept
 	s.change(func() {
-		j.run.Carry = s.run.Carry
-		if err = s.begin(j); err == nil {
-			s.kept.WorkspaceID = cmp.Or(request.WorkspaceID, s.kept.WorkspaceID)
-		}
+		err = s.follow(j, request.WorkspaceID)
 		view = s.kept
 	})
-	s.settle()
+	if s.settle(); errors.Is(err, store.ErrTaken) {
+		err = notIdle(stopped)
+	}
 	return answer(a.shown(c, view), err)
 }
 
 func (a *API) getSession(c caller, in *ByID) (*reply[Session], error) {
 	s, stored, err := a.find(c, in.ID)
 	if s != nil {
-		return answer(a.shown(c, s.view(c, true)), nil)
-	} else if err != nil {
+		if k, ours := s.view(c, true); ours {
+			return answer(a.shown(c, k), nil)
+		}
+		stored, err = a.stored(c, store.AgentSession, in.ID)
+	}
+	if err != nil {
 		return nil, err
 	}
 	k, err := keptOf(stored)
@@ -171,7 +207,6 @@ type SessionList struct {
 
 func (a *API) listSessions(c caller, in *Paging) (*reply[SessionList], error) {
 	in.Size = cmp.Or(in.Size, 20)
-	// One that ends between the two looks must not seem lost.
 	live := map[string]*session{}
 	for _, s := range a.live() {
 		live[s.id] = s
@@ -180,17 +215,13 @@ func (a *API) listSessions(c caller, in *Paging) (*reply[SessionList], error) {
 	list := SessionList{Sessions: []Session{}, Total: total, Page: in.Number, PageSize: in.size()}
 	for _, each := range stored {
 		k, failure := keptOf(each)
-		s := live[each.ID]
-		if s == nil && each.Live { // It may have begun since.
-			s, each, failure = a.find(c, each.ID)
-			k, _ = keptOf(each)
+		if s := live[each.ID]; s != nil {
+			if now, ours := s.view(c, false); ours {
+				k = now
+			}
 		}
-		if s != nil {
-			k = s.view(c, false)
-		}
-		if k.RecordingURLs = []string{}; !errors.Is(failure, store.ErrNotFound) {
-			list.Sessions, err = append(list.Sessions, k.Session), cmp.Or(err, failure)
-		}
+		k.RecordingURLs = []string{}
+		list.Sessions, err = append(list.Sessions, k.Session), cmp.Or(err, failure)
 	}
 	return answer(list, err)
 }
@@ -211,25 +242,32 @@ func (a *API) stopSession(c caller, in *stopInput) (*reply[Session], error) {
 }
 
 func (a *API) halt(c caller, id string, whole bool) error {
-	s, _, err := a.find(c, id)
-	if s == nil {
+	s, stored, err := a.find(c, id)
+	if s == nil && stored.Live {
+		return errOutOfReach
+	} else if s == nil {
 		return err
 	}
 	select {
 	case <-s.stop(errStopped, whole):
-		return nil
 	case <-c.Done():
 		return c.Err()
 	}
+	// Unless the stop is on record, the task may yet be run by another node.
+	s.change(func() {
+		if s.unsaved || s.lost {
+			err = s.save(true)
+		}
+	})
+	if s.settle(); errors.Is(err, store.ErrTaken) {
+		return errOutOfReach
+	}
+	return err
 }
 
 func (a *API) deleteSession(c caller, in *ByID) (*struct{}, error) {
-	s, _, _ := a.find(c, in.ID)
 	if err := a.halt(c, in.ID, true); err != nil {
 		return nil, err
-	}
-	if s != nil {
-		s.settle()
 	}
 	return nil, a.store.RemoveSession(c, in.ID)
 }

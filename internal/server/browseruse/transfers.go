@@ -83,7 +83,7 @@ func (a *API) download(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return err
 		}
-		folder, kind = workspace.Folder, ""
+		folder, kind = workspace.Tree, ""
 	}
 	file, err := folder.Open(g.Name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -129,12 +129,13 @@ func (a *API) upload(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTime))
-	if script.IsName(g.Name) {
+	if store.IsScript(g.Name) {
 		err = a.installScript(r, workspace, g.Name)
 	} else {
 		err = workspace.Write(g.Name, r.Body)
 	}
 	switch {
+	case store.Failed(err):
 	case errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR) || errors.Is(err, fs.ErrExist):
 		return refuse(http.StatusConflict, "%q cannot be written, since a file and a folder would have one name", g.Name)
 	case errors.Is(err, io.ErrUnexpectedEOF):

@@ -99,6 +99,10 @@ type kept struct {
 	Cost       float64  `json:"cost"`
 	Recordings []string `json:"recordings"` // the IDs of runs
 	Screenshot string   `json:"screenshot"`
+
+	Hold        time.Time `json:"hold,omitzero"` // until which a question about its task waits for the end
+	Interrupted bool      `json:"interrupted,omitempty"`
+	Reruns      int       `json:"reruns,omitempty"` // the starts of its task after that
 }
 
 // shown returns the session for a caller.
@@ -142,14 +146,10 @@ func (k *kept) take(ran engine.Ran, err error) {
 	}
 }
 
-// keptOf reads a stored session that this server is not running. If that had not ended, its server has.
+// keptOf reads a stored session that this node does not have. Its holder does not record that the task has begun.
 func keptOf(stored store.Session) (k kept, err error) {
-	if err = json.Unmarshal([]byte(stored.Body), &k); stored.Live && k.Status == idle {
-		k.Status = stopped
-	} else if stored.Live {
-		k.Status, k.IsTaskSuccessful = failed, new(false)
-		k.Error = new("the server ended while the task was under way, and it is unknown how far that came")
-		k.LastStepSummary = k.Error
+	if err = json.Unmarshal([]byte(stored.Body), &k); stored.Live && stored.Node != "" && k.Status == created {
+		k.Status = running
 	}
 	return k, err
 }

@@ -1,9 +1,10 @@
-// Package front has what the server's APIs share: keys, limits, and the lending of a browser to a WebSocket.
+// Package front has what the server's APIs share: keys, limits, the way to other nodes, and the lending of a browser to a WebSocket.
 package front
 
 import (
 	"context"
 	"crypto/subtle"
+	"errors"
 	"net/http"
 	"net/url"
 	"time"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/server/watch"
+	"github.com/rote/rote/internal/store"
 )
 
 // Limits on a request's body.
@@ -22,7 +25,9 @@ const (
 
 // Server is what an API is given.
 type Server struct {
-	Engine *engine.Engine
+	Engine  *engine.Engine
+	Watch   *watch.Watch
+	Address string // at which other nodes reach this one
 	// ProjectOf returns the project of a key, or "" for one that is unknown.
 	ProjectOf func(ctx context.Context, key string) (string, error)
 	// Slots has an item for each session that may use a browser, of all APIs and projects together.
@@ -39,6 +44,19 @@ func (s Server) TakeSlot() bool {
 	default:
 		return false
 	}
+}
+
+// Fault returns the status and the words for an error of the store's, or 0. What else it says is only for the log.
+func Fault(err error) (int, string) {
+	switch {
+	case errors.Is(err, store.ErrDiskIsFull):
+		return http.StatusInsufficientStorage, "the server's disk is full"
+	case errors.Is(err, store.ErrLost):
+		return http.StatusServiceUnavailable, "the server cannot reach its database"
+	case errors.Is(err, store.ErrBucket):
+		return http.StatusServiceUnavailable, "the server's bucket has failed; its log says why"
+	}
+	return 0, ""
 }
 
 // Origin returns the server's address for a caller who reached it by this request: by http, or by ws.

@@ -58,7 +58,7 @@ func agentExecute(ctx context.Context, c *pageCall, body agentBody) (any, error)
 	}
 	start, steps := time.Now(), []object{}
 	ran, err := c.api.Engine.RunTask(ctx, engine.Run{
-		Project: c.project, Model: model, Session: c.page.Session, Secrets: c.page.Secrets(secrets), MaxSteps: int(body.Options.MaxSteps),
+		Project: c.project, Origin: c.id, Model: model, Session: c.page.Session, Secrets: c.page.Secrets(secrets), MaxSteps: int(body.Options.MaxSteps),
 		Progress: func(line string) {
 			if c.log(line); strings.HasPrefix(line, "step ") {
 				_, step, _ := strings.Cut(line, ": ")

@@ -44,7 +44,7 @@ func New(server front.Server) *API {
 	// The npm client asks these of Browserbase's own API.
 	a.route("GET /v1/sessions/{id}", a.describe)
 	a.route("POST /v1/sessions/{id}", a.end)
-	a.HandleFunc("GET /v1/sessions/{id}/cdp", func(w http.ResponseWriter, r *http.Request) { fail(w, a.cdp(w, r)) })
+	a.HandleFunc("GET /v1/sessions/{id}/cdp", func(w http.ResponseWriter, r *http.Request) { a.fail(w, a.cdp(w, r)) })
 	for _, path := range []string{"/v1/cache/", "/v1/llm/", "/v1/extensions", "POST /v1/sessions"} {
 		a.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
 			fail(w, refuse(http.StatusBadRequest, "Rote serves Stagehand 3.x, and this route is 4.x's: pin @browserbasehq/stagehand to 3.7.3, or PyPI's stagehand below 4"))
@@ -65,11 +65,24 @@ func (a *API) route(pattern string, handle handler) {
 		if err == nil && project == "" {
 			err = refuse(http.StatusUnauthorized, "the header x-bb-api-key must hold a key of this server")
 		}
-		if err == nil {
+		var elsewhere bool
+		if id := r.PathValue("id"); err == nil && id != "" {
+			elsewhere, err = a.forward(w, r, id, project)
+		}
+		if err == nil && !elsewhere {
 			err = handle(w, r, project)
 		}
-		fail(w, err)
+		a.fail(w, err)
 	})
+}
+
+// fail keeps the details of the store's faults to the log.
+func (a *API) fail(w http.ResponseWriter, err error) {
+	if status, why := front.Fault(err); status != 0 {
+		a.Watch.Log.Error(err.Error())
+		err = refuse(status, "%s", why)
+	}
+	fail(w, err)
 }
 
 // refusal is an error with its HTTP status.
@@ -142,6 +155,7 @@ func decode(w http.ResponseWriter, r *http.Request, into any) error {
 	}
 	if err == nil {
 		_ = control.SetReadDeadline(time.Time{})
+		r.Body = io.NopCloser(bytes.NewReader(body)) // It may yet be passed on.
 	}
 	if err == nil && len(bytes.TrimSpace(body)) > 0 {
 		err = json.Unmarshal(body, into)

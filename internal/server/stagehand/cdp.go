@@ -15,6 +15,9 @@ func (s *session) cdpURL(r *http.Request) string {
 
 // cdp lends a session's browser to a WebSocket. The session's token stands for the key.
 func (a *API) cdp(w http.ResponseWriter, r *http.Request) error {
+	if elsewhere, err := a.forward(w, r, r.PathValue("id"), ""); elsewhere || err != nil {
+		return err
+	}
 	a.mu.Lock()
 	s := a.sessions[r.PathValue("id")]
 	a.mu.Unlock()

@@ -97,9 +97,14 @@ func (a *API) start(w http.ResponseWriter, r *http.Request, project string) erro
 		model: modelChoice{Name: body.ModelName, Key: r.Header.Get("x-model-api-key")}, turn: make(chan struct{}, 1),
 	}
 	if body.Resume != "" {
+		if elsewhere, err := a.forward(w, r, body.Resume, project); elsewhere || err != nil {
+			return err
+		}
 		s, err = a.find(body.Resume, project)
-	} else {
-		err = a.add(s)
+	} else if err = a.add(s); err == nil {
+		if err = a.announce(r.Context(), s); err != nil {
+			go a.remove(s)
+		}
 	}
 	if err != nil {
 		return err
@@ -153,6 +158,7 @@ func (a *API) remove(s *session) {
 		return
 	}
 	defer a.closing.Done()
+	defer a.withdraw(s)
 	defer func() { <-a.Slots }()
 	s.idle.Stop()
 	if s.turn <- struct{}{}; s.page != nil {

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestRunsAreRecordedAndPruned(t *testing.T) {
+	both(t, func(t *testing.T, place Place) {
+		s, ctx := open(t, place), t.Context()
+		w := workspace(t, s)
+		old, hit, going := must(w.BeginRun(ctx, script)), must(w.BeginRun(ctx, script)), must(w.BeginRun(ctx, ""))
+		check(t, Folder(s.RunFile(old.ID, "")).Write(Screenshot, strings.NewReader("PNG")))
+		check(t, s.KeepRunFile(old.ID, Screenshot))
+		check(t, old.End(ctx, Outcome{Status: "failed", Error: "a \x00 \xff page", HasFiles: true}))
+		check(t, hit.End(ctx, Outcome{Status: "ok", Cache: "HIT", Cost: new(0.5), InputTokens: 3, Steps: []Step{{Do: "click", Write: true}}}))
+		equal(t, names(s.RunFiles(old.ID), ""), Screenshot)
+		equal(t, must(w.Hits(ctx))[script], 1)
+		found := must(s.Runs(ctx, DefaultProject, "default", hit.ID[:8], 9))
+		equal(t, fmt.Sprint(len(found), *found[0].Cost, found[0].InputTokens, found[0].Steps[0].Write), "1 0.5 3 true")
+		equal(t, len(must(s.Runs(ctx, "other", "", "", 9))), 0)
+
+		check(t, s.PruneRuns(ctx, time.Hour, 2))
+		equal(t, len(must(s.Runs(ctx, DefaultProject, "", "", 9))), 2)
+		equal(t, names(s.RunFiles(old.ID), ""), "")
+		check(t, s.PruneRuns(ctx, -time.Minute, 9))
+		found = must(s.Runs(ctx, DefaultProject, "", "", 9))
+		equal(t, fmt.Sprint(len(found), found[0].ID), fmt.Sprint(1, going.ID))
+	})
+}
+
+func TestTheRunsOfADeadNodeEndWithWhatIsKnown(t *testing.T) {
+	both(t, func(t *testing.T, place Place) {
+		dying, living, s, ctx := open(t, place), open(t, place), open(t, place), t.Context()
+		must(workspace(t, dying).BeginRun(ctx, ""))
+		check(t, must(workspace(t, dying).BeginRun(ctx, "")).Journal(ctx, "click Pay"))
+		must(workspace(t, living).BeginRun(ctx, ""))
+		check(t, dying.Close())
+		var dead []string
+		for deadline := time.Now().Add(time.Minute); len(dead) == 0 && time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+			dead = must(s.Sweep(ctx))
+		}
+		equal(t, fmt.Sprint(dead), fmt.Sprint([]string{dying.Node()}))
+		runs := must(s.Runs(ctx, DefaultProject, "", "", 9))
+		equal(t, runs[0].Status+" "+runs[1].Status+" "+runs[2].Status, "running failed failed")
+		equal(t, runs[1].Error, "the process that had the run has ended, after it began 1 write, which the site may have received: click Pay")
+		equal(t, runs[2].Error, "the process that had the run has ended, before any write")
+	})
+}
+
+func TestASessionHasOneHolderAndOneThatHasWrittenIsNotRunAgain(t *testing.T) {
+	both(t, func(t *testing.T, place Place) {
+		first, second, ctx := open(t, place), open(t, place), t.Context()
+		check(t, first.AddSession(ctx, Session{ID: "s", Holder: Holder{Project: "p", Kind: AgentSession}, Body: "{}", Messages: "[]", Sealed: []byte{0, 1}}))
+		equal(t, must(second.CountWaiting(ctx)), 1)
+		old := must(first.TakeSession(ctx, "s", "http://first"))
+		_, err := second.TakeSession(ctx, "s", "http://second")
+		equal(t, err, ErrNotFound)
+		equal(t, must(second.Holder(ctx, "s", false)), Holder{"p", AgentSession, first.Node(), "http://first"})
+
+		// The first is taken for dead, and then wants to write.
+		equal(t, must(second.ReleaseSession(ctx, old)), true)
+		equal(t, must(second.ReleaseSession(ctx, old)), false)
+		now := must(second.TakeSession(ctx, "s", "http://second"))
+		equal(t, string(now.Sealed), "\x00\x01")
+		old.Wrote, old.Sealed = "1 write", nil
+		equal(t, first.SaveSession(ctx, old), ErrTaken)
+
+		// The second writes just before it is taken for dead.
+		seen := must(first.Session(ctx, "s"))
+		now.Wrote, now.Sealed, now.Messages = "1 write", nil, ""
+		check(t, second.SaveSession(ctx, now))
+		for _, seen.Live = range []bool{true, false} {
+			equal(t, must(first.ReleaseSession(ctx, seen)), false)
+		}
+		seen = must(first.Session(ctx, "s"))
+		equal(t, fmt.Sprint(seen.Messages, seen.Sealed == nil, must(first.SessionsOf(ctx, second.Node())), must(first.CountLive(ctx, "p"))), "[]true [s] 1")
+		equal(t, must(first.ReleaseSession(ctx, seen)), false)
+		seen.Live = false
+		equal(t, must(first.ReleaseSession(ctx, seen)), true)
+		_, err = first.TakeSession(ctx, "s", "")
+		equal(t, err, ErrNotFound)
+
+		some, total, err := first.Sessions(ctx, "p", AgentSession, 5, 0)
+		equal(t, fmt.Sprint(some[0].Live, total, err), "false 1 <nil>")
+		check(t, first.PruneRuns(ctx, -time.Minute, 9))
+		_, err = first.Session(ctx, "s")
+		equal(t, err, ErrNotFound)
+	})
+}
