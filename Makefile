@@ -2,6 +2,8 @@
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export RAPID_SEED := 1
 export RAPID_NOFAILFILE := true
+# Tests, the demo and the benchmarks keep their own data.
+unexport ROTE_DATABASE_URL ROTE_FILES_URL
 
 FUZZ_TIME ?= 20s
 
