@@ -6,11 +6,15 @@ export RAPID_NOFAILFILE := true
 unexport ROTE_DATABASE_URL ROTE_FILES_URL
 
 FUZZ_TIME ?= 20s
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build demo test faults bench eval drift lint fuzz
+.PHONY: build dist demo test faults installs bench eval drift lint fuzz
 
 build:
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
+
+dist:
+	@tools/dist.sh $(TARGETS)
 
 demo: build
 	@tools/setup.sh run model
@@ -24,6 +28,11 @@ test:
 faults:
 	@tools/setup.sh run cluster
 	go test ./cmd/rote -count=1 -timeout 1h -parallel 1 -v -run Faults -full -bench DatabaseCost -benchtime 1x $(ARGS)
+
+# Installs the last commit in each way, and runs a task with each.
+installs:
+	@tools/setup.sh run
+	go test ./tools/install -count=1 -timeout 30m -v -install
 
 # For some parts: make bench ARGS="-only form". For memory: make bench ARGS=-memory
 bench: build
@@ -59,4 +68,5 @@ fuzz:
 	go test ./internal/action/cache -run NONE -fuzz FuzzRoute -fuzztime $(FUZZ_TIME)
 	go test ./internal/guard -run NONE -fuzz FuzzHandshake -fuzztime $(FUZZ_TIME)
 	go test ./internal/sheet -run NONE -fuzz FuzzOpen -fuzztime $(FUZZ_TIME)
+	go test ./internal/server/dashboard -run NONE -fuzz FuzzCode -fuzztime $(FUZZ_TIME)
 	go test ./internal/shortcut -run NONE -fuzz FuzzStoredWay -fuzztime $(FUZZ_TIME)

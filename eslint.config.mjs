@@ -8,5 +8,6 @@ export default [
     files: ["internal/browser/js/*.js"],
     languageOptions: { sourceType: "script", globals: { ...globals.browser, roteArrived: "readonly", roteSocket: "readonly" } },
   },
+  { files: ["internal/server/dashboard/static/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
   { files: ["tools/clients/*.mjs"], languageOptions: { globals: globals.node } },
 ];

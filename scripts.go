@@ -10,7 +10,6 @@ import (
 	"path"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/store"
@@ -59,20 +58,16 @@ func (e *Engine) Scripts(ctx context.Context, workspace string) ([]Script, error
 }
 
 func (e *Engine) describe(ctx context.Context, w *store.Workspace, name string) (found Script, err error) {
-	found = Script{Name: strings.TrimSuffix(path.Base(name), ".py"), State: "damaged"}
+	found = Script{Name: strings.TrimSuffix(path.Base(name), ".py")}
 	if found.Path, err = w.Path(name); err != nil {
 		return found, err
 	}
-	if file, _, err := readScript(found.Path); err == nil {
-		found.Template, found.State = file.Template, "ready"
-		if file.Unproved() {
-			found.State = "unproved"
-		}
-		if setbacks, err := w.Setbacks(ctx, name); err == nil && time.Now().Before(e.core.Policy.Paused(setbacks)) {
-			found.State = "paused"
-		}
+	file, _, _ := readScript(found.Path)
+	setbacks, err := w.Setbacks(ctx, name)
+	if found.State = e.core.Policy.State(file, setbacks); file != nil {
+		found.Template = file.Template
 	}
-	return found, nil
+	return found, err
 }
 
 var scriptName = regexp.MustCompile(`^(?:scripts/)?([0-9a-f]{16})(?:\.py)?$`)

@@ -2,9 +2,6 @@ package rote
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/rote/rote/internal/store"
@@ -43,28 +40,8 @@ func (e *Engine) RollBackScript(ctx context.Context, workspace, nameOrTask strin
 	if err != nil {
 		return ScriptVersion{}, err
 	}
-	versions, err := w.Versions(ctx, name)
-	if err != nil {
-		return ScriptVersion{}, err
-	}
-	find := func(number int) int {
-		return slices.IndexFunc(versions, func(v store.Version) bool { return v.Number == number })
-	}
-	at := find(number)
-	if number == 0 {
-		for at = len(versions) - 1; at >= 0 && versions[at].Restores != 0; {
-			at = find(versions[at].Restores)
-		}
-		if at--; at < 0 {
-			return ScriptVersion{}, errors.New("the script has no earlier version")
-		}
-	} else if at < 0 {
-		return ScriptVersion{}, fmt.Errorf("the script has no version %d; it has %d to %d", number, versions[0].Number, versions[len(versions)-1].Number)
-	}
-	old := versions[at]
-	return versionOf(old), w.Save(ctx, name, func([]byte) store.Version {
-		return store.Version{Content: old.Content, Reason: fmt.Sprintf("rolled back to version %d", old.Number), Restores: old.Number}
-	})
+	old, err := w.RollBack(ctx, name, number)
+	return versionOf(old), err
 }
 
 // ResumeHealing forgets a script's failed heals, and so ends a pause.

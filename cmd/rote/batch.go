@@ -47,6 +47,7 @@ func batchCommand() *cobra.Command {
 		},
 	}
 	run.add(cmd)
+	run.addSchema(cmd)
 	run.addForTasks(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("max-cost").Usage = "stop the batch after so many `dollars` in all (default 2)"

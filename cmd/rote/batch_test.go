@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -241,6 +242,22 @@ func TestAnInterruptedBatchLetsAWriteEnd(t *testing.T) {
 	}
 	s.wantRows(s.read("out")+rest.String(), 12, nil)
 	s.wantEachWrittenOnce(12)
+}
+
+func TestABatchFromABackupIsNotResumedUnasked(t *testing.T) {
+	s := newSheetRun(t, "print(fetch(site, method='POST', data=item).text)", 1, 2)
+	_, err := s.finish(io.Discard)
+	check(t, errors.Join(err, s.command("backup", "backup").Run()))
+	s.write("rows.csv", s.read("rows.csv")+s.sites[0]+",3\n")
+	_, err = s.finish(io.Discard)
+	check(t, errors.Join(err, os.RemoveAll(filepath.Join(s.folder, "data")), s.command("restore", "backup").Run()))
+	if said, err := s.finish(io.Discard); err == nil || !strings.Contains(said, "rows after the first 2 may have written since") {
+		t.Errorf("%v: %s", err, said)
+	}
+	s.wantEachWrittenOnce(3)
+	if _, err := s.finish(io.Discard, "--resume"); err != nil || s.count("POST 2") != 1 || s.count("POST 3") != 2 {
+		t.Errorf("%v, %v", err, s.received)
+	}
 }
 
 func TestRestartRunsEveryRow(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -89,7 +90,7 @@ func cacheCommand() *cobra.Command {
 
 	show := storeCommand("show ID|KEY", "Print what an entry remembers, or the entries of a key", "cache show k3vq7zx2ma", 1, 1,
 		func(cmd *cobra.Command, s *store.Store, name string) error {
-			entries, err := s.Entries.List(cmd.Context(), project, name, -1)
+			entries, err := s.Entries.List(cmd.Context(), project, name, math.MaxInt32)
 			if err == nil && (len(entries) == 0 || name == "") {
 				err = errNoEntry
 			}

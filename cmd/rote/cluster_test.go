@@ -38,6 +38,7 @@ func newGate(t *testing.T) *gate {
 		case <-r.Context().Done():
 		}
 	})
+	g.HandleFunc("/wait/not", func(http.ResponseWriter, *http.Request) {})
 	g.HandleFunc("POST /order", func(http.ResponseWriter, *http.Request) { g.orders.Add(1) })
 	site := httptest.NewServer(g)
 	t.Cleanup(site.Close)
@@ -68,7 +69,7 @@ func (g *gate) workspace(n *node) string {
 	id := n.workspace()
 	wait := fmt.Sprintf("print(fetch('%s/wait', headers={'Pin': secret('pin')}).text)\n", g.url)
 	order := fmt.Sprintf("fetch('%s/order', method='POST')\n", g.url)
-	n.upload(id, scriptOf(waitThenOrder), "from rote import fetch, secret\n"+wait+order).want(200)
+	n.upload(id, scriptOf(waitThenOrder), fmt.Sprintf("from rote import fetch, secret\nfetch('%s/wait/not')\n", g.url)+wait+order).want(200)
 	n.upload(id, scriptOf(orderThenWait), "from rote import fetch, secret\n"+order+wait).want(200)
 	return id
 }
@@ -181,6 +182,8 @@ func TestANodeTakesOnlyWhatItHasRoomForAndAnyCanStopATask(t *testing.T) {
 		t.Errorf("the database has %s", dump)
 	}
 
+	full.call("POST "+sessions, "").want(429, "its limit of 1 sessions")
+	full.call("POST "+second+"/stop", `{"strategy":"x"}`).want(422)
 	full.call("POST "+third+"/stop", "").want(200, `"status":"stopped"`, "the task was stopped")
 	full.call("POST "+first+"/stop", "").want(200, `"status":"stopped"`, "the task was stopped")
 	through := site.next(t)
@@ -222,6 +225,9 @@ func TestOfADeadNodesTasksOnlyThoseThatHadNotWrittenAreRunAgain(t *testing.T) {
 			page := n.call("POST /v1/sessions/start", "").want(200).field("sessionId")
 			site.next(t)
 			site.next(t)
+			// This message is of a step, and is not saved before the kill.
+			n.until(unwritten+"/messages", "browser_action")
+			unsaved := n.call("GET "+unwritten+"/messages?limit=1", "").want(200, "browser_action").field("id")
 			if n.kill(); kind == "cluster" {
 				n = newNode(t, settings)
 			} else {
@@ -229,7 +235,9 @@ func TestOfADeadNodesTasksOnlyThoseThatHadNotWrittenAreRunAgain(t *testing.T) {
 			}
 			close(site.next(t))
 			n.until(unwritten, `"status":"stopped"`, `"output":14`)
-			n.call("GET "+unwritten+"/messages", "").want(200, "is run from its start")
+			if later := n.call("GET "+unwritten+"/messages?after="+unsaved, "").want(200, "is run from its start"); later.has("user_message") {
+				t.Errorf("the messages begin again: %s", later.body)
+			}
 			run := n.until(written, `"status":"error"`, `"isTaskSuccessful":false`, "1 write, which the site may have received", "/order", "not run again").field("runId")
 			n.until(idle, `"status":"stopped"`)
 			n.until("/api/v3/browsers/"+browser, `"status":"stopped"`, `"cdpUrl":null`)
@@ -241,6 +249,20 @@ func TestOfADeadNodesTasksOnlyThoseThatHadNotWrittenAreRunAgain(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnEmptySessionsFirstTaskIsRunAgainWithItsSecrets(t *testing.T) {
+	t.Parallel()
+	site, model := newGate(t), New(t)
+	n := newNode(t, model.Settings())
+	id := n.call("POST "+sessions, `{%s}`, withPin[1:]).want(200).field("id")
+	model.Say(Fetch(site.url+"/wait"), Python(`length = len(fetch("`+site.url+`/wait", headers={"Pin": secret("pin")}).text)`), Finish("", "length"))
+	n.call("POST "+sessions, `{"sessionId":%q,"task":"Fetch %s/wait"}`, id, site.url).want(200)
+	site.next(t)
+	n.kill()
+	n.start()
+	close(site.next(t))
+	n.until(sessions+"/"+id, `"status":"stopped"`, `"output":2`)
 }
 
 func TestANodeThatHungAndWasTakenForDeadSendsNoWrite(t *testing.T) {
@@ -285,8 +307,15 @@ func TestWithoutItsDatabaseANodeSaysSoSendsNoWriteAndComesBack(t *testing.T) {
 	for len(n.said("msg", "save the session")) == 0 {
 		time.Sleep(20 * time.Millisecond)
 	}
+	// Until its end is on record, the task may yet be run again.
+	for _, path := range []string{session, session + "/messages"} {
+		n.until(path, "cannot reach its database").want(503)
+	}
 	check(t, postgres.Start())
-	n.until(session, `"status":"error"`, "the database cannot be reached")
+	if ended := n.until(session, `"status":"error"`, "the database cannot be reached"); ended.has("user=rote") {
+		t.Errorf("a caller is told where the database is: %s", ended.body)
+	}
+	n.call("GET /metrics", "").want(200, `rote_misses_total{of="run",reason="script_failed"} 1`)
 	n.call("GET /readyz", "").want(200)
 	next := n.begin(workspace, waitThenOrder, withPin)
 	close(site.next(t))

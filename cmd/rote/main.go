@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,15 +24,7 @@ var errReported = errors.New("reported")
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // A second signal ends Rote at once.
-	root := &cobra.Command{
-		Use:           "rote",
-		Short:         "A model does a web task once. Rote reruns it with new values and no model.",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.AddCommand(runCommand(), batchCommand(), execCommand(), scriptsCommand(), actCommand(), observeCommand(), extractCommand(), cacheCommand(),
-		runsCommand(), profilesCommand(), serveCommand(), keysCommand(), backupCommand(), restoreCommand(), doctorCommand())
-	err := root.ExecuteContext(ctx)
+	err := rootCommand().ExecuteContext(ctx)
 	if err == nil {
 		return
 	}
@@ -42,6 +35,26 @@ func main() {
 		os.Exit(2)
 	}
 	os.Exit(1)
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "rote",
+		Short: "A model does a web task once. Rote reruns it with new values and no model.",
+		Example: `  rote run "Go to https://shop.example and return the price of @{{oak desk}}"    # learns
+  rote run "Go to https://shop.example and return the price of @{{elm chair}}"   # reruns`,
+		Version: version(), SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetVersionTemplate(versionLine())
+	root.AddCommand(runCommand(), batchCommand(), execCommand(), scriptsCommand(), actCommand(), observeCommand(), extractCommand(), cacheCommand(),
+		runsCommand(), profilesCommand(), serveCommand(), mcpCommand(), keysCommand(), backupCommand(), restoreCommand(), doctorCommand(), versionCommand())
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Example = "  source <(rote completion bash)"
+	for _, shell := range completion.Commands() {
+		shell.Example = "  rote completion " + shell.Name() + " > FILE"
+	}
+	return root
 }
 
 // withEngine opens an engine for the length of a command.
@@ -77,6 +90,9 @@ func withStore(cmd *cobra.Command, do func(*store.Store) error) error {
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
+	for _, each := range commands {
+		cmd.Example = strings.TrimPrefix(cmd.Example+"\n"+each.Example, "\n")
+	}
 	return cmd
 }
 

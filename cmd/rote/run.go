@@ -17,7 +17,7 @@ import (
 	"github.com/rote/rote/internal/schema"
 )
 
-// runFlags are those that run, exec and batch share.
+// runFlags are those that run, exec, batch and mcp share.
 type runFlags struct {
 	rote.RunOptions
 	schema  string
@@ -29,7 +29,6 @@ type runFlags struct {
 func (f *runFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.Workspace, "workspace", "default", "the `name` of the workspace that holds scripts and files")
-	flags.StringVar(&f.schema, "schema", "", "a `file` with a JSON schema that the result must fit")
 	flags.StringArrayVar(&f.secrets, "secret", nil, "the `name` of a secret, whose value is that environment variable's; NAME@a.example,b.example binds it to domains")
 	flags.StringVar(&f.Profile, "profile", "", "the `name` of the profile whose cookies and storage the run uses and keeps")
 	flags.BoolVar(&f.Record, "record", false, "make an MP4 of a run that uses the browser")
@@ -46,9 +45,14 @@ func (f *runFlags) addForTasks(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.MaxTime, "max-time", 0, "stop the agent after so long (default 15m)")
 }
 
+func (f *runFlags) addSchema(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.schema, "schema", "", "a `file` with a JSON schema that the result must fit")
+}
+
 // addForOne adds the flags of a command that has one result.
 func (f *runFlags) addForOne(cmd *cobra.Command) {
 	f.add(cmd)
+	f.addSchema(cmd)
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the result with its cache outcome, tokens, cost and time")
 }
 

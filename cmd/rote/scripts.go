@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -69,7 +70,28 @@ func scriptsCommand() *cobra.Command {
 			return engine.RemoveScript(cmd.Context(), workspace, args[0])
 		})
 
-	cmd := group("scripts", "Add, show, compare, roll back and delete scripts", append(versionCommands(&workspace), add, list, show, remove)...)
+	cmd := group("scripts", "Add, show, compare, roll back and delete scripts", append(historyCommands(&workspace), add, list, show, remove)...)
 	cmd.PersistentFlags().StringVar(&workspace, "workspace", "default", "the `name` of the workspace")
+	for _, each := range cmd.Commands() {
+		if strings.Contains(each.Use, "NAME") {
+			each.ValidArgsFunction = completeScripts(&workspace)
+		}
+	}
 	return cmd
+}
+
+// completeScripts offers a shell the names of a workspace's scripts, with their templates.
+func completeScripts(workspace *string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+		if len(args) == 0 {
+			_ = withEngine(cmd, rote.Options{Model: "none"}, func(engine *rote.Engine) error { // A shell has no place for an error.
+				scripts, err := engine.Scripts(cmd.Context(), *workspace)
+				for _, each := range scripts {
+					names = append(names, cobra.CompletionWithDesc(each.Name, inert(each.Template)))
+				}
+				return err
+			})
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	}
 }

@@ -20,10 +20,10 @@ func serveCommand() *cobra.Command {
 	var options engine.Options
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve the APIs of Browser Use and Stagehand",
-		Long: "Serve Browser Use's API under /api/v3, and Stagehand's under /v1/sessions. Every call needs a key: ROTE_API_KEY,\n" +
-			"or one from `rote keys`. If there is neither, a key is made and printed once. With ROTE_DATABASE_URL and\n" +
-			"ROTE_FILES_URL, any number of servers act as one.",
+		Short: "Serve the dashboard, and the APIs of Browser Use and Stagehand",
+		Long: "Serve the dashboard at /, Browser Use's API under /api/v3, and Stagehand's under /v1/sessions. Each needs a key:\n" +
+			"ROTE_API_KEY, or one from `rote keys`. If there is neither, a key is made and printed once. With ROTE_DATABASE_URL\n" +
+			"and ROTE_FILES_URL, any number of servers act as one.",
 		Example: "  rote serve --addr 127.0.0.1:7683",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -34,6 +34,18 @@ type Move struct {
 	Then    *Move           `json:"then,omitempty"`    // the move that this one makes possible
 }
 
+// Describe says what it does, with slots for values.
+func (m Move) Describe() string {
+	text := m.Method + " the " + m.Target.Describe(nil)
+	if m.Argument != "" {
+		text += ": " + m.Argument
+	}
+	if m.Then != nil {
+		text += ", then " + m.Then.Describe()
+	}
+	return text
+}
+
 // Answer says how to answer a confirm or prompt dialog. Without one, it is accepted as it is.
 type Answer struct {
 	Dismiss bool   `json:"dismiss,omitempty"`

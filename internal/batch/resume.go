@@ -46,6 +46,14 @@ func (b *batch) recall(ctx context.Context, workspace *store.Workspace) (*store.
 // resume decides whether the batch goes on from where it was, and if so passes the rows that are done. One that
 // has only read starts again wherever that is what gives a whole output.
 func (b *batch) resume() (bool, error) {
+	if b.kept.Stale && !b.Restart && !b.Resume {
+		return false, fmt.Errorf("what is kept of this batch is from a backup, and rows after the first %d may have written since; "+
+			"--resume runs those all the same, and --restart every row", b.kept.Rows)
+	} else if b.kept.Stale {
+		if err := b.kept.Trust(); err != nil {
+			return false, err
+		}
+	}
 	wrote, goesOn := b.kept.Wrote(), b.out.goesOn()
 	if b.Restart || !wrote && (b.kept.Rows == 0 || !b.Resume && !goesOn) {
 		if b.kept.Rows > 0 && !b.Restart {

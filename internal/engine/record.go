@@ -34,7 +34,7 @@ type record struct {
 }
 
 func (e *Engine) beginRecord(ctx context.Context, env *script.Env, name string, options Run) (*record, error) {
-	run, err := env.Workspace.BeginRun(ctx, name)
+	run, err := env.Workspace.BeginRun(ctx, name, options.Origin)
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,21 @@ type Recipe struct {
 	Yields   bool      `json:"yields,omitempty"`  // among a step's recipes, it answers only where no other does
 }
 
+// Describe names what it reads, as in "a list, each item {name, price}".
+func (r *Recipe) Describe() string {
+	var names []string
+	for _, field := range r.Fields {
+		names = append(names, field.Name)
+	}
+	switch {
+	case r.Item != nil:
+		return "a list, each item " + r.Item.Describe()
+	case names != nil:
+		return "{" + strings.Join(names, ", ") + "}"
+	}
+	return "one " + r.Type
+}
+
 // Sound reports whether a recipe that was read from a file can be applied.
 func (r *Recipe) Sound() bool {
 	return r != nil && (r.Item == nil || r.Item.Sound()) &&

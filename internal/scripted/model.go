@@ -37,8 +37,9 @@ type Model struct {
 type Reply struct {
 	// Text is the reply. In it, «pattern» stands for the first group of that regular expression in the question.
 	Text   string
-	Stop   string // "length" or "refusal"
-	Status int    // an HTTP error in the reply's place
+	Stop   string          // "length" or "refusal"
+	Status int             // an HTTP error in the reply's place
+	After  <-chan struct{} // if not nil, the reply waits for it
 }
 
 // Request is a question that the model has received.
@@ -135,6 +136,9 @@ func (m *Model) next(r *http.Request) Reply {
 func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	type object = map[string]any
 	reply := m.next(r)
+	if reply.After != nil {
+		<-reply.After
+	}
 	m.Hold.RLock()
 	defer m.Hold.RUnlock()
 	time.Sleep(m.Delay)

@@ -14,6 +14,7 @@ import (
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/guard"
 	"github.com/rote/rote/internal/server/browseruse"
+	"github.com/rote/rote/internal/server/dashboard"
 	"github.com/rote/rote/internal/server/front"
 	"github.com/rote/rote/internal/server/stagehand"
 	"github.com/rote/rote/internal/server/watch"
@@ -40,6 +41,9 @@ func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard
 	if err := e.Guard(g); err != nil {
 		return err
 	}
+	if shared.Sealer, err = e.Store.Cipher(ctx, e.Setting("ROTE_CLUSTER_KEY")); err != nil {
+		return err
+	}
 	keys, err := openKeys(ctx, e)
 	if err != nil {
 		return err
@@ -61,6 +65,7 @@ func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard
 	}
 	defer tasks.Close()
 	mux.Handle(browseruse.Prefix+"/", tasks)
+	mux.Handle("/", dashboard.New(shared, tasks))
 
 	server := &http.Server{
 		Handler: shared.OnlyOwn(mux), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,

@@ -26,7 +26,7 @@ func checkFinished(folder string) error {
 }
 
 // tables are those of rote.db, each after the ones that it refers to.
-var tables = []string{"workspaces", "runs", "writes", "versions", "setbacks", "keys", "sessions", "profiles", "signing_key"}
+var tables = []string{"workspaces", "runs", "writes", "versions", "setbacks", "learnings", "keys", "sessions", "profiles", "signing_key"}
 
 // Copied counts rows by their tables' names, and "files".
 type Copied map[string]int
@@ -44,6 +44,7 @@ func (s *Store) BackUp(ctx context.Context, folder string) (copied Copied, err e
 	if err := Folder(folder).Write(unfinished, strings.NewReader("")); err != nil {
 		return nil, err
 	}
+	_ = os.Chmod(folder, 0o700) // Not every disk has permissions.
 	to := &Store{folder: folder, node: newNode()}
 	if err := to.openFolder(ctx); err != nil {
 		return nil, err
@@ -60,6 +61,10 @@ func (s *Store) BackUp(ctx context.Context, folder string) (copied Copied, err e
 	if err == nil && s.Shared() {
 		err = to.writeScripts(ctx)
 	}
+	batches, _ := os.ReadDir(to.batches()) // There may be none.
+	for _, batch := range batches {
+		err = cmp.Or(err, Folder(to.batches()).Write(batch.Name()+"/"+staleFile, strings.NewReader("")))
+	}
 	// So it can be read from a disk that cannot be written.
 	if err == nil {
 		err = errors.Join(change(ctx, to.db, "leave_wal"), to.Entries.with(ctx, func(ctx context.Context, db *database) error { return change(ctx, db, "leave_wal") }))
@@ -70,7 +75,7 @@ func (s *Store) BackUp(ctx context.Context, folder string) (copied Copied, err e
 	return copied, Folder(folder).Remove(unfinished)
 }
 
-// Restore copies a backup or another data folder into a store that is not yet in use. It does not change the folder.
+// Restore copies a backup or another data folder into a store that is not yet in use. It changes no data there.
 // If it fails it can be tried again.
 func (s *Store) Restore(ctx context.Context, folder string) (Copied, error) {
 	scratch, err := os.MkdirTemp(s.folder, "restore-")

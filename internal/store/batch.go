@@ -19,6 +19,7 @@ import (
 const (
 	batchFormat  = 1
 	bookmarkFile = "bookmark"
+	staleFile    = "from-backup"
 	// bookmarkBytes is within one sector, so that a bookmark is written whole or not at all.
 	bookmarkBytes = 512
 )
@@ -31,6 +32,8 @@ type Batch struct {
 	Bookmark
 	// Marks are as they were found, by row.
 	Marks map[int]Mark
+	// Stale says that it has come from a backup, and so may have gone further.
+	Stale bool
 
 	folder Folder
 	file   *os.File
@@ -132,6 +135,8 @@ func (b *Batch) read() error {
 			content, err = read(b.folder, file.Name)
 		}
 		switch row, _ := strconv.Atoi(file.Name); {
+		case file.Name == staleFile:
+			b.Stale = true
 		case err != nil || len(content) == 0:
 		case file.Name == bookmarkFile:
 			if err = json.Unmarshal(content, &b.Bookmark); b.Format > batchFormat {
@@ -181,6 +186,9 @@ func (b *Batch) Unmark(row int) error {
 	}
 	return nil
 }
+
+// Trust takes a Stale batch for what it says.
+func (b *Batch) Trust() error { return b.folder.Remove(staleFile) }
 
 // Forget deletes all that is kept.
 func (b *Batch) Forget() error {

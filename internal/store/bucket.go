@@ -108,7 +108,7 @@ func (b bucket) with(name string, limit time.Duration, do func(ctx context.Conte
 	case reply.StatusCode == http.StatusPreconditionFailed || reply.Code == "ConditionalRequestConflict":
 		return fmt.Errorf("%.100q: %w", name, fs.ErrExist)
 	}
-	return fmt.Errorf("%w: %.100s: %w", ErrBucket, name, err)
+	return fmt.Errorf("%w: %.100s: %w", ErrBucket, name, withoutAddress(err))
 }
 
 func (b bucket) under(folder string) Tree {

@@ -25,7 +25,7 @@ var (
 // queriesOf returns by name the queries that all databases have and those of one, each as translate has it.
 func queriesOf(dialect string, translate func(string) string) map[string]string {
 	named := map[string]string{}
-	for _, name := range []string{"common", "backup", dialect} {
+	for _, name := range []string{"common", "backup", "views", dialect} {
 		file, _ := queryFiles.ReadFile("sql/" + name + ".sql") // It is embedded.
 		for _, part := range strings.Split(string(file), "-- name: ")[1:] {
 			name, query, _ := strings.Cut(part, "\n")

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,7 +12,7 @@ func TestRunsAreRecordedAndPruned(t *testing.T) {
 	both(t, func(t *testing.T, place Place) {
 		s, ctx := open(t, place), t.Context()
 		w := workspace(t, s)
-		old, hit, going := must(w.BeginRun(ctx, script)), must(w.BeginRun(ctx, script)), must(w.BeginRun(ctx, ""))
+		old, hit, going := must(w.BeginRun(ctx, script, "")), must(w.BeginRun(ctx, script, "")), must(w.BeginRun(ctx, "", ""))
 		check(t, Folder(s.RunFile(old.ID, "")).Write(Screenshot, strings.NewReader("PNG")))
 		check(t, s.KeepRunFile(old.ID, Screenshot))
 		check(t, old.End(ctx, Outcome{Status: "failed", Error: "a \x00 \xff page", HasFiles: true}))
@@ -31,12 +32,42 @@ func TestRunsAreRecordedAndPruned(t *testing.T) {
 	})
 }
 
+func TestViewsAddUpAProjectsRuns(t *testing.T) {
+	both(t, func(t *testing.T, place Place) {
+		s, ctx := open(t, place), t.Context()
+		w, start := workspace(t, s), time.Now().Add(-time.Minute)
+		save(t, w, "pass", "learned")
+		for _, end := range []ending{
+			{Outcome{Status: "ok", Cache: "MISS", InputTokens: 900, OutputTokens: 100, Cost: new(0.5)}, time.Now().Add(time.Minute)},
+			{Outcome{Status: "ok", Cache: "HIT", Cost: new(0.0)}, time.Now()},
+			{Outcome{Status: "ok", Cache: "HIT", InputTokens: 400, Cost: new(0.25)}, time.Now()},
+			{Outcome{Status: "failed", Cache: "HIT", Error: "No Button"}, time.Now()},
+		} {
+			check(t, s.endRun(ctx, must(w.BeginRun(ctx, script, "its session")).ID, end))
+		}
+		check(t, s.PruneRuns(ctx, time.Hour, 3)) // What learning took is still known.
+		tallies := must(s.Tallies(ctx, DefaultProject, start, time.Hour))
+		hits := tallies[slices.IndexFunc(tallies, func(t Tally) bool { return t.Status == "ok" })]
+		equal(t, fmt.Sprint(len(tallies), hits.Period, hits.Runs, (hits.SavedMS+30_000)/60_000, hits.SavedTokens, hits.SavedUSD), "2 0 2 2 1600 0.75")
+		view := must(s.Scripts(ctx, DefaultProject))[0]
+		equal(t, fmt.Sprint(view.Hits, view.LastFailed >= view.LastGood, view.Number, view.Workspace), "2 true 1default")
+		failed := must(s.FindRuns(ctx, DefaultProject, RunFilter{Text: "no b", Script: script, WorkspaceID: w.ID()}, 9))
+		equal(t, must(s.Run(ctx, DefaultProject, failed[0].ID)).Session, "its session")
+		equal(t, len(must(s.FindRuns(ctx, DefaultProject, RunFilter{Before: failed[0].Place, Status: "ok", Cache: "HIT"}, 9))), 2)
+		equal(t, len(must(s.Tallies(ctx, "other", start, time.Hour)))+len(must(s.Scripts(ctx, "other")))+len(must(s.FindRuns(ctx, "other", RunFilter{}, 9))), 0)
+
+		check(t, s.Entries.Write(ctx, []Entry{{ID: "a", Project: "p", Method: "act", Route: "Shop.test", Hits: 3, InputTokens: 10}, {ID: "b", Project: "p"}}, nil, 9))
+		equal(t, must(s.Entries.Sums(ctx, "p")), EntrySums{2, 3, 30})
+		equal(t, fmt.Sprint(len(must(s.Entries.Search(ctx, "p", "act", "shop", 9, 0))), must(s.Entries.Search(ctx, "p", "", "", 9, 1))[0].ID), "1b")
+	})
+}
+
 func TestTheRunsOfADeadNodeEndWithWhatIsKnown(t *testing.T) {
 	both(t, func(t *testing.T, place Place) {
 		dying, living, s, ctx := open(t, place), open(t, place), open(t, place), t.Context()
-		must(workspace(t, dying).BeginRun(ctx, ""))
-		check(t, must(workspace(t, dying).BeginRun(ctx, "")).Journal(ctx, "click Pay"))
-		must(workspace(t, living).BeginRun(ctx, ""))
+		must(workspace(t, dying).BeginRun(ctx, "", ""))
+		check(t, must(workspace(t, dying).BeginRun(ctx, "", "")).Journal(ctx, "click Pay"))
+		must(workspace(t, living).BeginRun(ctx, "", ""))
 		check(t, dying.Close())
 		var dead []string
 		for deadline := time.Now().Add(time.Minute); len(dead) == 0 && time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
@@ -61,8 +92,8 @@ func TestASessionHasOneHolderAndOneThatHasWrittenIsNotRunAgain(t *testing.T) {
 		equal(t, must(second.Holder(ctx, "s", false)), Holder{"p", AgentSession, first.Node(), "http://first"})
 
 		// The first is taken for dead, and then wants to write.
-		equal(t, must(second.ReleaseSession(ctx, old)), true)
-		equal(t, must(second.ReleaseSession(ctx, old)), false)
+		equal(t, must(second.ReleaseSession(ctx, old, old)), true)
+		equal(t, must(second.ReleaseSession(ctx, old, old)), false)
 		now := must(second.TakeSession(ctx, "s", "http://second"))
 		equal(t, string(now.Sealed), "\x00\x01")
 		old.Wrote, old.Sealed = "1 write", nil
@@ -73,13 +104,14 @@ func TestASessionHasOneHolderAndOneThatHasWrittenIsNotRunAgain(t *testing.T) {
 		now.Wrote, now.Sealed, now.Messages = "1 write", nil, ""
 		check(t, second.SaveSession(ctx, now))
 		for _, seen.Live = range []bool{true, false} {
-			equal(t, must(first.ReleaseSession(ctx, seen)), false)
+			equal(t, must(first.ReleaseSession(ctx, seen, seen)), false)
 		}
 		seen = must(first.Session(ctx, "s"))
 		equal(t, fmt.Sprint(seen.Messages, seen.Sealed == nil, must(first.SessionsOf(ctx, second.Node())), must(first.CountLive(ctx, "p"))), "[]true [s] 1")
-		equal(t, must(first.ReleaseSession(ctx, seen)), false)
+		equal(t, must(first.ReleaseSession(ctx, seen, seen)), false)
 		seen.Live = false
-		equal(t, must(first.ReleaseSession(ctx, seen)), true)
+		equal(t, must(first.ReleaseSession(ctx, Session{ID: "s", Turn: seen.Turn, Wrote: seen.Wrote, Body: "an older one"}, seen)), false)
+		equal(t, must(first.ReleaseSession(ctx, seen, seen)), true)
 		_, err = first.TakeSession(ctx, "s", "")
 		equal(t, err, ErrNotFound)
 

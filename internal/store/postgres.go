@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -100,6 +102,23 @@ func explained(err error) error {
 	return err
 }
 
+// withoutAddress leaves of a connection's error what any caller may know. A run's error can quote it.
+func withoutAddress(err error) error {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return failure
+	} else if !passing(err) || errors.Is(err, ErrLost) {
+		return err
+	} else if number, ok := errors.AsType[syscall.Errno](err); ok {
+		return number
+	}
+	if failure, ok := errors.AsType[*net.DNSError](err); ok {
+		return &net.DNSError{Err: failure.Err, Name: "of its host"}
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		return os.ErrDeadlineExceeded
+	}
+	return io.ErrUnexpectedEOF
+}
+
 func tryPostgres(ctx context.Context, do func(context.Context) error) error {
 	start := time.Now()
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
@@ -108,12 +127,12 @@ func tryPostgres(ctx context.Context, do func(context.Context) error) error {
 		if cancel(); errors.Is(ctx.Err(), context.Canceled) && err != nil {
 			return context.Cause(ctx)
 		} else if err == nil || !passing(err) || time.Since(start) > outageTime {
-			return explained(err)
+			return explained(withoutAddress(err))
 		}
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
-			return explained(err)
+			return explained(withoutAddress(err))
 		}
 	}
 }

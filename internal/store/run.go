@@ -53,13 +53,13 @@ type Record struct {
 	Started, Ended int64
 }
 
-// BeginRun records the start of a run of the script with this name, which may be "".
-func (w *Workspace) BeginRun(ctx context.Context, script string) (*Run, error) {
+// BeginRun records the start of a run of the script with this name, for an API's session. Either may be "".
+func (w *Workspace) BeginRun(ctx context.Context, script, session string) (*Run, error) {
 	s := w.store
 	run := &Run{store: s, ID: uuid.NewString()}
 	err := s.join(ctx)
 	if err == nil {
-		err = s.db.jot(ctx, "begin_run", run.ID, w.id, script, time.Now().UnixMilli(), s.node.id)
+		err = s.db.jot(ctx, "begin_run", run.ID, w.id, script, time.Now().UnixMilli(), s.node.id, session)
 	}
 	if err != nil {
 		if s.Shared() { // It may have been recorded, with the answer lost.
@@ -92,6 +92,9 @@ func (s *Store) endRun(ctx context.Context, id string, end ending) error {
 	steps, _ := json.Marshal(append([]Step{}, end.Steps...)) // Texts and numbers always encode.
 	err := s.db.jot(ctx, "end_run", end.Status, end.Cache, end.Error, string(steps), end.InputTokens, end.OutputTokens, end.Cost,
 		end.HasFiles, end.at.UnixMilli(), id)
+	if err == nil && end.Status == "ok" && end.Cache == "MISS" {
+		err = s.db.jot(ctx, "note_learning", id)
+	}
 	if s.noteEnding(id, end, err); err != nil {
 		return fmt.Errorf("record the run's end: %w", err)
 	}

@@ -48,9 +48,9 @@ func (s *Store) AddSession(ctx context.Context, one Session) error {
 	return change(ctx, s.db, "add_session", one.ID, one.Project, one.Kind, one.Body, one.Messages, one.Node, one.Address, one.Turn, one.Sealed, time.Now().UnixMilli())
 }
 
-// SaveSession updates one in its Turn, or returns ErrTaken. Empty Messages stay as they were, and a nil Sealed is erased.
+// SaveSession updates one in its Turn, or returns ErrTaken. Empty Messages stay as they were.
 func (s *Store) SaveSession(ctx context.Context, one Session) error {
-	count, err := s.db.exec(ctx, "save_session", one.ID, one.Turn, one.Live, one.Body, one.Messages, one.Wrote, one.Sealed != nil, time.Now().UnixMilli())
+	count, err := s.db.exec(ctx, "save_session", one.ID, one.Turn, one.Live, one.Body, one.Messages, one.Wrote, one.Sealed, time.Now().UnixMilli())
 	if err == nil && count == 0 {
 		return ErrTaken
 	}
@@ -65,10 +65,10 @@ func (s *Store) TakeSession(ctx context.Context, id, address string) (Session, e
 	return only(collect(ctx, s.db, sessionFields, "take_session", id, s.node.id, address, rand.Text(), time.Now().UnixMilli()))
 }
 
-// ReleaseSession takes a session from its holder: to wait for another if it is Live, else to end. It reports false, and
-// changes nothing, if the holder has begun a write or ended the task since the session was read.
-func (s *Store) ReleaseSession(ctx context.Context, one Session) (bool, error) {
-	count, err := s.db.exec(ctx, "release_session", one.ID, one.Turn, one.Wrote, one.Live, one.Body, one.Messages, time.Now().UnixMilli())
+// ReleaseSession takes a session from its holder: to wait for another if next is Live, else to end. It reports false, and
+// changes nothing, if the holder has begun a write or changed the session since it was seen.
+func (s *Store) ReleaseSession(ctx context.Context, seen, next Session) (bool, error) {
+	count, err := s.db.exec(ctx, "release_session", seen.ID, seen.Turn, seen.Wrote, next.Live, next.Body, next.Messages, time.Now().UnixMilli(), seen.Body)
 	return count > 0, err
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/rote/rote/internal/proc"
 )
 
-var sqliteQueries = queriesOf("sqlite", strings.NewReplacer("greatest(", "max(").Replace)
+var sqliteQueries = queriesOf("sqlite", strings.NewReplacer("greatest(", "max(", "strpos(", "instr(").Replace)
 
 func connectSQLite(file string, options url.Values) (*database, error) {
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: file, RawQuery: options.Encode()}).String())

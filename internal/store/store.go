@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 
@@ -41,6 +42,7 @@ type Store struct {
 
 	folder string
 	db     *database
+	reader *database // for long queries, which are not to keep runs waiting
 	files  Tree
 	locks  locks
 	node   *node
@@ -74,6 +76,9 @@ func (s *Store) openFolder(ctx context.Context) (err error) {
 	s.Entries, s.files, s.locks = &Entries{folder: s.folder}, Folder(s.folder), fileLocks(filepath.Join(s.folder, "locks"))
 	// Full synchronisation, because the journal must survive a power cut that the site's order survives.
 	s.db, err = openSQLite(ctx, s.folder, "rote", 1, "busy_timeout(30000)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)")
+	if err == nil { // It connects on first use.
+		s.reader, err = connectSQLite(filepath.Join(s.folder, "rote.db"), url.Values{"_pragma": {"busy_timeout(30000)", "query_only(ON)"}})
+	}
 	return err
 }
 
@@ -85,7 +90,7 @@ func (s *Store) openShared(ctx context.Context, place Place) error {
 	if s.db, s.locks, err = openPostgres(ctx, place.DatabaseURL); err != nil {
 		return fmt.Errorf("ROTE_DATABASE_URL: %w", err)
 	}
-	s.Entries, s.files = &Entries{shared: s.db}, files
+	s.Entries, s.files, s.reader = &Entries{shared: s.db}, files, s.db
 	if err := files.create(ctx); err != nil {
 		return errors.Join(fmt.Errorf("ROTE_FILES_URL: %w", err), s.Close())
 	}
@@ -117,5 +122,5 @@ func (s *Store) Close() error {
 	err := s.Entries.close()
 	s.leave()
 	s.locks.close()
-	return errors.Join(err, s.db.close())
+	return errors.Join(err, s.reader.Close(), s.db.close())
 }

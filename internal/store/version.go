@@ -2,11 +2,13 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"time"
 )
 
@@ -94,6 +96,33 @@ func (w *Workspace) Versions(ctx context.Context, name string) ([]Version, error
 	}
 	return collect(ctx, w.store.db, func(v *Version) []any { return []any{&v.Number, &v.Content, &v.Reason, &v.Restores, &v.Created} },
 		"versions", w.id, name)
+}
+
+// RollBack makes an earlier version of a script its newest, and returns that earlier one. With 0 it takes the one before
+// the present one, and so goes further back each time.
+func (w *Workspace) RollBack(ctx context.Context, name string, number int) (Version, error) {
+	versions, err := w.Versions(ctx, name)
+	if err != nil || len(versions) == 0 {
+		return Version{}, cmp.Or(err, absent(name))
+	}
+	find := func(number int) int {
+		return slices.IndexFunc(versions, func(v Version) bool { return v.Number == number })
+	}
+	at := find(number)
+	if number == 0 {
+		for at = len(versions) - 1; at >= 0 && versions[at].Restores != 0; {
+			at = find(versions[at].Restores)
+		}
+		if at--; at < 0 {
+			return Version{}, errors.New("the script has no earlier version")
+		}
+	} else if at < 0 {
+		return Version{}, fmt.Errorf("the script has no version %d; it has %d to %d", number, versions[0].Number, versions[len(versions)-1].Number)
+	}
+	old := versions[at]
+	return old, w.Save(ctx, name, func([]byte) Version {
+		return Version{Content: old.Content, Reason: fmt.Sprintf("rolled back to version %d", old.Number), Restores: old.Number}
+	})
 }
 
 // RemoveScript deletes a script and its versions.

@@ -84,6 +84,9 @@ func (s *Store) Workspaces(ctx context.Context, project string, most, skip int) 
 	return some, total, err
 }
 
+// ID returns the one by which WorkspaceByID finds it.
+func (w *Workspace) ID() string { return w.id }
+
 // Rename gives the workspace another name.
 func (w *Workspace) Rename(ctx context.Context, name string) error {
 	return change(ctx, w.store.db, "rename_workspace", name, time.Now().UnixMilli(), w.id)

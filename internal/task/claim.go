@@ -33,6 +33,19 @@ func (p Policy) Paused(setbacks store.Setbacks) time.Time {
 	return setbacks.Last.Add(p.Pause)
 }
 
+// State returns that of a script with these setbacks: ready, unproved, paused, or for no file damaged.
+func (p Policy) State(file *script.File, setbacks store.Setbacks) string {
+	switch {
+	case file == nil:
+		return "damaged"
+	case time.Now().Before(p.Paused(setbacks)):
+		return "paused"
+	case file.Unproved():
+		return "unproved"
+	}
+	return "ready"
+}
+
 // take waits for the claim. It fails with script.ErrSuperseded if the script has changed since it was read.
 func (r *run) take(ctx context.Context) (paused time.Time, err error) {
 	if r.env.Visit != nil { // The run that has the claim may need this one's turn at the host.

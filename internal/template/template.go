@@ -109,6 +109,22 @@ func (t Task) Blanked() string {
 	return words.Clean(strings.Join(t.Parts, opener+closer))
 }
 
+// Fill writes a blanked task with these values, or says which of them cannot stand in brackets.
+func Fill(blanked string, values []string) (string, error) {
+	parts := strings.Split(blanked, opener+closer)
+	if len(values) != len(parts)-1 {
+		return "", fmt.Errorf("the task takes %d values, and was given %d", len(parts)-1, len(values))
+	}
+	text := parts[0]
+	for i, value := range values {
+		if alone, err := Parse("a" + opener + value + closer); err != nil || len(alone.Params) != 1 || alone.Params[0] != value || alone.Parts[1] != "" {
+			return "", fmt.Errorf("value %d cannot stand in brackets: it has %s, %s or a line break, or is too long", i+1, opener, closer)
+		}
+		text += opener + value + closer + parts[i+1]
+	}
+	return text, nil
+}
+
 // Template is what tasks that share a script have in common.
 func (t Task) Template() string {
 	return strings.ToLower(t.Blanked())

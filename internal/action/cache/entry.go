@@ -44,6 +44,27 @@ func (e entry) sound() bool {
 	}[e.Method]
 }
 
+// Remembers says in words what a stored entry does, or nothing if it has another format.
+func Remembers(stored store.Entry) (lines []string) {
+	e := entry{Entry: stored}
+	switch {
+	case json.Unmarshal([]byte(stored.Body), &e.body) != nil || !e.sound():
+	case e.Move != nil:
+		lines = append(lines, e.Move.Describe())
+	case e.Sighting != nil && e.Sighting.Set != nil:
+		lines = append(lines, fmt.Sprintf("%d elements of one kind, while the page has the same ones", len(e.Sighting.Moves)))
+	case e.Sighting != nil:
+		for _, move := range e.Sighting.Moves {
+			lines = append(lines, move.Describe())
+		}
+	case e.Recipe != nil:
+		lines = append(lines, "read "+e.Recipe.Describe()+" from the page")
+	default:
+		lines = append(lines, "a model's answer, while the text that it came from is unchanged")
+	}
+	return lines
+}
+
 // find returns the entries that have one of the keys or families.
 func (j *job) find(ctx context.Context, keys, families []string) (found []entry) {
 	if j.Bypass || j.broken != nil {

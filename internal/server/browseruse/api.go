@@ -3,7 +3,6 @@ package browseruse
 
 import (
 	"context"
-	"crypto/cipher"
 	"errors"
 	"net/http"
 	"sync"
@@ -30,7 +29,6 @@ type API struct {
 	store        *store.Store
 	routes       huma.API
 	signingKey   []byte
-	sealer       cipher.AEAD
 	queue        *queue.Queue // nil unless the store is shared
 	waiting      atomic.Int64 // tasks that this node has, and has no slot for
 	stopSweeping func()
@@ -54,9 +52,6 @@ func New(ctx context.Context, server front.Server) (*API, error) {
 	a := &API{
 		ServeMux: http.NewServeMux(), Server: server, store: server.Engine.Store, signingKey: []byte(key),
 		sessions: map[string]*session{}, loans: map[string]*loan{},
-	}
-	if a.sealer, err = a.store.Cipher(ctx, server.Engine.Setting("ROTE_CLUSTER_KEY")); err != nil {
-		return nil, err
 	}
 	config := huma.DefaultConfig("Rote", "3")
 	config.Info.Description = "Browser Use's v3 API, as Rote serves it. Request fields may also be written in snake_case."

@@ -86,7 +86,7 @@ func (a *API) createBrowser(c caller, in *struct {
 		return nil, err
 	}
 	if !a.TakeSlot() {
-		return nil, refuse(http.StatusTooManyRequests, "the server has its limit of %d sessions; stop one, or raise ROTE_MAX_SESSIONS", cap(a.Slots))
+		return nil, a.errNoSlot()
 	}
 	l := &loan{project: c.project, turn: rand.Text(), view: Browser{
 		ID: terms.ID, Status: active, Metadata: merged(nil, in.Body.Metadata), StartedAt: now(), ProxyUsedMB: "0", ProxyCost: "0", BrowserCost: "0",

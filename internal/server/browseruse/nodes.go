@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,7 +62,7 @@ func (a *API) passOn(w http.ResponseWriter, r *http.Request, project string, bod
 			if time.Now().After(*hold) {
 				return false, nil
 			}
-		case holder.Node == "" && followUp:
+		case holder.Node == "" && !stops(r, id, body):
 			return false, nil
 		case holder.Node == "": // To stop a task is for its holder.
 			a.adopt(r.Context(), id, false)
@@ -88,6 +89,13 @@ func (a *API) passOn(w http.ResponseWriter, r *http.Request, project string, bod
 		}
 	}
 	return false, nil
+}
+
+// stops reports whether a request is a good one to stop or delete a session.
+func stops(r *http.Request, id string, body []byte) bool {
+	var asked struct{ Strategy string }
+	route := r.Method + strings.TrimPrefix(r.URL.Path, Prefix+"/sessions/"+id)
+	return route == http.MethodDelete || route == "POST/stop" && json.Unmarshal(body, &asked) == nil && slices.Contains([]string{"", "session", "task"}, asked.Strategy)
 }
 
 var errOutOfReach = refuse(http.StatusServiceUnavailable, "%v; try again", front.ErrUnsent)

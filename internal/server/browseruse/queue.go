@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/queue"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/store"
@@ -39,9 +38,9 @@ func (a *API) queueDepth() float64 {
 	return float64(int64(count) + a.waiting.Load())
 }
 
-// seal encrypts a session's first request, which has its secrets.
-func (a *API) seal(id string, request RunRequest) []byte {
-	return a.sealer.Seal(nil, nil, schema.Encode(request), []byte(id))
+// seal encrypts a session's requests up to its first task. They have its secrets.
+func (a *API) seal(id string, requests ...RunRequest) []byte {
+	return a.Sealer.Seal(nil, nil, schema.Encode(requests), []byte(id))
 }
 
 // add records a new session. If that fails it may be on record all the same, and must not then be run.
@@ -123,23 +122,18 @@ func (a *API) adopt(ctx context.Context, id string, slot bool) (done <-chan stru
 	return s.task.done
 }
 
-func (a *API) unseal(ctx context.Context, stored store.Session) (job, error) {
-	var request RunRequest
-	plain, err := a.sealer.Open(nil, nil, stored.Sealed, []byte(stored.ID))
-	if err != nil || json.Unmarshal(plain, &request) != nil {
+func (a *API) unseal(ctx context.Context, stored store.Session) (j job, err error) {
+	var requests []RunRequest
+	plain, err := a.Sealer.Open(nil, nil, stored.Sealed, []byte(stored.ID))
+	if err != nil || json.Unmarshal(plain, &requests) != nil {
 		return job{}, errors.New("the task cannot be read, since the server's cluster key has changed; it has not written")
 	}
-	j, err := a.jobOf(caller{Context: ctx, project: stored.Project}, request, engine.Run{})
-	if err != nil {
-		return job{}, gone(err)
+	for _, request := range requests {
+		if j, err = a.jobOf(caller{Context: ctx, project: stored.Project}, request, j.run); errors.Is(err, store.ErrNotFound) {
+			return job{}, errors.New("the task's workspace or profile was deleted while it waited")
+		} else if err != nil {
+			return job{}, err
+		}
 	}
 	return j, nil
-}
-
-// gone says in a task's words that something which it names has been deleted while it waited.
-func gone(err error) error {
-	if errors.Is(err, store.ErrNotFound) {
-		return errors.New("the task's workspace or profile was deleted while it waited")
-	}
-	return err
 }

@@ -25,14 +25,25 @@ func (s *session) save(withMessages bool) error {
 	if s.lost {
 		return store.ErrTaken
 	}
-	err := s.api.store.SaveSession(context.Background(), s.record(withMessages || s.unsaved))
+	err := s.api.store.SaveSession(context.Background(), s.record(withMessages || s.unsaved != nil))
 	if errors.Is(err, store.ErrTaken) {
 		s.lose()
-	} else if err != nil && !s.unsaved {
+	} else if err != nil && s.unsaved == nil {
 		s.api.Watch.Log.Error("save the session", "session", s.id, "run", s.kept.RunID, "error", err)
 	}
-	s.unsaved = err != nil
+	s.unsaved = err
 	return err
+}
+
+// unshown returns why a task's end cannot be shown yet, or nil. Until that is on record another node may run the task, or
+// end it otherwise, and a caller who had seen it fail might send it again. It is called under the lock.
+func (s *session) unshown() error {
+	if s.lost {
+		return store.ErrTaken
+	} else if s.busy() {
+		return nil
+	}
+	return s.unsaved
 }
 
 // writing comes before each write. Once it has returned, no other node runs the task; and if one does, it fails.
@@ -68,7 +79,7 @@ func (a *API) drop(s *session) {
 // catchUp saves a session that could not be saved before, or of which it is in doubt whether it is still this node's.
 func (s *session) catchUp(doubt bool) {
 	s.change(func() {
-		if s.unsaved || doubt && !s.ended {
+		if s.unsaved != nil || doubt && !s.ended {
 			_ = s.save(true) // The next sweep tries again.
 		}
 	})
@@ -89,12 +100,12 @@ func (s *session) close() {
 	s.catchUp(false)
 }
 
-// settle lets go of all that an ended session holds. One that is not yet saved stays, to answer for itself.
+// settle lets go of all that an ended session holds. One that is not yet saved stays, for the next sweep.
 func (s *session) settle() {
 	var free, forget bool
 	s.change(func() {
 		free, s.settled = s.ended && !s.settled, s.ended
-		forget = s.ended && !s.forgotten && (!s.unsaved || s.lost || s.api.isClosed())
+		forget = s.ended && !s.forgotten && (s.unsaved == nil || s.lost || s.api.isClosed())
 		s.forgotten = s.forgotten || forget
 	})
 	if forget {

@@ -49,10 +49,11 @@ type session struct {
 	idle      *time.Timer
 	slot      bool
 	ended     bool
-	sealed    []byte   // nil once its task cannot be run again
-	writes    []string // that its task has begun
-	unsaved   bool
-	lost      bool // its record is no longer this node's
+	sealed    []byte      // nil once its task cannot be run again
+	writes    []string    // that its task has begun
+	unsaved   error       // why its last save has failed
+	opening   *RunRequest // that began it, until it has a task
+	lost      bool        // its record is no longer this node's
 	settled   bool
 	forgotten bool
 }
@@ -80,7 +81,7 @@ func (s *session) busy() bool { return s.task != nil && !closed(s.task.done) }
 // say adds a message. It is called under the lock.
 func (s *session) say(kind, text string) {
 	message := Message{
-		ID: uuid.NewString(), SessionID: s.id, Role: map[bool]string{true: "human", false: "ai"}[kind == "user_message"], Type: kind,
+		ID: uuid.Must(uuid.NewV7()).String(), SessionID: s.id, Role: map[bool]string{true: "human", false: "ai"}[kind == "user_message"], Type: kind,
 		Data: words.Shorten(text, maxMessage), Summary: words.Shorten(words.Clean(text), 200), CreatedAt: now(),
 	}
 	if s.kept.UpdatedAt = message.CreatedAt; len(s.messages) < maxMessages || kind == "user_message" || kind == "completion" {
@@ -112,18 +113,22 @@ func (s *session) accept(j job) {
 }
 
 // follow gives an idle session its next task. It is called under the lock.
-func (s *session) follow(j job, workspace *string) error {
+func (s *session) follow(j job, request RunRequest) error {
 	if s.ended || s.busy() {
 		return notIdle(s.kept.Status)
 	}
 	before, said := s.kept, len(s.messages)
 	s.accept(j)
-	s.kept.WorkspaceID = cmp.Or(workspace, s.kept.WorkspaceID)
+	s.kept.WorkspaceID = cmp.Or(request.WorkspaceID, s.kept.WorkspaceID)
+	if s.opening != nil { // It has no page to lose yet.
+		s.sealed = s.api.seal(s.id, *s.opening, request)
+	}
 	if err := s.save(true); err != nil {
-		s.kept, s.messages = before, s.messages[:said]
+		s.kept, s.messages, s.sealed = before, s.messages[:said], nil
 		return err
 	}
 	s.idle.Stop()
+	s.opening = nil
 	j.run.Carry = s.run.Carry
 	s.launch(j, nil)
 	return nil
@@ -211,10 +216,8 @@ func (s *session) finish(asked bool) {
 	default:
 		s.end(stopped)
 	}
-	// What a caller has seen is not to be undone by a crash.
-	if s.sealed = nil; s.save(true) != nil && !s.lost {
-		k.Warning = strings.TrimPrefix(k.Warning+"; this result could not be stored at once", "; ")
-	}
+	s.sealed = nil
+	_ = s.save(true) // The next sweep tries again.
 	s.task.cancel(nil)
 	close(s.task.done)
 	s.api.mu.Lock()
@@ -245,7 +248,7 @@ func (s *session) end(status string) {
 	if s.kept.Status, s.kept.UpdatedAt, s.ended = status, now(), true; s.idle != nil {
 		s.idle.Stop()
 	}
-	if s.run.Secrets = nil; s.slot && s.run.Carry == nil {
+	if s.run.Secrets, s.opening = nil, nil; s.slot && s.run.Carry == nil {
 		s.slot = false
 		<-s.api.Slots
 	}
@@ -278,9 +281,9 @@ func (s *session) stop(cause error, whole bool) <-chan struct{} {
 	return done
 }
 
-// view returns the session as it is, after a short wait if it is rerunning a script or the server is stopping. If it is
-// no longer this node's, only its record can say.
-func (s *session) view(ctx context.Context, wait bool) (k kept, ours bool) {
+// view returns the session as it is, after a short wait if it is rerunning a script or the server is stopping. With
+// store.ErrTaken, only its record can say.
+func (s *session) view(ctx context.Context, wait bool) (k kept, err error) {
 	var last *attempt
 	var until time.Time
 	s.change(func() { last, until = s.task, s.kept.Hold })
@@ -299,9 +302,9 @@ func (s *session) view(ctx context.Context, wait bool) (k kept, ours bool) {
 		if k = s.kept; wait && last != nil && closed(last.done) && !closed(last.seen) {
 			close(last.seen)
 		}
-		k.Recordings, ours = slices.Clone(k.Recordings), !s.lost
+		k.Recordings, err = slices.Clone(k.Recordings), s.unshown()
 	})
-	return k, ours
+	return k, err
 }
 
 // awaitSeen waits for the session's task to end, and then for its caller to ask.

@@ -27,6 +27,10 @@ func (a *API) sessionRoutes() {
 
 var errDraining = refuse(http.StatusServiceUnavailable, "the server is stopping")
 
+func (a *API) errNoSlot() error {
+	return refuse(http.StatusTooManyRequests, "the server has its limit of %d sessions; stop one, or raise ROTE_MAX_SESSIONS", cap(a.Slots))
+}
+
 func (a *API) isDraining() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -97,7 +101,7 @@ func (a *API) createSession(c caller, in *runInput) (*reply[Session], error) {
 func (a *API) begin(c caller, s *session, request RunRequest, j job) error {
 	if request.Task == nil {
 		s.note(j.notes)
-		s.kept.Status = idle
+		s.kept.Status, s.opening = idle, &request
 	} else {
 		s.accept(j)
 		if s.sealed = a.seal(s.id, request); a.queue != nil {
@@ -107,7 +111,15 @@ func (a *API) begin(c caller, s *session, request RunRequest, j job) error {
 	if err := a.admit(s, false); err != nil {
 		return err
 	}
-	err := a.add(c, s.record(true))
+	var err error
+	if a.queue != nil { // Its tasks will not wait for a place on a full node, while others have some.
+		if s.slot = a.TakeSlot(); !s.slot {
+			err = a.errNoSlot()
+		}
+	}
+	if err == nil {
+		err = a.add(c, s.record(true))
+	}
 	switch {
 	case err != nil:
 		s.lose()
@@ -145,6 +157,9 @@ func (a *API) admit(s *session, accepted bool) error {
 	case !accepted && a.open >= cap(a.Slots)+a.Queue:
 		return refuse(http.StatusTooManyRequests, "the queue is full, with %d sessions open; wait, or raise ROTE_MAX_QUEUE", a.open)
 	}
+	if old := a.sessions[s.id]; old != nil { // This node was taken for dead, and has been given the task again.
+		go old.catchUp(true)
+	}
 	a.sessions[s.id], a.open = s, a.open+1
 	a.working.Add(2) // until it has let go of what it holds, and until it is saved
 	return nil
@@ -173,7 +188,7 @@ func (a *API) followUp(c caller, request RunRequest, notes []string) (*reply[Ses
 	j.notes = append(notes, j.notes...)
 	var view kept
 	s.change(func() {
-		err = s.follow(j, request.WorkspaceID)
+		err = s.follow(j, request)
 		view = s.kept
 	})
 	if s.settle(); errors.Is(err, store.ErrTaken) {
@@ -185,8 +200,8 @@ func (a *API) followUp(c caller, request RunRequest, notes []string) (*reply[Ses
 func (a *API) getSession(c caller, in *ByID) (*reply[Session], error) {
 	s, stored, err := a.find(c, in.ID)
 	if s != nil {
-		if k, ours := s.view(c, true); ours {
-			return answer(a.shown(c, k), nil)
+		if k, err := s.view(c, true); !errors.Is(err, store.ErrTaken) {
+			return answer(a.shown(c, k), err)
 		}
 		stored, err = a.stored(c, store.AgentSession, in.ID)
 	}
@@ -216,7 +231,7 @@ func (a *API) listSessions(c caller, in *Paging) (*reply[SessionList], error) {
 	for _, each := range stored {
 		k, failure := keptOf(each)
 		if s := live[each.ID]; s != nil {
-			if now, ours := s.view(c, false); ours {
+			if now, err := s.view(c, false); err == nil {
 				k = now
 			}
 		}
@@ -255,7 +270,7 @@ func (a *API) halt(c caller, id string, whole bool) error {
 	}
 	// Unless the stop is on record, the task may yet be run by another node.
 	s.change(func() {
-		if s.unsaved || s.lost {
+		if s.unsaved != nil || s.lost {
 			err = s.save(true)
 		}
 	})
@@ -289,8 +304,12 @@ func (a *API) listMessages(c caller, in *messagesInput) (*reply[MessageList], er
 	s, stored, err := a.find(c, in.ID)
 	var all []Message
 	if s != nil {
-		s.change(func() { all = slices.Clip(s.messages) })
-	} else if err == nil {
+		if s.change(func() { all, err = slices.Clip(s.messages), s.unshown() }); errors.Is(err, store.ErrTaken) {
+			s = nil
+			stored, err = a.stored(c, store.AgentSession, in.ID)
+		}
+	}
+	if s == nil && err == nil {
 		err = json.Unmarshal([]byte(stored.Messages), &all)
 	}
 	if err != nil {
@@ -300,6 +319,10 @@ func (a *API) listMessages(c caller, in *messagesInput) (*reply[MessageList], er
 	from, to := at(in.After)+1, len(all)
 	if in.Before != "" {
 		to = at(in.Before)
+	}
+	// A node that has died may have shown messages that it had not saved. Their IDs are in the order of their times.
+	if id, _ := uuid.Parse(in.After); from == 0 && id.Version() == 7 {
+		from = len(slices.DeleteFunc(slices.Clone(all), func(m Message) bool { return m.ID > in.After }))
 	}
 	if in.After != "" && from == 0 || to < 0 {
 		return nil, invalid("after and before must be ids of this session's messages")

@@ -152,13 +152,13 @@ func (a *API) release(ctx context.Context, id, node string) error {
 		return fmt.Errorf("the session %s: %w", id, err)
 	}
 	outcome, run := s.interrupt(stored), s.kept.RunID
-	stored.Live, stored.Body, stored.Messages = outcome == "rerun", string(schema.Encode(s.kept)), string(schema.Encode(s.messages))
-	if released, err := a.store.ReleaseSession(ctx, stored); !released || outcome == "" {
+	next := store.Session{Live: outcome == "rerun", Body: string(schema.Encode(s.kept)), Messages: string(schema.Encode(s.messages))}
+	if released, err := a.store.ReleaseSession(ctx, stored, next); !released || outcome == "" {
 		return err
 	}
 	a.Watch.Interrupted.WithLabelValues(outcome).Inc()
 	a.Watch.Log.Warn("a task's node has ended", "session", id, "run", run, "holder", node, "outcome", outcome)
-	if stored.Live {
+	if next.Live {
 		a.offer(ctx, id, true)
 	}
 	return nil
@@ -196,7 +196,6 @@ func (a *API) releaseBrowser(ctx context.Context, stored store.Session) error {
 	}
 	view.Status, view.FinishedAt = stopped, new(now())
 	view.Warnings = append(view.Warnings, "its server has ended, so its profile, downloads and recording may not have been saved")
-	stored.Live, stored.Body = false, string(schema.Encode(view))
-	_, err := a.store.ReleaseSession(ctx, stored)
+	_, err := a.store.ReleaseSession(ctx, stored, store.Session{Body: string(schema.Encode(view))})
 	return err
 }

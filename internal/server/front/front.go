@@ -3,6 +3,7 @@ package front
 
 import (
 	"context"
+	"crypto/cipher"
 	"crypto/subtle"
 	"errors"
 	"net/http"
@@ -27,7 +28,8 @@ const (
 type Server struct {
 	Engine  *engine.Engine
 	Watch   *watch.Watch
-	Address string // at which other nodes reach this one
+	Address string      // at which other nodes reach this one
+	Sealer  cipher.AEAD // with the cluster key
 	// ProjectOf returns the project of a key, or "" for one that is unknown.
 	ProjectOf func(ctx context.Context, key string) (string, error)
 	// Slots has an item for each session that may use a browser, of all APIs and projects together.

@@ -121,6 +121,10 @@ func (w *Watch) Ended(id string, run engine.Run, outcome store.Outcome, took tim
 	switch served {
 	case task.Miss:
 		w.misses.WithLabelValues("run", "no_script").Inc()
+	case task.Hit:
+		if outcome.Status != "ok" {
+			w.misses.WithLabelValues("run", "script_failed").Inc()
+		}
 	case task.Healed:
 		w.misses.WithLabelValues("run", "script_broken").Inc()
 		if outcome.Status == "ok" {

@@ -5,7 +5,7 @@ SELECT id, project, name, created_at, updated_at FROM workspaces ORDER BY rowid;
 
 -- name: copy_runs
 SELECT id, workspace_id, script, status, cache, input_tokens, output_tokens, cost_usd, started_at, ended_at, error, steps, has_files,
-    'backup' AS node
+    session, 'backup' AS node
 FROM runs ORDER BY rowid;
 
 -- name: copy_writes
@@ -16,6 +16,9 @@ SELECT workspace_id, script, number, content, reason, restores, created_at FROM 
 
 -- name: copy_setbacks
 SELECT workspace_id, script, count, last_at FROM setbacks;
+
+-- name: copy_learnings
+SELECT workspace_id, script, duration_ms, tokens, cost_usd FROM learnings;
 
 -- name: copy_keys
 SELECT hash, project, created_at FROM keys;

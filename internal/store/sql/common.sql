@@ -1,4 +1,4 @@
--- Queries for both databases. For SQLite, greatest is read as max; for PostgreSQL, ? and ?1 are read as $1.
+-- Queries for both databases. For SQLite, greatest is read as max and strpos as instr; for PostgreSQL, ? and ?1 are read as $1.
 
 -- name: add_workspace
 INSERT INTO workspaces (id, project, name, created_at)
@@ -8,12 +8,17 @@ SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS (SELECT 1 FROM workspaces WHERE project =
 SELECT id FROM workspaces WHERE project = ? AND name = ? ORDER BY created_at LIMIT 1;
 
 -- name: begin_run
-INSERT INTO runs (id, workspace_id, script, status, started_at, node, has_files) VALUES (?, ?, ?, 'running', ?, ?, 0)
+INSERT INTO runs (id, workspace_id, script, status, started_at, node, session, has_files) VALUES (?, ?, ?, 'running', ?, ?, ?, 0)
 ON CONFLICT DO NOTHING;
 
 -- name: end_run
 UPDATE runs SET status = ?, cache = ?, error = ?, steps = ?, input_tokens = ?, output_tokens = ?, cost_usd = ?, has_files = ?, ended_at = ?
 WHERE id = ?;
+
+-- name: note_learning
+INSERT INTO learnings
+SELECT workspace_id, script, ended_at - started_at, input_tokens + output_tokens, coalesce(cost_usd, 0) FROM runs WHERE id = ?
+ON CONFLICT (workspace_id, script) DO UPDATE SET duration_ms = excluded.duration_ms, tokens = excluded.tokens, cost_usd = excluded.cost_usd;
 
 -- name: journal
 INSERT INTO writes (run_id, step, started_at) VALUES (?, ?, ?);
@@ -139,8 +144,7 @@ VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING;
 
 -- name: save_session
 UPDATE sessions SET
-    live = ?3, body = ?4, messages = coalesce(nullif(?5, ''), messages), wrote = ?6, sealed = CASE WHEN ?7 = 1 THEN sealed END,
-    updated_at = ?8
+    live = ?3, body = ?4, messages = coalesce(nullif(?5, ''), messages), wrote = ?6, sealed = ?7, updated_at = ?8
 WHERE id = ?1 AND turn = ?2;
 
 -- name: take_session
@@ -151,7 +155,7 @@ RETURNING id, project, kind, live, body, node, address, turn, wrote, sealed, mes
 -- Its holder may live after all. So nothing changes if that has begun a write or ended the task since the row was read.
 UPDATE sessions SET
     live = ?4, body = ?5, messages = ?6, node = '', address = '', turn = '', sealed = CASE WHEN ?4 = 1 THEN sealed END, updated_at = ?7
-WHERE id = ?1 AND turn = ?2 AND wrote = ?3 AND live = 1 AND node <> '' AND (?4 = 0 OR sealed IS NOT NULL);
+WHERE id = ?1 AND turn = ?2 AND wrote = ?3 AND body = ?8 AND live = 1 AND node <> '' AND (?4 = 0 OR sealed IS NOT NULL);
 
 -- name: session
 SELECT id, project, kind, live, body, node, address, turn, wrote, sealed, messages FROM sessions WHERE id = ?;

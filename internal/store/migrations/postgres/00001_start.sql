@@ -26,6 +26,7 @@ CREATE TABLE runs (
     steps         TEXT NOT NULL DEFAULT '[]',
     node          TEXT NOT NULL,
     has_files     INTEGER NOT NULL,
+    session       TEXT NOT NULL,
     rowid         BIGINT GENERATED ALWAYS AS IDENTITY UNIQUE
 );
 CREATE INDEX runs_by_script ON runs (workspace_id, script);
@@ -63,6 +64,15 @@ CREATE TABLE setbacks (
     script       TEXT NOT NULL,
     count        BIGINT NOT NULL,
     last_at      BIGINT NOT NULL,
+    PRIMARY KEY (workspace_id, script)
+);
+
+CREATE TABLE learnings (
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
+    script       TEXT NOT NULL,
+    duration_ms  BIGINT NOT NULL,
+    tokens       BIGINT NOT NULL,
+    cost_usd     DOUBLE PRECISION NOT NULL,
     PRIMARY KEY (workspace_id, script)
 );
 

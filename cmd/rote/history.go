@@ -16,8 +16,8 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// versionCommands returns those of `rote scripts` that deal with a script's versions.
-func versionCommands(workspace *string) []*cobra.Command {
+// historyCommands returns those of `rote scripts` that deal with a script's versions.
+func historyCommands(workspace *string) []*cobra.Command {
 	history := engineCommand("history NAME|TASK", "List a script's versions, with the reason for each", "scripts history a7f3b2c19d4e8f01", 1, 1,
 		func(cmd *cobra.Command, engine *rote.Engine, args []string) error {
 			versions, err := engine.ScriptVersions(cmd.Context(), *workspace, args[0])

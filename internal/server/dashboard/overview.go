@@ -1,0 +1,171 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/task"
+)
+
+// span is a time that the overview can cover.
+type span struct {
+	Name, Label string
+	period      time.Duration
+	periods     int
+	layout      string // of a period's start
+}
+
+var spans = []span{
+	{"1h", "Hour", 2 * time.Minute, 30, "15:04"}, {"24h", "Day", time.Hour, 24, "Jan 2, 15:04"},
+	{"7d", "Week", 6 * time.Hour, 28, "Jan 2, 15:04"}, {"30d", "Month", 24 * time.Hour, 30, "Jan 2"},
+}
+
+// period adds up the runs that began in it.
+type period struct {
+	Label                                 string
+	Hits, Healed, Learned, Failed, Others int64 // Others are runs with no script
+	withScripts, SavedMS, SavedTokens     int64
+	SavedUSD                              float64
+}
+
+func (p *period) add(t store.Tally) {
+	if t.Cache != task.Disabled && t.Cache != "" {
+		p.withScripts += t.Runs
+	}
+	switch {
+	case t.Status != "ok":
+		p.Failed += t.Runs
+	case t.Cache == task.Hit:
+		p.Hits, p.SavedMS, p.SavedTokens, p.SavedUSD = p.Hits+t.Runs, p.SavedMS+t.SavedMS, p.SavedTokens+t.SavedTokens, p.SavedUSD+t.SavedUSD
+	case t.Cache == task.Healed:
+		p.Healed += t.Runs
+	case t.Cache == task.Miss:
+		p.Learned += t.Runs
+	default:
+		p.Others += t.Runs
+	}
+}
+
+// Runs counts them all.
+func (p period) Runs() int64 { return p.Hits + p.Healed + p.Learned + p.Failed + p.Others }
+
+func (p period) hitRate() float64 { return float64(p.Hits) / float64(max(p.withScripts, 1)) }
+
+// HitRate is of the runs that had or wanted a script. It is rounded down, so that 100% means all.
+func (p period) HitRate() string {
+	if p.withScripts == 0 {
+		return "–"
+	}
+	return fmt.Sprintf("%g%%", float64(p.Hits*1000/p.withScripts)/10)
+}
+
+// chart has a bar for each period, in a box that is 100 high and a unit wide for each.
+type chart struct {
+	Title, Figure, Note string
+	From, To, Top       string
+	Width               int
+	Bars                []bar
+}
+
+type bar struct {
+	X, Y, Height float64
+	Class, Tip   string
+}
+
+// series is one colour in a chart's bars.
+type series struct {
+	class string
+	value func(period) float64
+}
+
+// plot scales the bars to the highest, or to the least top.
+func plot(c chart, periods []period, top float64, show func(float64) string, all ...series) chart {
+	for _, p := range periods {
+		sum := 0.0
+		for _, s := range all {
+			sum += s.value(p)
+		}
+		top = max(top, sum)
+	}
+	c.From, c.To, c.Top, c.Width = periods[0].Label, "now", show(top), len(periods)
+	for i, p := range periods {
+		y := 100.0
+		for _, s := range all {
+			if height := 100 * s.value(p) / top; height > 0 {
+				y -= height
+				tip := p.Label + " UTC: " + show(s.value(p)) + map[bool]string{true: " " + s.class}[len(all) > 1]
+				c.Bars = append(c.Bars, bar{float64(i) + 0.12, y, height, s.class, tip})
+			}
+		}
+	}
+	return c
+}
+
+type overview struct {
+	Spans     []span
+	Span      span
+	Total     period
+	Periods   []period
+	Figures   []chart
+	Runs      chart
+	Attention []scriptRow
+	More      int // scripts that need attention, beyond those
+	Entries   store.EntrySums
+	Form      taskForm
+	Fresh     bool // the project has never had a run
+}
+
+func (d *dashboard) overview(v visit) error {
+	return d.overviewWith(v, http.StatusOK, taskForm{Heal: true})
+}
+
+func (d *dashboard) overviewWith(v visit, status int, form taskForm) (err error) {
+	o := overview{Spans: spans, Form: form}
+	o.Span = spans[max(slices.IndexFunc(spans, func(s span) bool { return s.Name == cmp.Or(v.Form.Get("span"), "24h") }), 0)]
+	since := time.Now().UTC().Truncate(o.Span.period).Add(-time.Duration(o.Span.periods-1) * o.Span.period)
+	for i := range o.Span.periods {
+		o.Periods = append(o.Periods, period{Label: since.Add(time.Duration(i) * o.Span.period).Format(o.Span.layout)})
+	}
+	tallies, err := d.store.Tallies(v.Context(), v.project, since, o.Span.period)
+	if err != nil {
+		return err
+	}
+	for _, tally := range tallies {
+		o.Total.add(tally)
+		o.Periods[min(tally.Period, len(o.Periods)-1)].add(tally) // Another node's clock may be ahead.
+	}
+	o.draw()
+
+	scripts, err := d.scripts(v)
+	if err != nil {
+		return err
+	}
+	o.Fresh = len(tallies)+len(scripts) == 0
+	scripts = slices.DeleteFunc(scripts, func(row scriptRow) bool { return row.Trouble == "" })
+	o.Attention, o.More = scripts[:min(len(scripts), 8)], max(len(scripts)-8, 0)
+	o.Entries, _ = d.store.Entries.Sums(v.Context(), v.project) // Their own page says what is wrong.
+	if err := d.complete(v, &o.Form); err != nil {
+		return err
+	}
+	return render(v, status, "overview", "Overview", o)
+}
+
+func (o *overview) draw() {
+	total, whole := o.Total, func(value float64) string { return count(int64(value)) }
+	o.Figures = []chart{
+		plot(chart{Title: "Hit rate", Figure: total.HitRate(), Note: fmt.Sprintf("%s of %s runs needed no learning or healing", count(total.Hits), count(total.withScripts))},
+			o.Periods, 1, func(value float64) string { return fmt.Sprintf("%.0f%%", 100*value) }, series{"hit", period.hitRate}),
+		plot(chart{Title: "Time saved", Figure: took(total.SavedMS), Note: "against learning the task each time"},
+			o.Periods, 1000, func(value float64) string { return took(int64(value)) }, series{"saved", func(p period) float64 { return float64(p.SavedMS) }}),
+		plot(chart{Title: "Money saved", Figure: dollars(total.SavedUSD), Note: count(total.SavedTokens) + " tokens not spent"},
+			o.Periods, 0.001, dollars, series{"saved", func(p period) float64 { return p.SavedUSD }}),
+	}
+	o.Runs = plot(chart{Title: "Runs", Figure: count(total.Runs())}, o.Periods, 1, whole,
+		series{"hit", func(p period) float64 { return float64(p.Hits) }}, series{"healed", func(p period) float64 { return float64(p.Healed) }},
+		series{"miss", func(p period) float64 { return float64(p.Learned) }}, series{"uncached", func(p period) float64 { return float64(p.Others) }},
+		series{"failed", func(p period) float64 { return float64(p.Failed) }})
+}

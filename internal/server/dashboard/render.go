@@ -1,0 +1,139 @@
+package dashboard
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/rote/rote/internal/words"
+)
+
+//go:embed pages
+var pageFiles embed.FS
+
+// pages are parsed on first use, so that the other commands do not wait for it.
+var pages = sync.OnceValue(func() map[string]*template.Template {
+	layout := template.Must(template.New("layout.html").Funcs(template.FuncMap{
+		"ago": ago, "took": took, "count": count, "dollars": dollars, "shorten": words.Shorten, "lower": strings.ToLower, "capital": capital,
+		"scriptPage": scriptPage, "base": scriptID, "parts": taskParts, "instant": instant,
+		"list": func(items ...string) []string { return items },
+		"add":  func(a, b int) int { return a + b },
+	}).ParseFS(pageFiles, "pages/layout.html", "pages/parts.html"))
+	all := map[string]*template.Template{}
+	files, _ := fs.Glob(pageFiles, "pages/*.html")
+	for _, file := range files {
+		all[strings.TrimSuffix(path.Base(file), ".html")] = template.Must(template.Must(layout.Clone()).ParseFS(pageFiles, file))
+	}
+	return all
+})
+
+// notices say what a form has done. An address only names one, so that no link can put words on a page.
+var notices = map[string]string{
+	"rollback": "Rolled back. The next run uses this version.", "resume": "Healing is on again.", "delete": "The cached action is deleted.",
+}
+
+// page is what the layout is given.
+type page struct {
+	Title, Project, Section, Notice string
+	Query                           url.Values
+	Data                            any
+}
+
+func render(v visit, status int, name, title string, data any) error {
+	section, _, _ := strings.Cut(strings.TrimPrefix(v.URL.Path, "/"), "/")
+	var html bytes.Buffer
+	if err := pages()[name].Execute(&html, page{title, v.project, section, notices[v.Form.Get("done")], v.URL.Query(), data}); err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(status)
+	_, _ = html.WriteTo(v.w) // A visitor who has gone needs no page.
+	return nil
+}
+
+// paging has the addresses of a list's neighbouring pages, or "".
+type paging struct{ First, Previous, Next string }
+
+func (v visit) pageNumber() int {
+	number, _ := strconv.Atoi(v.Form.Get("page"))
+	return min(max(number, 1), 1<<20)
+}
+
+// paged takes rows from the start of a numbered page on, and returns those of that page.
+func paged[T any](v visit, rows []T) ([]T, paging) {
+	var links paging
+	if v.pageNumber() > 1 {
+		links.Previous = v.with("page", strconv.Itoa(v.pageNumber()-1))
+	}
+	if len(rows) > pageSize {
+		links.Next = v.with("page", strconv.Itoa(v.pageNumber()+1))
+	}
+	return rows[:min(len(rows), pageSize)], links
+}
+
+func ago(milliseconds int64) string { return humanize.Time(time.UnixMilli(milliseconds)) }
+
+func instant(milliseconds int64) string {
+	return time.UnixMilli(milliseconds).UTC().Format(time.RFC3339)
+}
+
+func took(milliseconds int64) string {
+	switch seconds := float64(milliseconds) / 1000; {
+	case seconds < 1:
+		return fmt.Sprintf("%d ms", milliseconds)
+	case seconds < 120:
+		return fmt.Sprintf("%.1f s", seconds)
+	case seconds < 2*3600:
+		return fmt.Sprintf("%.0f min", seconds/60)
+	default:
+		return humanize.CommafWithDigits(seconds/3600, 1) + " h"
+	}
+}
+
+// count takes any kind of integer.
+func count(number any) string {
+	whole, _ := strconv.ParseInt(fmt.Sprint(number), 10, 64)
+	return humanize.Comma(whole)
+}
+
+func dollars(amount float64) string {
+	if amount > 0 && amount < 0.1 {
+		return fmt.Sprintf("$%.4f", amount)
+	}
+	return "$" + humanize.FormatFloat("#,###.##", amount)
+}
+
+func capital(word string) string {
+	return strings.ToUpper(word[:min(len(word), 1)]) + strings.ToLower(word[min(len(word), 1):])
+}
+
+func scriptID(name string) string { return strings.TrimSuffix(path.Base(name), ".py") }
+
+func scriptPage(workspace, name string) string { return "/scripts/" + workspace + "/" + scriptID(name) }
+
+// taskParts returns the texts between a template's blanks.
+func taskParts(blanked string) []string {
+	return strings.Split(cmp.Or(blanked, "(no template)"), "@{{}}")
+}
+
+// indented shows a text as it is, and any other JSON value on several lines.
+func indented(value []byte) string {
+	var text string
+	var lines bytes.Buffer
+	if json.Unmarshal(value, &text) == nil || json.Indent(&lines, value, "", "  ") != nil {
+		return text
+	}
+	return lines.String()
+}

@@ -1,0 +1,217 @@
+package dashboard
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/template"
+)
+
+// healed begins the reason for a version that a model has made.
+const healed = "healed"
+
+type scriptRow struct {
+	store.ScriptView
+	Template, State string
+	Trouble         string // why it needs attention, or ""
+}
+
+// LastRun is when that began, or 0.
+func (r scriptRow) LastRun() int64 { return max(r.LastGood, r.LastFailed) }
+
+func (d *dashboard) scripts(v visit) (rows []scriptRow, err error) {
+	scripts, err := d.store.Scripts(v.Context(), v.project)
+	for _, each := range scripts {
+		file, _ := script.Parse(each.Content)
+		row := scriptRow{ScriptView: each, State: d.Engine.Policy.State(file, each.Setbacks)}
+		if file != nil {
+			row.Template = file.Template
+		}
+		switch {
+		case row.State == "damaged":
+			row.Trouble = "Its file cannot be read."
+		case row.State == "paused":
+			row.Trouble = "Healing is paused, after " + count(each.Setbacks.Count) + " failed heals in a row."
+		case each.LastFailed > max(each.LastGood, each.Created):
+			row.State, row.Trouble = "failing", "Its last run failed."
+		case strings.HasPrefix(each.Reason, healed) && time.Since(time.UnixMilli(each.Created)) < 24*time.Hour:
+			row.State, row.Trouble = healed, "A model has changed it; see whether you agree."
+		}
+		rows = append(rows, row)
+	}
+	return rows, err
+}
+
+type scriptList struct {
+	Rows       []scriptRow
+	Paging     paging
+	Workspaces []store.WorkspaceInfo
+	None       bool // even with no filter
+}
+
+func (d *dashboard) listScripts(v visit) error {
+	rows, err := d.scripts(v)
+	if err != nil {
+		return err
+	}
+	list := scriptList{None: len(rows) == 0}
+	text, workspace := strings.ToLower(strings.TrimSpace(v.Form.Get("q"))), v.Form.Get("workspace")
+	rows = slices.DeleteFunc(rows, func(row scriptRow) bool {
+		return !strings.Contains(strings.ToLower(row.Template+" "+scriptID(row.Name)), text) || workspace != "" && row.WorkspaceID != workspace ||
+			v.Form.Has("attention") && row.Trouble == ""
+	})
+	list.Rows, list.Paging = paged(v, rows[min((v.pageNumber()-1)*pageSize, len(rows)):])
+	if list.Workspaces, err = d.workspaces(v); err != nil {
+		return err
+	}
+	return render(v, http.StatusOK, "scripts", "Scripts", list)
+}
+
+// opened is the script that an address names.
+type opened struct {
+	Workspace            store.WorkspaceInfo
+	Name, Page, Template string
+	Versions             []store.Version // newest first
+	File                 *script.File    // or nil
+	Damage               string
+	in                   *store.Workspace
+}
+
+func (d *dashboard) openScript(v visit) (s opened, err error) {
+	if s.Name = store.ScriptsFolder + "/" + v.PathValue("name") + ".py"; !store.IsScript(s.Name) {
+		return s, store.ErrNotFound
+	}
+	if s.in, s.Workspace, err = d.store.WorkspaceByID(v.Context(), v.project, v.PathValue("space")); err != nil {
+		return s, err
+	}
+	if s.Versions, err = s.in.Versions(v.Context(), s.Name); err != nil {
+		return s, err
+	} else if len(s.Versions) == 0 {
+		return s, refuse(http.StatusNotFound, "The workspace has no such script. It may have been deleted, or its task was not learned.")
+	}
+	slices.Reverse(s.Versions)
+	if s.File, err = script.Parse(s.Versions[0].Content); err != nil {
+		s.Damage = err.Error()
+	} else {
+		s.Template = s.File.Template
+	}
+	s.Page = scriptPage(s.Workspace.ID, s.Name)
+	return s, nil
+}
+
+type scriptView struct {
+	opened
+	State       string
+	Code, Block []line
+	Runs        []runRow
+	Form        taskForm
+}
+
+var secretCall = regexp.MustCompile(`\bsecret\(["']([^"'\\]+)["']\)`)
+
+func (d *dashboard) showScript(v visit) error {
+	return d.showScriptWith(v, http.StatusOK, taskForm{Heal: true})
+}
+
+func (d *dashboard) showScriptWith(v visit, status int, form taskForm) error {
+	s, err := d.openScript(v)
+	if err != nil {
+		return err
+	}
+	setbacks, err := s.in.Setbacks(v.Context(), s.Name)
+	if err != nil {
+		return err
+	}
+	runs, err := d.store.FindRuns(v.Context(), v.project, store.RunFilter{WorkspaceID: s.Workspace.ID, Script: s.Name}, 5)
+	if err != nil {
+		return err
+	}
+	source := string(s.Versions[0].Content)
+	form.Values, form.Secrets = append(form.Values, make([]string, len(taskParts(s.Template)))...)[:len(taskParts(s.Template))-1], nil
+	for _, call := range secretCall.FindAllStringSubmatch(source, 20) {
+		if !slices.Contains(form.Secrets, call[1]) {
+			form.Secrets = append(form.Secrets, call[1])
+		}
+	}
+	if err := d.complete(v, &form); err != nil {
+		return err
+	}
+	view := scriptView{opened: s, State: d.Engine.Policy.State(s.File, setbacks), Runs: d.rowsOf(v, runs), Form: form}
+	view.Code, view.Block = apart(highlight(source))
+	return render(v, status, "script", "Script "+scriptID(s.Name), view)
+}
+
+type versionView struct {
+	opened
+	This, Before store.Version // the second is zero for the first that is kept
+	Lines        []line
+}
+
+func (d *dashboard) showVersion(v visit) error {
+	s, err := d.openScript(v)
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(s.Versions, func(version store.Version) bool { return strconv.Itoa(version.Number) == v.PathValue("version") })
+	if at < 0 {
+		return refuse(http.StatusNotFound, "The script has no such version. Its latest 100 are kept.")
+	}
+	view := versionView{opened: s, This: s.Versions[at]}
+	if at+1 < len(s.Versions) {
+		view.Before = s.Versions[at+1]
+		view.Lines = differences(string(view.Before.Content), string(view.This.Content))
+	} else {
+		view.Lines = highlight(string(view.This.Content))
+	}
+	return render(v, http.StatusOK, "version", "Version "+v.PathValue("version"), view)
+}
+
+func (d *dashboard) runScript(v visit) error {
+	s, err := d.openScript(v)
+	if err != nil {
+		return err
+	}
+	form, again := formOf(v), func(status int, form taskForm) error { return d.showScriptWith(v, status, form) }
+	// An uploaded file may name another template than its own.
+	if parsed, err := template.Parse(s.Template); err != nil || parsed.Name() != scriptID(s.Name) {
+		form.Error = "the script's file does not name its own task; run that from the overview"
+	} else if form.Task, err = template.Fill(s.Template, form.Values); err != nil {
+		form.Error = err.Error()
+	}
+	if form.Workspace, form.cached = s.Workspace.ID, true; form.Error != "" {
+		return again(http.StatusUnprocessableEntity, form)
+	}
+	return d.submit(v, form, again)
+}
+
+func (d *dashboard) rollBack(v visit) error {
+	s, err := d.openScript(v)
+	if err != nil {
+		return err
+	}
+	number, _ := strconv.Atoi(v.PostForm.Get("version"))
+	if !slices.ContainsFunc(s.Versions, func(version store.Version) bool { return version.Number == number }) {
+		return refuse(http.StatusNotFound, "The script has no such version. Its latest 100 are kept.")
+	}
+	if _, err := s.in.RollBack(v.Context(), s.Name, number); err != nil {
+		return err
+	}
+	return v.redirect(s.Page + "?done=rollback")
+}
+
+func (d *dashboard) resume(v visit) error {
+	s, err := d.openScript(v)
+	if err == nil {
+		err = s.in.ClearSetbacks(v.Context(), s.Name)
+	}
+	if err != nil {
+		return err
+	}
+	return v.redirect(s.Page + "?done=resume")
+}

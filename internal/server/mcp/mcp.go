@@ -1,0 +1,109 @@
+// Package mcp serves Rote's tasks and actions as tools of the Model Context Protocol.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/rote/rote"
+	"github.com/rote/rote/internal/schema"
+)
+
+//go:embed instructions.txt
+var instructions string
+
+// tools has what all calls share.
+type tools struct {
+	engine  *rote.Engine
+	options rote.RunOptions
+	turn    chan struct{} // held by the call that may use the page
+	page    *rote.Page    // nil until it is first needed
+}
+
+// Serve answers on standard input and output until either or the context ends. Each task has these options.
+func Serve(ctx context.Context, engine *rote.Engine, options rote.RunOptions, version string) error {
+	t := &tools{engine: engine, options: options, turn: make(chan struct{}, 1)}
+	advice := instructions
+	if len(options.Secrets) > 0 {
+		advice += fmt.Sprintf("\nA task can use these secrets, if it names them: %s.\n", strings.Join(slices.Sorted(maps.Keys(options.Secrets)), ", "))
+	}
+	server := sdk.NewServer(&sdk.Implementation{Name: "rote", Title: "Rote", Version: version}, &sdk.ServerOptions{Instructions: advice})
+	reads := &sdk.ToolAnnotations{ReadOnlyHint: true}
+	add(server, "run_task", "Do a whole web task in a browser of its own, and return its result. The first run of a template learns a script; later ones rerun it.", nil, t.runTask)
+	add(server, "list_scripts", "List the tasks that have been learned. Fill the @{{}} of a template to rerun it with run_task.", reads, t.listScripts)
+	add(server, "navigate", "Open an http or https address in the page that act, observe and extract use.", nil, t.navigate)
+	add(server, "act", "Do one step on the page, such as a click or typing. It fails, and does nothing, if the element is in doubt.", nil, t.act)
+	add(server, "observe", "Find elements on the page, with their selectors. It does nothing to them.", reads, t.observe)
+	add(server, "extract", "Read a value from the page as it is now.", reads, t.extract)
+	err := server.Run(ctx, &sdk.StdioTransport{})
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// add registers a tool whose result is a JSON object. One that fails gives its error, and what it has all the same.
+func add[In any](server *sdk.Server, name, description string, hints *sdk.ToolAnnotations, call func(context.Context, In) (any, error)) {
+	sdk.AddTool(server, &sdk.Tool{Name: name, Description: description, Annotations: hints},
+		func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+			if shaped, ok := any(&in).(interface{ reread(json.RawMessage) }); ok {
+				shaped.reread(request.Params.Arguments)
+			}
+			out, err := call(ctx, in)
+			result := &sdk.CallToolResult{IsError: err != nil}
+			if err != nil {
+				result.Content = append(result.Content, &sdk.TextContent{Text: err.Error()})
+			}
+			if out != nil {
+				encoded := schema.Encode(out)
+				result.Content, result.StructuredContent = append(result.Content, &sdk.TextContent{Text: string(encoded)}), json.RawMessage(encoded)
+			}
+			return result, nil, nil
+		})
+}
+
+// Shaped is the input of a tool whose result has a schema.
+type Shaped struct {
+	Schema map[string]any `json:"schema,omitempty" jsonschema:"A JSON schema that the result must fit"`
+
+	exact json.RawMessage // with its fields in their order
+}
+
+func (s *Shaped) reread(arguments json.RawMessage) {
+	var given struct{ Schema json.RawMessage }
+	if s.Schema != nil && json.Unmarshal(arguments, &given) == nil {
+		s.exact = given.Schema
+	}
+}
+
+type taskInput struct {
+	Task      string `json:"task" jsonschema:"In words, with the site's address: Go to https://shop.example and return the price of @{{oak desk}}. End a task that has no value with @{{}}"`
+	Workspace string `json:"workspace,omitempty" jsonschema:"The set of scripts to use, if not the usual one"`
+	Shaped
+}
+
+func (t *tools) runTask(ctx context.Context, in taskInput) (any, error) {
+	options := t.options
+	options.Workspace, options.Schema = cmp.Or(in.Workspace, options.Workspace), in.exact
+	return t.engine.Run(ctx, in.Task, options)
+}
+
+type listInput struct {
+	Workspace string `json:"workspace,omitempty" jsonschema:"The set of scripts to list, if not the usual one"`
+}
+
+func (t *tools) listScripts(ctx context.Context, in listInput) (any, error) {
+	scripts, err := t.engine.Scripts(ctx, cmp.Or(in.Workspace, t.options.Workspace))
+	if err != nil {
+		return nil, err
+	}
+	return map[string]any{"scripts": scripts}, nil
+}

@@ -1,0 +1,119 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+)
+
+// RunFilter narrows a project's runs. A zero field does not.
+type RunFilter struct {
+	Status, Cache, WorkspaceID, Script string
+	Text                               string // the start of the ID, or a part of the error
+	Before                             int64  // a RunView's Place
+}
+
+// RunView is a run's record, with what leads from it to others.
+type RunView struct {
+	Record
+	WorkspaceID, Session string
+	Place                int64
+}
+
+func runViewFields(r *RunView) []any {
+	return []any{&r.ID, &r.Workspace, &r.Script, &r.Status, &r.Cache, &r.Error, &r.InputTokens, &r.OutputTokens, &r.Cost, &r.Started, &r.Ended, &r.WorkspaceID, &r.Place}
+}
+
+// FindRuns returns the newest that pass a filter, without their steps.
+func (s *Store) FindRuns(ctx context.Context, project string, f RunFilter, most int) ([]RunView, error) {
+	return collect(ctx, s.reader, runViewFields, "view_runs", project, cmp.Or(f.Before, math.MaxInt64), f.Status, f.Cache, f.WorkspaceID, f.Script, f.Text, most)
+}
+
+// Run returns one of a project's, or ErrNotFound.
+func (s *Store) Run(ctx context.Context, project, id string) (RunView, error) {
+	fields := func(r *RunView) []any { return append(runViewFields(r), (*steps)(&r.Steps), &r.HasFiles, &r.Session) }
+	return only(collect(ctx, s.reader, fields, "view_run", project, id))
+}
+
+// Tally adds up the runs of one period that ended alike. What is saved is by how much they stayed below the run that
+// learned their script.
+type Tally struct {
+	Period                     int
+	Status, Cache              string
+	Runs, SavedMS, SavedTokens int64
+	SavedUSD                   float64
+}
+
+// Tallies returns those of a project's runs since a time, in periods of some length.
+func (s *Store) Tallies(ctx context.Context, project string, since time.Time, period time.Duration) ([]Tally, error) {
+	return collect(ctx, s.reader, func(t *Tally) []any {
+		return []any{&t.Period, &t.Status, &t.Cache, &t.Runs, &t.SavedMS, &t.SavedTokens, &t.SavedUSD}
+	}, "view_tallies", project, since.UnixMilli(), period.Milliseconds())
+}
+
+// ScriptView is a script's latest version, and how its runs have gone.
+type ScriptView struct {
+	WorkspaceID, Workspace, Name string
+	Version
+	Setbacks             Setbacks
+	Hits                 int
+	LastGood, LastFailed int64 // when those runs began, or 0
+}
+
+// Scripts returns those of all of a project's workspaces, the last changed first.
+func (s *Store) Scripts(ctx context.Context, project string) ([]ScriptView, error) {
+	scripts, err := collect(ctx, s.reader, func(v *ScriptView) []any {
+		return []any{&v.WorkspaceID, &v.Workspace, &v.Name, &v.Number, &v.Content, &v.Reason, &v.Created, &v.Setbacks.Count, (*milliseconds)(&v.Setbacks.Last)}
+	}, "view_scripts", project)
+	if err != nil {
+		return nil, err
+	}
+	named := map[[2]string]*ScriptView{}
+	for i, script := range scripts {
+		named[[2]string{script.WorkspaceID, script.Name}] = &scripts[i]
+	}
+	type sum struct {
+		of            [2]string
+		status, cache string
+		runs          int
+		last          int64
+	}
+	sums, err := collect(ctx, s.reader, func(x *sum) []any { return []any{&x.of[0], &x.of[1], &x.status, &x.cache, &x.runs, &x.last} }, "view_script_runs", project)
+	for _, each := range sums {
+		switch script := named[each.of]; {
+		case script == nil:
+		case each.status == "failed":
+			script.LastFailed = max(script.LastFailed, each.last)
+		case each.status == "ok":
+			if script.LastGood = max(script.LastGood, each.last); each.cache == "HIT" {
+				script.Hits = each.runs
+			}
+		}
+	}
+	return scripts, err
+}
+
+// Search returns some of a project's entries, the last used first. A method, and a text in the instruction or the
+// route, narrow them unless they are "".
+func (e *Entries) Search(ctx context.Context, project, method, text string, most, skip int) (found []Entry, err error) {
+	e.flush()
+	err = e.with(ctx, func(ctx context.Context, db *database) error {
+		found, err = collect(ctx, db, (*Entry).columns, "view_entries", project, time.Now().UnixMilli(), method, text, most, skip)
+		return err
+	})
+	return found, err
+}
+
+// EntrySums are of all of a project's entries.
+type EntrySums struct{ Entries, Hits, SavedTokens int64 }
+
+// Sums returns a project's.
+func (e *Entries) Sums(ctx context.Context, project string) (sums EntrySums, err error) {
+	e.flush()
+	err = e.with(ctx, func(ctx context.Context, db *database) error {
+		sums, err = only(collect(ctx, db, func(s *EntrySums) []any { return []any{&s.Entries, &s.Hits, &s.SavedTokens} }, "view_entry_sums", project, time.Now().UnixMilli()))
+		return err
+	})
+	return sums, err
+}
