@@ -7,6 +7,8 @@ unexport ROTE_DATABASE_URL ROTE_FILES_URL
 
 FUZZ_TIME ?= 20s
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# SQLite is translated C, which the race detector makes several times slower. `make lint` does go vet's checks.
+RACE := -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' -ldflags=-w
 
 .PHONY: build dist demo test faults installs bench eval drift lint fuzz
 
@@ -21,8 +23,8 @@ demo: build
 	@go run ./tools/demo
 
 test:
-	@tools/setup.sh run test clients cluster
-	go test -race -count=1 -parallel 4 -timeout 17m ./...
+	@go build $(RACE) ./... & tools/setup.sh run test clients cluster; status=$$?; wait; exit $$status
+	go test $(RACE) -vet=off -count=1 -parallel 4 -timeout 17m ./...
 
 # The fault tests at their full size, and what a run costs the database.
 faults:

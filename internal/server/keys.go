@@ -18,7 +18,7 @@ type keys struct {
 }
 
 // openKeys makes a key and shows it, if the default project would have none.
-func openKeys(ctx context.Context, e *engine.Engine) (*keys, error) {
+func openKeys(ctx context.Context, e *engine.Engine, show func(line string)) (*keys, error) {
 	given := strings.TrimSpace(e.Setting("ROTE_API_KEY"))
 	k := &keys{store: e.Store, given: sha256.Sum256([]byte(given))}
 	if given != "" {
@@ -35,7 +35,7 @@ func openKeys(ctx context.Context, e *engine.Engine) (*keys, error) {
 	}
 	key, err := e.Store.AddKey(ctx, store.DefaultProject)
 	if err == nil {
-		e.Report("made an API key, which is shown only now: " + key)
+		show("made an API key, which is shown only now: " + key)
 	}
 	return k, err
 }

@@ -44,7 +44,7 @@ func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard
 	if shared.Sealer, err = e.Store.Cipher(ctx, e.Setting("ROTE_CLUSTER_KEY")); err != nil {
 		return err
 	}
-	keys, err := openKeys(ctx, e)
+	keys, err := openKeys(ctx, e, w.Aside)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/pressly/goose/v3"
 
 	"github.com/rote/rote/internal/backends"
 	"github.com/rote/rote/internal/profile"
@@ -49,6 +52,21 @@ func TestANewerDatabaseIsRefusedByName(t *testing.T) {
 		after, _ := os.ReadFile(filepath.Join(place.Folder, "rote.db"))
 		equal(t, string(after) == string(before), true)
 	})
+}
+
+func TestAnOlderDataFolderIsMigrated(t *testing.T) {
+	t.Parallel()
+	folder, ctx := t.TempDir(), t.Context()
+	db := must(connectSQLite(filepath.Join(folder, "rote.db"), nil))
+	must(must(goose.NewProvider(goose.DialectSQLite3, db.DB, must(fs.Sub(migrations, "migrations/rote")))).UpTo(ctx, 4))
+	must(db.Exec(`INSERT INTO workspaces VALUES ('w', 'default', 'default', 1, 1);
+		INSERT INTO runs (id, workspace_id, script, status, cache, input_tokens, started_at, ended_at)
+		VALUES ('a', 'w', 's', 'ok', 'MISS', 50, 0, 900), ('b', 'w', 's', 'ok', 'HIT', 0, 1000, 1100), ('c', 'w', 's', 'running', '', 0, 2000, NULL);
+		INSERT INTO sessions VALUES ('s', 'default', 'agent', 1, '{}', '[]', 1)`))
+	check(t, db.Close())
+	s := open(t, Place{Folder: folder})
+	equal(t, fmt.Sprint(must(s.Sweep(ctx)), must(s.SessionsOf(ctx, "gone"))), "[gone] [s]")
+	equal(t, fmt.Sprint(must(s.Tallies(ctx, DefaultProject, time.UnixMilli(1000), time.Second))), "[{0 ok HIT 1 800 50 0} {1 failed  1 0 50 0}]")
 }
 
 func TestABadPlaceIsRefusedWithoutItsPassword(t *testing.T) {

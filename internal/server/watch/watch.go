@@ -32,6 +32,7 @@ type Watch struct {
 	// Interrupted counts the tasks of dead nodes, by what became of them.
 	Interrupted *prometheus.CounterVec
 
+	out                                  io.Writer
 	make                                 promauto.Factory
 	runs, actions, misses, heals, tokens *prometheus.CounterVec
 	cost                                 prometheus.Counter
@@ -52,7 +53,7 @@ func New(log io.Writer, format, node string) (*Watch, error) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	w := &Watch{
-		Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), make: promauto.With(registry),
+		Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), out: log, make: promauto.With(registry),
 		Log: slog.New(handler(slog.LevelInfo)), Quiet: slog.New(handler(slog.LevelWarn)),
 	}
 	w.runs = w.counter("rote_runs_total", "Runs that have ended.", "cache", "status")
@@ -98,6 +99,9 @@ func (w *Watch) Report(line string) {
 	}
 	w.Log.Log(context.Background(), level, line)
 }
+
+// Aside prints a line that is for a person, and is no entry of the log.
+func (w *Watch) Aside(line string) { _, _ = fmt.Fprintln(w.out, line) }
 
 // Began logs the start of a run.
 func (w *Watch) Began(id string, run engine.Run, script string) {
