@@ -7,8 +7,9 @@ unexport ROTE_DATABASE_URL ROTE_FILES_URL
 
 FUZZ_TIME ?= 20s
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-# SQLite is translated C, which the race detector makes several times slower. `make lint` does go vet's checks.
-RACE := -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' -ldflags=-w
+# The tests and the linter, which does go vet's checks, share one build. SQLite is left out of the race detector: it is
+# translated C, and would be several times slower.
+test lint: export GOFLAGS += -race '-gcflags=modernc.org/...=-race=false -d=checkptr=0' -ldflags=-w
 
 .PHONY: build dist demo test faults installs bench eval drift lint fuzz
 
@@ -23,8 +24,8 @@ demo: build
 	@go run ./tools/demo
 
 test:
-	@go build $(RACE) ./... & tools/setup.sh run test clients cluster; status=$$?; wait; exit $$status
-	go test $(RACE) -vet=off -count=1 -parallel 4 -timeout 17m ./...
+	@go build ./... & tools/setup.sh run test clients cluster; status=$$?; wait; exit $$status
+	go test -vet=off -count=1 -parallel 4 -timeout 17m ./...
 
 # The fault tests at their full size, and what a run costs the database.
 faults:
@@ -54,7 +55,7 @@ drift:
 lint:
 	@tools/setup.sh lint
 	.tools/golangci/bin/golangci-lint run
-	GOOS=darwin go vet ./internal/sandbox ./internal/proc
+	GOOS=darwin GOFLAGS= go vet ./internal/sandbox ./internal/proc
 	.tools/python/bin/ruff check .
 	.tools/python/bin/ruff format --check internal
 	.tools/python/bin/mypy

@@ -74,19 +74,19 @@ func (g *gate) workspace(n *node) string {
 	return id
 }
 
-// holder returns the node that has begun a session's run, and then the others.
-func holder(t *testing.T, session string, nodes ...*node) (*node, []*node) {
+// awaitBegun waits until one of the nodes has begun a session's run, and returns the others.
+func awaitBegun(t *testing.T, session string, nodes ...*node) []*node {
 	t.Helper()
 	for range 1000 {
 		for i, n := range nodes {
 			if len(n.said("msg", "run began", "session", path.Base(session))) > 0 {
-				return n, append(append([]*node{}, nodes[:i]...), nodes[i+1:]...)
+				return append(append([]*node{}, nodes[:i]...), nodes[i+1:]...)
 			}
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
 	t.Fatal("no node has begun the run")
-	return nil, nil
+	return nil
 }
 
 func TestNodesShareWhatTheyLearn(t *testing.T) {
@@ -107,8 +107,8 @@ func TestNodesShareWhatTheyLearn(t *testing.T) {
 		model.Hold.Lock()
 		task := "Fetch " + site.url + "/price for @{{oak}}"
 		first, second := a.begin(workspace, task, ""), a.begin(workspace, task, "")
-		_, others := holder(t, first, a, b)
-		holder(t, second, others...)
+		others := awaitBegun(t, first, a, b)
+		awaitBegun(t, second, others...)
 		model.Hold.Unlock()
 		both := answer{t, 200, b.until(first, `"status":"stopped"`, "oak costs 7").body + a.until(second, `"status":"stopped"`, "oak costs 7").body}
 		both.want(200, `"cache":"HIT"`, `"cache":"`+round[1]+`"`)
@@ -170,7 +170,7 @@ func TestANodeTakesOnlyWhatItHasRoomForAndAnyCanStopATask(t *testing.T) {
 	page := "/v1/sessions/" + full.call("POST /v1/sessions/start", "{}").want(200).field("sessionId")
 	first := full.begin(workspace, waitThenOrder, withPin)
 	site.next(t)
-	holder(t, first, free)
+	awaitBegun(t, first, free)
 	second, third := full.begin(workspace, waitThenOrder, withPin), free.begin(workspace, waitThenOrder, withPin)
 	full.call("POST "+sessions, `{"task":"More"}`).want(429, "the queue is full")
 	free.call("GET /metrics", "").want(200, "rote_queue_depth 2", "rote_slots_used 1")
@@ -187,12 +187,12 @@ func TestANodeTakesOnlyWhatItHasRoomForAndAnyCanStopATask(t *testing.T) {
 	full.call("POST "+third+"/stop", "").want(200, `"status":"stopped"`, "the task was stopped")
 	full.call("POST "+first+"/stop", "").want(200, `"status":"stopped"`, "the task was stopped")
 	through := site.next(t)
-	holder(t, second, free)
+	awaitBegun(t, second, free)
 	// Once it has room, it takes the next.
 	free.call("POST "+page+"/end", "").want(200)
 	fourth := free.begin(workspace, waitThenOrder, withPin)
 	close(site.next(t))
-	holder(t, fourth, full)
+	awaitBegun(t, fourth, full)
 	close(through)
 	for _, session := range []string{second, fourth} {
 		full.until(session, `"status":"stopped"`, `"output":14`)

@@ -35,13 +35,13 @@ func contents(t *testing.T, s *Store, key string) string {
 	cost := *run.Cost
 	run.Cost = nil
 	return fmt.Sprint(
-		must(w.Versions(ctx, script)), must(w.Read(script)), names(w, ""), must(w.Read("files/a b.csv")), must(w.Setbacks(ctx, script)), run, cost,
+		must(w.Versions(ctx, script)), string(must(w.Read(script))), names(w, ""), string(must(w.Read("files/a b.csv"))), must(w.Setbacks(ctx, script)), run, cost,
 		must(collect(ctx, s.db, column[string], "writes_of_run", run.ID)), names(s.RunFiles(run.ID), ""), must(s.ProfileInfos(ctx, "shop")),
 		must(s.Profiles("shop")), must(s.Entries.List(ctx, "shop", "", 9)), must(s.Session(ctx, "s")).Messages, must(s.ProjectOf(ctx, key)), must(s.SigningKey(ctx)),
 	)
 }
 
-func digestOf(t *testing.T, folder string) (all string) {
+func digestOf(folder string) (all string) {
 	for _, file := range must(Folder(folder).Files("")) {
 		all += fmt.Sprintf("%s %x\n", file.Name, must(read(Folder(folder), file.Name)))
 	}
@@ -55,7 +55,7 @@ func TestABackupOfEitherKindRestoresIntoEither(t *testing.T) {
 		must(s.Cipher(t.Context(), ""))
 		want := contents(t, s, key)
 		equal(t, must(s.BackUp(t.Context(), backup))["versions"], 2)
-		before := digestOf(t, backup)
+		before := digestOf(backup)
 		equal(t, strings.Contains(before, clusterKeyFile), false)
 		for _, kind := range kinds {
 			restored := open(t, kind(t))
@@ -63,11 +63,11 @@ func TestABackupOfEitherKindRestoresIntoEither(t *testing.T) {
 			equal(t, contents(t, restored, key), want)
 			// What waited then may have been run since.
 			session := must(restored.Session(t.Context(), "s"))
-			equal(t, fmt.Sprint(session.Node, session.Sealed), "backup[]")
+			equal(t, session.Node+string(session.Sealed), "backup")
 			_, err := restored.Restore(t.Context(), backup)
 			refused(t, err, "here already")
 		}
-		equal(t, digestOf(t, backup) == before, true)
+		equal(t, digestOf(backup) == before, true)
 		_, err := s.BackUp(t.Context(), backup)
 		refused(t, err, "is not empty")
 		equal(t, contents(t, open(t, Place{Folder: backup}), key), want)
@@ -132,10 +132,10 @@ func TestWhatIsNoWholeBackupOfAKnownFormatIsRefused(t *testing.T) {
 			db := must(connectSQLite(filepath.Join(backup, name), nil))
 			must(db.Exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (99, 1)"))
 			check(t, db.Close())
-			before := digestOf(t, backup)
+			before := digestOf(backup)
 			_, err = s.Restore(t.Context(), backup)
 			refused(t, err, "has format 99")
-			equal(t, digestOf(t, backup) == before, true)
+			equal(t, digestOf(backup) == before, true)
 		}
 		equal(t, names(s.files, "workspaces"), "")
 	})

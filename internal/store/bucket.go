@@ -138,7 +138,7 @@ func (b bucket) list(prefix string, most int) (files []File, err error) {
 
 func (b bucket) Files(prefix string) ([]File, error) {
 	if CheckName(prefix+"x") != nil && CheckName(prefix) != nil {
-		return nil, nil
+		return nil, nil //nolint:nilerr // No file's name begins so.
 	}
 	files, err := b.list(prefix, -1)
 	slices.SortFunc(files, byName)

@@ -83,13 +83,15 @@ func (db *database) values(arguments []any) []any {
 func (db *database) rows(ctx context.Context, read func(*sql.Rows) error, query string, arguments ...any) error {
 	return db.try(ctx, func(ctx context.Context) error {
 		if db.pool != nil { // pgx keeps its statements itself.
-			return readAll(read)(db.QueryContext(ctx, db.queries[query], db.values(arguments)...))
+			rows, err := db.QueryContext(ctx, db.queries[query], db.values(arguments)...)
+			return readAll(rows, err, read)
 		}
 		statement, err := db.statement(ctx, query)
 		if err != nil {
 			return err
 		}
-		return readAll(read)(statement.QueryContext(ctx, db.values(arguments)...))
+		rows, err := statement.QueryContext(ctx, db.values(arguments)...)
+		return readAll(rows, err, read)
 	})
 }
 
@@ -105,17 +107,15 @@ func (db *database) statement(ctx context.Context, query string) (*sql.Stmt, err
 	return statement, err
 }
 
-func readAll(read func(*sql.Rows) error) func(*sql.Rows, error) error {
-	return func(rows *sql.Rows, err error) error {
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		if err := read(rows); err != nil {
-			return err
-		}
-		return rows.Err()
+func readAll(rows *sql.Rows, err error, read func(*sql.Rows) error) error {
+	if err != nil {
+		return err
 	}
+	defer rows.Close()
+	if err := read(rows); err != nil {
+		return err
+	}
+	return rows.Err()
 }
 
 func changed(result sql.Result, err error) (int64, error) {
@@ -175,7 +175,8 @@ type transaction struct {
 }
 
 func (tx transaction) rows(ctx context.Context, read func(*sql.Rows) error, query string, arguments ...any) error {
-	return readAll(read)(tx.QueryContext(ctx, tx.db.queries[query], tx.db.values(arguments)...))
+	rows, err := tx.QueryContext(ctx, tx.db.queries[query], tx.db.values(arguments)...)
+	return readAll(rows, err, read)
 }
 
 func (tx transaction) exec(ctx context.Context, query string, arguments ...any) (int64, error) {

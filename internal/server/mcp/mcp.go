@@ -6,6 +6,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,11 +44,10 @@ func Serve(ctx context.Context, engine *rote.Engine, options rote.RunOptions, ve
 	add(server, "act", "Do one step on the page, such as a click or typing. It fails, and does nothing, if the element is in doubt.", nil, t.act)
 	add(server, "observe", "Find elements on the page, with their selectors. It does nothing to them.", reads, t.observe)
 	add(server, "extract", "Read a value from the page as it is now.", reads, t.extract)
-	err := server.Run(ctx, &sdk.StdioTransport{})
-	if ctx.Err() != nil {
-		return nil
+	if err := server.Run(ctx, &sdk.StdioTransport{}); !errors.Is(err, context.Canceled) {
+		return err
 	}
-	return err
+	return nil
 }
 
 // add registers a tool whose result is a JSON object. One that fails gives its error, and what it has all the same.
@@ -64,7 +64,7 @@ func add[In any](server *sdk.Server, name, description string, hints *sdk.ToolAn
 			}
 			if out != nil {
 				encoded := schema.Encode(out)
-				result.Content, result.StructuredContent = append(result.Content, &sdk.TextContent{Text: string(encoded)}), json.RawMessage(encoded)
+				result.Content, result.StructuredContent = append(result.Content, &sdk.TextContent{Text: string(encoded)}), encoded
 			}
 			return result, nil, nil
 		})
