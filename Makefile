@@ -7,11 +7,8 @@ unexport ROTE_DATABASE_URL ROTE_FILES_URL
 
 FUZZ_TIME ?= 20s
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-# The tests and the linter, which does go vet's checks, share one build. SQLite is left out of the race detector: it is
-# translated C, and would be several times slower.
-test lint: export GOFLAGS += -race '-gcflags=modernc.org/...=-race=false -d=checkptr=0' -ldflags=-w
 
-.PHONY: build dist demo test faults installs bench eval drift lint fuzz
+.PHONY: build dist demo test race faults installs bench eval drift lint fuzz
 
 build:
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
@@ -23,9 +20,15 @@ demo: build
 	@tools/setup.sh run model
 	@go run ./tools/demo
 
+# `make lint` does go vet's checks.
 test:
 	@go build ./... & tools/setup.sh run test clients cluster; status=$$?; wait; exit $$status
-	go test -vet=off -count=1 -parallel 4 -timeout 17m ./...
+	go test -vet=off -ldflags=-w -count=1 -parallel 4 -timeout 17m ./...
+
+# The same tests under the race detector, which needs a second build and takes too long for CI.
+race:
+	@tools/setup.sh run test clients cluster
+	go test -race -count=1 -parallel 4 -timeout 40m ./...
 
 # The fault tests at their full size, and what a run costs the database.
 faults:
@@ -55,7 +58,7 @@ drift:
 lint:
 	@tools/setup.sh lint
 	.tools/golangci/bin/golangci-lint run
-	GOOS=darwin GOFLAGS= go vet ./internal/sandbox ./internal/proc
+	GOOS=darwin go vet ./internal/sandbox ./internal/proc
 	.tools/python/bin/ruff check .
 	.tools/python/bin/ruff format --check internal
 	.tools/python/bin/mypy
