@@ -271,7 +271,7 @@ func (f *fixture) install(task, code string) {
 	}
 }
 
-// wantNowhere requires that no file of the data folder has any of these texts.
+// wantNowhere requires that no file of the data folder has any of these texts. Three letters would be in some ID by chance.
 func (f *fixture) wantNowhere(texts ...string) {
 	f.t.Helper()
 	err := filepath.WalkDir(f.data, func(path string, entry fs.DirEntry, err error) error {

@@ -42,7 +42,7 @@ func TestARunKeepsItsStepsAndOnFailureAScreenshot(t *testing.T) {
 	f := setUp(t)
 	f.learnLookup()
 	f.redesign(">Find<", ">Go<", `<input name`, `<input class="new" name`, `<p class="answer">`, `<h1>Moved</h1><p hidden>`)
-	failed := f.fails(lookUp("Zqx Marker"), "gave up", Instead("Go"), `{"value":{"answer":""}}`, Goto("SITE/gone/zqx-marker"), GiveUp("Zqx Marker is not there"))
+	failed := f.fails(lookUp("Zanzibar Marker"), "gave up", Instead("Go"), `{"value":{"answer":""}}`, Goto("SITE/gone/zanzibar-marker"), GiveUp("Zanzibar Marker is not there"))
 	record, err := f.engine.RunRecord(t.Context(), failed.RunID[:8])
 	if err != nil {
 		t.Fatal(err)
@@ -60,7 +60,7 @@ func TestARunKeepsItsStepsAndOnFailureAScreenshot(t *testing.T) {
 		t.Fatalf("the steps are\n%q, want\n%q", steps, want)
 	}
 	wantIn(t, record.Steps[2].Reason+record.Steps[5].Reason+record.Error, `no "Find" button`, "/gone/%param0%", "%param0% is not there")
-	f.wantNowhere("zqx")
+	f.wantNowhere("zanzibar")
 	if picture, err := png.Decode(bytes.NewReader([]byte(read(t, record.Screenshot)))); err != nil || picture.Bounds().Dx() != 1280 || failed.Screenshot != record.Screenshot {
 		t.Errorf("the screenshot %q: %v", failed.Screenshot, err)
 	}

@@ -76,11 +76,11 @@ page.act("type %q% into the search box", q=params[0])
 page.act("click Find")
 print(page.extract("the answer"))
 `)
-	result, err := f.run(fmt.Sprintf(lookupTask, "oak"), Act("Search", "fill", "oak"), Act("Find", "click", ""), `{"value":"find oak"}`)
+	result, err := f.run(fmt.Sprintf(lookupTask, "mahogany"), Act("Search", "fill", "mahogany"), Act("Find", "click", ""), `{"value":"find mahogany"}`)
 	if err != nil || result.InputTokens != 3*InputTokens {
 		t.Fatalf("%+v, %v", result, err)
 	}
-	f.wantNowhere("oak")
+	f.wantNowhere("mahogany")
 	f.rerun(fmt.Sprintf(lookupTask, "elm"), `"find elm"`)
 }
 

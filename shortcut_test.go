@@ -33,7 +33,7 @@ func (f *fixture) fedShop(address, price string) *setting[string] {
 
 func (f *fixture) learnFedShop(price, want string) {
 	f.t.Helper()
-	f.learn(shopFor("oak"), want, Goto("SITE/"), Type("Search", "oak"), Click("Find"), ReadList("products", "", "", "name", "oak desk", "price", price), Finish("", "products"))
+	f.learn(shopFor("mahogany"), want, Goto("SITE/"), Type("Search", "mahogany"), Click("Find"), ReadList("products", "", "", "name", "mahogany desk", "price", price), Finish("", "products"))
 }
 
 const (
@@ -44,11 +44,11 @@ const (
 func TestAPageFedByJSONBecomesAFetchScript(t *testing.T) {
 	f := setUp(t)
 	more := f.fedShop(fedAddress+` + "&visit=" + visit + "&_=" + Date.now()`, `"$" + (p.sale ?? p.cost).toFixed(2)`)
-	f.learnFedShop("$240.00", fmt.Sprintf(fedProducts, "oak", ""))
+	f.learnFedShop("$240.00", fmt.Sprintf(fedProducts, "mahogany", ""))
 	wantIn(t, f.script(shopFor("")), f.fill(`try:
     response = fetch("SITE/api/search?limit=20&q=" + quote(params[0]))
     products = response.extract("all products", `), "except Error:", f.fill(`    page.goto("SITE/")`))
-	f.wantNowhere("oak")
+	f.wantNowhere("mahogany")
 
 	f.open("ROTE_BROWSER", "/no/such/browser")
 	f.take("")
@@ -125,7 +125,7 @@ func TestARequestThatNeedsThePagesCookieKeepsTheBrowser(t *testing.T) {
 			http.Redirect(w, r, "/api/?"+r.URL.RawQuery, http.StatusFound)
 		}
 	})
-	f.learnFedShop("$240.00", fmt.Sprintf(fedProducts, "oak", ""))
+	f.learnFedShop("$240.00", fmt.Sprintf(fedProducts, "mahogany", ""))
 	wantIn(t, f.progress.get(), "the script keeps the browser: the request does not give the same with no browser")
 }
 

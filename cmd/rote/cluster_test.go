@@ -275,6 +275,8 @@ func TestANodeThatHungAndWasTakenForDeadSendsNoWrite(t *testing.T) {
 	check(t, hung.cmd.Process.Signal(syscall.SIGSTOP))
 	wake := func() { _ = hung.cmd.Process.Signal(syscall.SIGCONT) }
 	defer wake()
+	_, err := syscall.Wait4(hung.cmd.Process.Pid, nil, syscall.WUNTRACED, nil) // Its threads run on for a moment.
+	check(t, err)
 	close(through)
 	other.call("GET "+session, "").want(200) // It does not wait for ever.
 	through = site.next(t)
