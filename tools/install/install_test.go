@@ -41,7 +41,7 @@ func TestEachWayGivesAProgramThatLearnsAndReruns(t *testing.T) {
 	fromGit := []string{"GOPRIVATE=" + module, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + root + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module}
 	for way, build := range map[string]func(t *testing.T, clone, bin string){
 		"clone": func(t *testing.T, clone, bin string) {
-			run(t, clone, []string{"GOBIN=" + bin}, "go", "install", "./cmd/rote")
+			run(t, clone, []string{"GOBIN=" + bin}, "go", "install", "-buildvcs=auto", "./cmd/rote")
 		},
 		"git URL": func(t *testing.T, _, bin string) {
 			run(t, bin, append(fromGit, "GOBIN="+bin), "go", "install", module+"/cmd/rote@"+commit)
