@@ -33,8 +33,10 @@ type Script struct {
 
 // Scripts lists the scripts of a workspace; "" is the default one.
 func (e *Engine) Scripts(ctx context.Context, workspace string) ([]Script, error) {
-	w, err := e.core.Workspace(ctx, store.DefaultProject, workspace)
-	if err != nil {
+	w, err := e.core.FindWorkspace(ctx, store.DefaultProject, workspace)
+	if errors.Is(err, store.ErrNotFound) {
+		return []Script{}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	files, err := w.Files(store.ScriptsFolder + "/")
@@ -86,10 +88,10 @@ func (e *Engine) findScript(ctx context.Context, workspace, nameOrTask string) (
 	} else {
 		return nil, "", found, err
 	}
-	if w, err = e.core.Workspace(ctx, store.DefaultProject, workspace); err != nil {
-		return nil, "", found, err
+	if w, err = e.core.FindWorkspace(ctx, store.DefaultProject, workspace); err == nil {
+		found, err = e.describe(ctx, w, name)
 	}
-	if found, err = e.describe(ctx, w, name); errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrNotFound) {
 		err = fmt.Errorf("the workspace has no script for %q", nameOrTask)
 	}
 	return w, name, found, err

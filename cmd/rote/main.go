@@ -50,6 +50,7 @@ func rootCommand() *cobra.Command {
 		runsCommand(), profilesCommand(), serveCommand(), mcpCommand(), keysCommand(), backupCommand(), restoreCommand(), doctorCommand(), versionCommand())
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
+	completion.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
 	completion.Example = "  source <(rote completion bash)"
 	for _, shell := range completion.Commands() {
 		shell.Example = "  rote completion " + shell.Name() + " > FILE"
@@ -102,6 +103,8 @@ func arguments(least, most int) cobra.PositionalArgs {
 		switch {
 		case len(args) < least:
 			return fmt.Errorf("an argument is missing; usage: %s", cmd.UseLine())
+		case most == 0 && len(args) > 0:
+			return fmt.Errorf("it takes no argument; usage: %s", cmd.UseLine())
 		case most >= 0 && len(args) > most:
 			return fmt.Errorf("too many arguments (a task needs quotes around it); usage: %s", cmd.UseLine())
 		}

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -78,6 +80,38 @@ func TestAnMCPClientLearnsAndRerunsATaskAndSingleActions(t *testing.T) {
 		call("act", `{"instruction":"click Search"}`).want(200, round[1], "?q="+round[0])
 		call("extract", `{"instruction":"the price and the colour","schema":%s}`, schema).
 			want(200, round[1], fmt.Sprintf(`{"price":"$%d","colour":"%s brown"}`, len(round[0]), round[0]))
+	}
+	check(t, session.Close())
+}
+
+func TestAnMCPCallEndsWhenItIsCancelledOrTheServerIsSignalled(t *testing.T) {
+	t.Parallel()
+	site := newGate(t)
+	site.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><button>Stay</button>") })
+	server := &node{env: map[string]string{"ROTE_DATA": t.TempDir(), "ROTE_MODEL": "none"}}
+	cmd := server.command("mcp")
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: cmd}, nil)
+	check(t, err)
+	call := func(ctx context.Context, name string, arguments map[string]any) string {
+		result, _ := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
+		text, _ := json.Marshal(result)
+		return string(text)
+	}
+	call(t.Context(), "navigate", map[string]any{"url": site.url})
+	ctx, cancel := context.WithCancel(t.Context())
+	go call(ctx, "navigate", map[string]any{"url": site.url + "/wait"})
+	site.next(t)
+	cancel()
+	if seen := call(t.Context(), "observe", map[string]any{}); !strings.Contains(seen, "Stay") {
+		t.Errorf("the page has not stayed: %s", seen)
+	}
+
+	ended := make(chan string)
+	go func() { ended <- call(t.Context(), "navigate", map[string]any{"url": site.url + "/wait"}) }()
+	site.next(t)
+	check(t, cmd.Process.Signal(syscall.SIGTERM))
+	if result := <-ended; result != "null" && !strings.Contains(result, "context canceled") {
+		t.Errorf("the call went on: %s", result)
 	}
 	check(t, session.Close())
 }

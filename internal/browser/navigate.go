@@ -41,6 +41,9 @@ func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, erro
 	effect, err := s.run(ctx, "", wait, func() error {
 		var reply struct{ ErrorText, LoaderID string }
 		if err := s.browser.conn.send(t.cdp, "Page.navigate", params{"url": address}).wait(ctx, &reply); ctx.Err() != nil {
+			// The page must not come later, in the middle of another step.
+			stopped := s.browser.conn.send(t.cdp, "Page.stopLoading", nil)
+			go func() { _ = stopped.wait(context.Background(), nil) }()
 			return &Failure{Cause: context.Cause(ctx)}
 		} else if err != nil {
 			return err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -123,6 +124,7 @@ func (e *Engine) endRecord(ctx context.Context, r *record, ran *Ran, failure err
 	}
 	if failure != nil {
 		outcome.Status, outcome.Error = "failed", r.kept(failure.Error(), r.vars)
+		outcome.Stopped = errors.Is(ctx.Err(), context.Canceled)
 	}
 	ctx = context.WithoutCancel(ctx)
 	if warn("", r.End(ctx, outcome)); e.Watcher != nil {

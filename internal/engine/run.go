@@ -203,6 +203,11 @@ func (e *Engine) Workspace(ctx context.Context, project, name string) (*store.Wo
 	return e.Store.Workspace(ctx, project, cmp.Or(name, defaultWorkspace))
 }
 
+// FindWorkspace is as Workspace, but creates none: it returns store.ErrNotFound.
+func (e *Engine) FindWorkspace(ctx context.Context, project, name string) (*store.Workspace, error) {
+	return e.Store.FindWorkspace(ctx, project, cmp.Or(name, defaultWorkspace))
+}
+
 func addFile(workspace *store.Workspace, name string) error {
 	file, err := os.Open(name)
 	if err != nil {

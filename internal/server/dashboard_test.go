@@ -162,6 +162,24 @@ func TestTheDashboardStopsATask(t *testing.T) {
 	own.ask("GET "+run, "").want(200, task)
 	own.ask("POST "+task+"/stop", "").leadsTo(task)
 	own.ask("GET "+own.ask("GET "+task, "").leadsTo(run), "").want(200, "the task was stopped")
+	own.ask("GET /", "").want(200, "0 of 0 runs", "None. A script appears here")
+}
+
+func TestTheDashboardSeesAScriptThatWasChangedByHand(t *testing.T) {
+	f := serve(t)
+	id := f.scripted("Greet @{{}}", "print(1)")
+	w, _, err := f.engine.Store.WorkspaceByID(t.Context(), "default", id)
+	f.must(err)
+	own := f.signIn(key)
+	page := regexp.MustCompile(`/scripts/` + id + `/\w+`).FindString(own.ask("GET /scripts", "").want(200, "Ready").body)
+	name := "scripts/" + path.Base(page) + ".py"
+	f.must(w.Write(name, strings.NewReader("print(1)\n# --- rote steps, format 1\n# {oops\n")))
+	own.ask("GET /", "").want(200, "Its file cannot be read")
+	own.ask("GET "+page, "").want(200, "Damaged")
+	f.must(w.Remove(name))
+	own.ask("GET /scripts", "").want(200, "No scripts yet")
+	own.ask("GET "+page, "").want(404, "no such script")
+	own.ask("GET /runs?q=100%", "").want(400, "The address cannot be read")
 }
 
 func TestTheDashboardsListsPageAndFilter(t *testing.T) {

@@ -56,6 +56,13 @@ func TestViewsAddUpAProjectsRuns(t *testing.T) {
 		equal(t, len(must(s.FindRuns(ctx, DefaultProject, RunFilter{Before: failed[0].Place, Status: "ok", Cache: "HIT"}, 9))), 2)
 		equal(t, len(must(s.Tallies(ctx, "other", start, time.Hour)))+len(must(s.Scripts(ctx, "other")))+len(must(s.FindRuns(ctx, "other", RunFilter{}, 9))), 0)
 
+		// Learning again changes no earlier saving, and a stop is no failure of the script's.
+		check(t, must(w.BeginRun(ctx, script, "")).End(ctx, Outcome{Status: "ok", Cache: "MISS", InputTokens: 5000}))
+		check(t, must(w.BeginRun(ctx, script, "")).End(ctx, Outcome{Status: "failed", Cache: "HIT", Stopped: true}))
+		tallies = must(s.Tallies(ctx, DefaultProject, start, time.Hour))
+		equal(t, fmt.Sprint(len(tallies), slices.Contains(tallies, hits)), "4 true")
+		equal(t, must(s.Scripts(ctx, DefaultProject))[0].LastFailed, view.LastFailed)
+
 		check(t, s.Entries.Write(ctx, []Entry{{ID: "a", Project: "p", Method: "act", Route: "Shop.test", Hits: 3, InputTokens: 10}, {ID: "b", Project: "p"}}, nil, 9))
 		equal(t, must(s.Entries.Sums(ctx, "p")), EntrySums{2, 3, 30})
 		equal(t, fmt.Sprint(len(must(s.Entries.Search(ctx, "p", "act", "shop", 9, 0))), must(s.Entries.Search(ctx, "p", "", "", 9, 1))[0].ID), "1b")

@@ -44,6 +44,7 @@ type Outcome struct {
 	Cost                      *float64
 	Steps                     []Step
 	HasFiles                  bool // it may have left some
+	Stopped                   bool // it failed because its caller gave it up
 }
 
 // Record is a run as it is kept.
@@ -91,7 +92,7 @@ type ending struct {
 func (s *Store) endRun(ctx context.Context, id string, end ending) error {
 	steps, _ := json.Marshal(append([]Step{}, end.Steps...)) // Texts and numbers always encode.
 	err := s.db.jot(ctx, "end_run", end.Status, end.Cache, end.Error, string(steps), end.InputTokens, end.OutputTokens, end.Cost,
-		end.HasFiles, end.at.UnixMilli(), id)
+		end.HasFiles, end.Stopped, end.at.UnixMilli(), id)
 	if err == nil && end.Status == "ok" && end.Cache == "MISS" {
 		err = s.db.jot(ctx, "note_learning", id)
 	}

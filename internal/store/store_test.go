@@ -66,7 +66,7 @@ func TestAnOlderDataFolderIsMigrated(t *testing.T) {
 	check(t, db.Close())
 	s := open(t, Place{Folder: folder})
 	equal(t, fmt.Sprint(must(s.Sweep(ctx)), must(s.SessionsOf(ctx, "gone"))), "[gone] [s]")
-	equal(t, fmt.Sprint(must(s.Tallies(ctx, DefaultProject, time.UnixMilli(1000), time.Second))), "[{0 ok HIT 1 800 50 0} {1 failed  1 0 50 0}]")
+	equal(t, fmt.Sprint(must(s.Tallies(ctx, DefaultProject, time.UnixMilli(1000), time.Second))), "[{0 ok HIT false 1 800 50 0} {1 failed  false 1 0 50 0}]")
 }
 
 func TestABadPlaceIsRefusedWithoutItsPassword(t *testing.T) {

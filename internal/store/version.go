@@ -15,6 +15,8 @@ import (
 // maxVersions is how many are kept of each script.
 const maxVersions = 100
 
+const editedByHand = "edited by hand"
+
 // Version is a script as it once was.
 type Version struct {
 	Number   int
@@ -75,7 +77,7 @@ func (w *Workspace) current(ctx context.Context, tx transaction, name string) ([
 	case latest.Created == 0:
 		return content, w.addVersion(ctx, tx, name, Version{Content: content, Reason: "found in the workspace"})
 	}
-	return content, w.addVersion(ctx, tx, name, Version{Content: content, Reason: "edited by hand"})
+	return content, w.addVersion(ctx, tx, name, Version{Content: content, Reason: editedByHand})
 }
 
 func (w *Workspace) addVersion(ctx context.Context, tx transaction, name string, v Version) error {

@@ -1,8 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"math"
 	"time"
 )
@@ -36,11 +39,12 @@ func (s *Store) Run(ctx context.Context, project, id string) (RunView, error) {
 	return only(collect(ctx, s.reader, fields, "view_run", project, id))
 }
 
-// Tally adds up the runs of one period that ended alike. What is saved is by how much they stayed below the run that
-// learned their script.
+// Tally adds up the runs of one period that ended alike. What is saved is by how much they stayed below the agent's
+// last run of their template before them.
 type Tally struct {
 	Period                     int
 	Status, Cache              string
+	Stopped                    bool
 	Runs, SavedMS, SavedTokens int64
 	SavedUSD                   float64
 }
@@ -48,7 +52,7 @@ type Tally struct {
 // Tallies returns those of a project's runs since a time, in periods of some length.
 func (s *Store) Tallies(ctx context.Context, project string, since time.Time, period time.Duration) ([]Tally, error) {
 	return collect(ctx, s.reader, func(t *Tally) []any {
-		return []any{&t.Period, &t.Status, &t.Cache, &t.Runs, &t.SavedMS, &t.SavedTokens, &t.SavedUSD}
+		return []any{&t.Period, &t.Status, &t.Cache, &t.Stopped, &t.Runs, &t.SavedMS, &t.SavedTokens, &t.SavedUSD}
 	}, "view_tallies", project, since.UnixMilli(), period.Milliseconds())
 }
 
@@ -68,6 +72,9 @@ func (s *Store) Scripts(ctx context.Context, project string) ([]ScriptView, erro
 	}, "view_scripts", project)
 	if err != nil {
 		return nil, err
+	}
+	if !s.Shared() {
+		scripts = s.asOnDisk(scripts)
 	}
 	named := map[[2]string]*ScriptView{}
 	for i, script := range scripts {
@@ -92,6 +99,20 @@ func (s *Store) Scripts(ctx context.Context, project string) ([]ScriptView, erro
 		}
 	}
 	return scripts, err
+}
+
+// asOnDisk takes account of files that have been edited or deleted by hand since their last version.
+func (s *Store) asOnDisk(scripts []ScriptView) (present []ScriptView) {
+	for _, each := range scripts {
+		content, err := s.workspace(each.WorkspaceID).Read(each.Name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if !bytes.Equal(content, each.Content) {
+			each.Content, each.Reason, each.Setbacks = content, editedByHand, Setbacks{}
+		}
+		present = append(present, each)
+	}
+	return present
 }
 
 // Search returns some of a project's entries, the last used first. A method, and a text in the instruction or the

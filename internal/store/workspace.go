@@ -57,6 +57,15 @@ func (s *Store) Workspace(ctx context.Context, project, name string) (*Workspace
 	return s.workspace(id), nil
 }
 
+// FindWorkspace is as Workspace, but creates none: it returns ErrNotFound.
+func (s *Store) FindWorkspace(ctx context.Context, project, name string) (*Workspace, error) {
+	id, err := value[string](ctx, s.db, "workspace_by_name", project, name)
+	if err != nil {
+		return nil, fmt.Errorf("open the workspace %q: %w", name, err)
+	}
+	return s.workspace(id), nil
+}
+
 // AddWorkspace creates one, whatever others there are.
 func (s *Store) AddWorkspace(ctx context.Context, project, name string) (WorkspaceInfo, error) {
 	now := time.Now().UnixMilli()

@@ -118,7 +118,7 @@ func Fill(blanked string, values []string) (string, error) {
 	text := parts[0]
 	for i, value := range values {
 		if alone, err := Parse("a" + opener + value + closer); err != nil || len(alone.Params) != 1 || alone.Params[0] != value || alone.Parts[1] != "" {
-			return "", fmt.Errorf("value %d cannot stand in brackets: it has %s, %s or a line break, or is too long", i+1, opener, closer)
+			return "", fmt.Errorf("value %d cannot stand in brackets: it has %s, %s, a line break or a } at its end, or is too long or not UTF-8", i+1, opener, closer)
 		}
 		text += opener + value + closer + parts[i+1]
 	}

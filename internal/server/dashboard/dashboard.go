@@ -106,6 +106,9 @@ func (d *dashboard) open(handle func(visit) error) http.HandlerFunc {
 }
 
 func readForm(v visit) error {
+	if _, err := url.ParseQuery(v.URL.RawQuery); err != nil {
+		return refuse(http.StatusBadRequest, "The address cannot be read: %s.", err)
+	}
 	control := http.NewResponseController(v.w)
 	_ = control.SetReadDeadline(time.Now().Add(front.BodyTime))
 	if v.Body = http.MaxBytesReader(v.w, v.Body, maxForm); v.ParseForm() != nil {

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -33,7 +32,7 @@ type period struct {
 }
 
 func (p *period) add(t store.Tally) {
-	if t.Cache != task.Disabled && t.Cache != "" {
+	if t.Cache != task.Disabled && t.Cache != "" && !t.Stopped {
 		p.withScripts += t.Runs
 	}
 	switch {
@@ -116,7 +115,7 @@ type overview struct {
 	More      int // scripts that need attention, beyond those
 	Entries   store.EntrySums
 	Form      taskForm
-	Fresh     bool // the project has never had a run
+	Fresh     bool // the project has no run and no script
 }
 
 func (d *dashboard) overview(v visit) error {
@@ -124,8 +123,10 @@ func (d *dashboard) overview(v visit) error {
 }
 
 func (d *dashboard) overviewWith(v visit, status int, form taskForm) (err error) {
-	o := overview{Spans: spans, Form: form}
-	o.Span = spans[max(slices.IndexFunc(spans, func(s span) bool { return s.Name == cmp.Or(v.Form.Get("span"), "24h") }), 0)]
+	o := overview{Spans: spans, Span: spans[1], Form: form}
+	if at := slices.IndexFunc(spans, func(s span) bool { return s.Name == v.Form.Get("span") }); at >= 0 {
+		o.Span = spans[at]
+	}
 	since := time.Now().UTC().Truncate(o.Span.period).Add(-time.Duration(o.Span.periods-1) * o.Span.period)
 	for i := range o.Span.periods {
 		o.Periods = append(o.Periods, period{Label: since.Add(time.Duration(i) * o.Span.period).Format(o.Span.layout)})
@@ -144,7 +145,12 @@ func (d *dashboard) overviewWith(v visit, status int, form taskForm) (err error)
 	if err != nil {
 		return err
 	}
-	o.Fresh = len(tallies)+len(scripts) == 0
+	if len(tallies)+len(scripts) == 0 {
+		older, err := d.store.FindRuns(v.Context(), v.project, store.RunFilter{}, 1)
+		if o.Fresh = len(older) == 0; err != nil {
+			return err
+		}
+	}
 	scripts = slices.DeleteFunc(scripts, func(row scriptRow) bool { return row.Trouble == "" })
 	o.Attention, o.More = scripts[:min(len(scripts), 8)], max(len(scripts)-8, 0)
 	o.Entries, _ = d.store.Entries.Sums(v.Context(), v.project) // Their own page says what is wrong.

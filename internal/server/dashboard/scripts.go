@@ -1,6 +1,9 @@
 package dashboard
 
 import (
+	"cmp"
+	"errors"
+	"io/fs"
 	"net/http"
 	"regexp"
 	"slices"
@@ -15,6 +18,11 @@ import (
 
 // healed begins the reason for a version that a model has made.
 const healed = "healed"
+
+var (
+	errNoScript  = refuse(http.StatusNotFound, "The workspace has no such script. It may have been deleted, or its task was not learned.")
+	errNoVersion = refuse(http.StatusNotFound, "The script has no such version. Its latest 100 are kept.")
+)
 
 type scriptRow struct {
 	store.ScriptView
@@ -90,10 +98,11 @@ func (d *dashboard) openScript(v visit) (s opened, err error) {
 	if s.in, s.Workspace, err = d.store.WorkspaceByID(v.Context(), v.project, v.PathValue("space")); err != nil {
 		return s, err
 	}
-	if s.Versions, err = s.in.Versions(v.Context(), s.Name); err != nil {
-		return s, err
-	} else if len(s.Versions) == 0 {
-		return s, refuse(http.StatusNotFound, "The workspace has no such script. It may have been deleted, or its task was not learned.")
+	if _, err := s.in.Read(s.Name); errors.Is(err, fs.ErrNotExist) {
+		return s, errNoScript
+	}
+	if s.Versions, err = s.in.Versions(v.Context(), s.Name); err != nil || len(s.Versions) == 0 {
+		return s, cmp.Or(err, errNoScript)
 	}
 	slices.Reverse(s.Versions)
 	if s.File, err = script.Parse(s.Versions[0].Content); err != nil {
@@ -113,6 +122,11 @@ type scriptView struct {
 	Form        taskForm
 }
 
+// Unused reports whether the script was learned with nothing for this value.
+func (s scriptView) Unused(value int) bool {
+	return s.File != nil && slices.Contains(s.File.Blank, value)
+}
+
 var secretCall = regexp.MustCompile(`\bsecret\(["']([^"'\\]+)["']\)`)
 
 func (d *dashboard) showScript(v visit) error {
@@ -124,9 +138,10 @@ func (d *dashboard) showScriptWith(v visit, status int, form taskForm) error {
 	if err != nil {
 		return err
 	}
-	setbacks, err := s.in.Setbacks(v.Context(), s.Name)
-	if err != nil {
-		return err
+	rows, err := d.scripts(v)
+	at := slices.IndexFunc(rows, func(row scriptRow) bool { return row.WorkspaceID == s.Workspace.ID && row.Name == s.Name })
+	if err != nil || at < 0 {
+		return cmp.Or(err, errNoScript)
 	}
 	runs, err := d.store.FindRuns(v.Context(), v.project, store.RunFilter{WorkspaceID: s.Workspace.ID, Script: s.Name}, 5)
 	if err != nil {
@@ -142,7 +157,7 @@ func (d *dashboard) showScriptWith(v visit, status int, form taskForm) error {
 	if err := d.complete(v, &form); err != nil {
 		return err
 	}
-	view := scriptView{opened: s, State: d.Engine.Policy.State(s.File, setbacks), Runs: d.rowsOf(v, runs), Form: form}
+	view := scriptView{opened: s, State: rows[at].State, Runs: d.rowsOf(v, runs), Form: form}
 	view.Code, view.Block = apart(highlight(source))
 	return render(v, status, "script", "Script "+scriptID(s.Name), view)
 }
@@ -160,7 +175,7 @@ func (d *dashboard) showVersion(v visit) error {
 	}
 	at := slices.IndexFunc(s.Versions, func(version store.Version) bool { return strconv.Itoa(version.Number) == v.PathValue("version") })
 	if at < 0 {
-		return refuse(http.StatusNotFound, "The script has no such version. Its latest 100 are kept.")
+		return errNoVersion
 	}
 	view := versionView{opened: s, This: s.Versions[at]}
 	if at+1 < len(s.Versions) {
@@ -197,7 +212,7 @@ func (d *dashboard) rollBack(v visit) error {
 	}
 	number, _ := strconv.Atoi(v.PostForm.Get("version"))
 	if !slices.ContainsFunc(s.Versions, func(version store.Version) bool { return version.Number == number }) {
-		return refuse(http.StatusNotFound, "The script has no such version. Its latest 100 are kept.")
+		return errNoVersion
 	}
 	if _, err := s.in.RollBack(v.Context(), s.Name, number); err != nil {
 		return err

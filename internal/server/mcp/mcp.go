@@ -34,9 +34,17 @@ func Serve(ctx context.Context, engine *rote.Engine, options rote.RunOptions, ve
 	t := &tools{engine: engine, options: options, turn: make(chan struct{}, 1)}
 	advice := instructions
 	if len(options.Secrets) > 0 {
-		advice += fmt.Sprintf("\nA task can use these secrets, if it names them: %s.\n", strings.Join(slices.Sorted(maps.Keys(options.Secrets)), ", "))
+		advice += fmt.Sprintf("\nA task can use these secrets, if it names them: %s. The page of navigate and act cannot.\n", strings.Join(slices.Sorted(maps.Keys(options.Secrets)), ", "))
 	}
 	server := sdk.NewServer(&sdk.Implementation{Name: "rote", Title: "Rote", Version: version}, &sdk.ServerOptions{Instructions: advice})
+	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler { // The SDK would wait for calls under way.
+		return func(call context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			call, cancel := context.WithCancel(call)
+			defer cancel()
+			defer context.AfterFunc(ctx, cancel)()
+			return next(call, method, request)
+		}
+	})
 	reads := &sdk.ToolAnnotations{ReadOnlyHint: true}
 	add(server, "run_task", "Do a whole web task in a browser of its own, and return its result. The first run of a template learns a script; later ones rerun it.", nil, t.runTask)
 	add(server, "list_scripts", "List the tasks that have been learned. Fill the @{{}} of a template to rerun it with run_task.", reads, t.listScripts)

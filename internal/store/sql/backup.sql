@@ -5,7 +5,7 @@ SELECT id, project, name, created_at, updated_at FROM workspaces ORDER BY rowid;
 
 -- name: copy_runs
 SELECT id, workspace_id, script, status, cache, input_tokens, output_tokens, cost_usd, started_at, ended_at, error, steps, has_files,
-    session, 'backup' AS node
+    session, stopped, learning_ms, learning_tokens, learning_usd, 'backup' AS node
 FROM runs ORDER BY rowid;
 
 -- name: copy_writes

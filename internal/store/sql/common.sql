@@ -12,7 +12,9 @@ INSERT INTO runs (id, workspace_id, script, status, started_at, node, session, h
 ON CONFLICT DO NOTHING;
 
 -- name: end_run
-UPDATE runs SET status = ?, cache = ?, error = ?, steps = ?, input_tokens = ?, output_tokens = ?, cost_usd = ?, has_files = ?, ended_at = ?
+UPDATE runs SET status = ?, cache = ?, error = ?, steps = ?, input_tokens = ?, output_tokens = ?, cost_usd = ?, has_files = ?, stopped = ?,
+    ended_at = ?, (learning_ms, learning_tokens, learning_usd) =
+    (SELECT duration_ms, tokens, l.cost_usd FROM learnings AS l WHERE l.workspace_id = runs.workspace_id AND l.script = runs.script)
 WHERE id = ?;
 
 -- name: note_learning

@@ -16,13 +16,13 @@ SELECT runs.id, name, script, status, cache, error, input_tokens, output_tokens,
 FROM runs JOIN workspaces ON workspaces.id = workspace_id WHERE project = ? AND runs.id = ?;
 
 -- name: view_tallies
-SELECT (started_at - ?2) / ?3, status, cache, count(*),
-    sum(greatest(coalesce(duration_ms - (ended_at - started_at), 0), 0)),
-    sum(greatest(coalesce(tokens - input_tokens - output_tokens, 0), 0)),
-    sum(greatest(coalesce(learnings.cost_usd - runs.cost_usd, 0), 0))
-FROM runs LEFT JOIN learnings USING (workspace_id, script)
+SELECT (started_at - ?2) / ?3, status, cache, stopped, count(*),
+    sum(greatest(coalesce(learning_ms - (ended_at - started_at), 0), 0)),
+    sum(greatest(coalesce(learning_tokens - input_tokens - output_tokens, 0), 0)),
+    sum(greatest(coalesce(learning_usd - cost_usd, 0), 0))
+FROM runs
 WHERE workspace_id IN (SELECT id FROM workspaces WHERE project = ?1) AND started_at + 0 >= ?2 AND status <> 'running'
-GROUP BY 1, 2, 3;
+GROUP BY 1, 2, 3, 4;
 
 -- name: view_scripts
 SELECT workspace_id, name, script, number, content, reason, v.created_at, coalesce(count, 0), coalesce(last_at, 0)
@@ -32,7 +32,7 @@ ORDER BY v.created_at DESC, script;
 
 -- name: view_script_runs
 SELECT workspace_id, script, status, cache, count(*), max(started_at) FROM runs
-WHERE workspace_id IN (SELECT id FROM workspaces WHERE project = ?) GROUP BY workspace_id, script, status, cache;
+WHERE workspace_id IN (SELECT id FROM workspaces WHERE project = ?) AND stopped = 0 GROUP BY workspace_id, script, status, cache;
 
 -- name: view_entries
 SELECT * FROM entries

@@ -12,22 +12,26 @@ CREATE TABLE workspaces (
 CREATE INDEX workspaces_by_name ON workspaces (project, name);
 
 CREATE TABLE runs (
-    id            TEXT PRIMARY KEY,
-    workspace_id  TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
-    script        TEXT NOT NULL,
-    status        TEXT NOT NULL CHECK (status IN ('running', 'ok', 'failed')),
-    cache         TEXT NOT NULL DEFAULT '',
-    input_tokens  BIGINT NOT NULL DEFAULT 0,
-    output_tokens BIGINT NOT NULL DEFAULT 0,
-    cost_usd      DOUBLE PRECISION,
-    started_at    BIGINT NOT NULL,
-    ended_at      BIGINT,
-    error         TEXT NOT NULL DEFAULT '',
-    steps         TEXT NOT NULL DEFAULT '[]',
-    node          TEXT NOT NULL,
-    has_files     INTEGER NOT NULL,
-    session       TEXT NOT NULL,
-    rowid         BIGINT GENERATED ALWAYS AS IDENTITY UNIQUE
+    id              TEXT PRIMARY KEY,
+    workspace_id    TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
+    script          TEXT NOT NULL,
+    status          TEXT NOT NULL CHECK (status IN ('running', 'ok', 'failed')),
+    cache           TEXT NOT NULL DEFAULT '',
+    input_tokens    BIGINT NOT NULL DEFAULT 0,
+    output_tokens   BIGINT NOT NULL DEFAULT 0,
+    cost_usd        DOUBLE PRECISION,
+    started_at      BIGINT NOT NULL,
+    ended_at        BIGINT,
+    error           TEXT NOT NULL DEFAULT '',
+    steps           TEXT NOT NULL DEFAULT '[]',
+    node            TEXT NOT NULL,
+    has_files       INTEGER NOT NULL,
+    session         TEXT NOT NULL,
+    stopped         INTEGER NOT NULL DEFAULT 0,
+    learning_ms     BIGINT,
+    learning_tokens BIGINT,
+    learning_usd    DOUBLE PRECISION,
+    rowid           BIGINT GENERATED ALWAYS AS IDENTITY UNIQUE
 );
 CREATE INDEX runs_by_script ON runs (workspace_id, script);
 CREATE INDEX runs_by_time ON runs (started_at);
