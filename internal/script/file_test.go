@@ -55,3 +55,18 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestCodeThatCanSendMayWriteThoughNoRunHasReachedIt(t *testing.T) {
+	for code, want := range map[string]bool{
+		"data = fetch(url).json()":                                  false,
+		"fetch(url, json={}, write=False)":                          false,
+		"fetch(url, write=True)":                                    true,
+		"fetch(url)\nfetch(\n    url,\n    data=form)":              true,
+		"fetch(url, method='PUT')\nfetch(url, json=1, write=False)": true,
+		"fetch(url, **options)":                                     true,
+	} {
+		if got := (&File{Code: code}).mayWrite(); got != want {
+			t.Errorf("%q may write: %v", code, got)
+		}
+	}
+}

@@ -119,11 +119,21 @@ func (l *Lesson) Beside(old *File) {
 // Ahead has a new lesson's code tried first, and a script's own where a reply lacks what that looks for. Code that
 // uses the page or may write is replaced.
 func (l *Lesson) Ahead(old *File) {
-	writes := slices.ContainsFunc(old.Steps, func(step *Step) bool { return step.Write }) || strings.Contains(old.Code, "write=True")
-	if !writes && !uses(old.Code, "page") && strings.Count(old.Code, otherReply) < maxBranches {
+	if !old.mayWrite() && !uses(old.Code, "page") && strings.Count(old.Code, otherReply) < maxBranches {
 		l.Beside(old)
 		l.ahead = true
 	}
+}
+
+// sending matches the arguments by which a fetch can be more than a GET.
+var sending = regexp.MustCompile(`[(,]\s*((method|json|data)\s*=|\*\*)`)
+
+// mayWrite counts a request that no run has reached yet as a write, unless the code calls it safe.
+func (f *File) mayWrite() bool {
+	return slices.ContainsFunc(f.Steps, func(step *Step) bool { return step.Write }) || strings.Contains(f.Code, "write=True") ||
+		slices.ContainsFunc(strings.Split(f.Code, "fetch("), func(call string) bool {
+			return sending.MatchString(call) && !strings.Contains(call, "write=False")
+		})
 }
 
 const otherReply = "except (LookupError, TypeError):  # The reply is of another kind.\n"
