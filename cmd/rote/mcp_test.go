@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -106,14 +108,16 @@ func TestAnMCPCallEndsWhenItIsCancelledOrTheServerIsSignalled(t *testing.T) {
 		t.Errorf("the page has not stayed: %s", seen)
 	}
 
-	ended := make(chan string)
-	go func() { ended <- call(t.Context(), "navigate", map[string]any{"url": site.url + "/wait"}) }()
+	file := filepath.Join(t.TempDir(), "wait.py")
+	check(t, os.WriteFile(file, fmt.Appendf(nil, "from rote import fetch\nfetch('%s/wait')\n", site.url), 0o600))
+	check(t, server.command("scripts", "add", "Wait @{{}}", file).Run())
+	go call(t.Context(), "run_task", map[string]any{"task": "Wait @{{}}"})
 	site.next(t)
 	check(t, cmd.Process.Signal(syscall.SIGTERM))
-	if result := <-ended; result != "null" && !strings.Contains(result, "context canceled") {
-		t.Errorf("the call went on: %s", result)
+	_ = session.Wait() // Its error is that the server has gone.
+	if runs, _ := server.command("runs", "list", "--json").Output(); !strings.Contains(string(runs), "context canceled") {
+		t.Errorf("the run went on: %s", runs)
 	}
-	check(t, session.Close())
 }
 
 func TestEachCommandsHelpHasAnExample(t *testing.T) {
