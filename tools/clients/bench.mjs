@@ -3,7 +3,13 @@
 import { createInterface } from "node:readline";
 
 /** @typedef {{First: string, Last: string, Email: string, Country: string}} Applicant */
-/** @typedef {{open(url: string): Promise<unknown>, form(a: Applicant): Promise<unknown>, remove(order: string): Promise<unknown>}} Contender */
+/**
+ * @typedef {object} Contender
+ * @property {(url: string) => Promise<unknown>} open
+ * @property {(a: Applicant) => Promise<unknown>} form
+ * @property {(order: string) => Promise<unknown>} remove
+ * @property {() => Promise<unknown>} close
+ */
 
 const [name, executablePath, folder, baseURL] = process.argv.slice(2);
 
@@ -24,6 +30,7 @@ async function playwright() {
       await page.waitForURL("**/applied");
     },
     remove: (order) => page.getByRole("row", { name: order }).getByRole("button", { name: "Delete" }).click(),
+    close: () => browser.close(),
   };
 }
 
@@ -62,16 +69,22 @@ async function stagehand() {
       await page.waitForLoadState("load");
     },
     remove: (order) => act(`click Delete in the row of ${order}`),
+    // Left to itself, it would end only the script that Debian wraps Chromium in.
+    close: () => client.close(),
   };
 }
 
 const contender = await (name === "playwright" ? playwright() : stagehand());
-for await (const line of createInterface({ input: process.stdin })) {
-  const { url, applicant, order } = JSON.parse(line);
-  const start = performance.now();
-  if (url) await contender.open(url);
-  if (applicant) await contender.form(applicant);
-  if (order) await contender.remove(order);
-  console.log(performance.now() - start);
+try {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { url, applicant, order } = JSON.parse(line);
+    const start = performance.now();
+    if (url) await contender.open(url);
+    if (applicant) await contender.form(applicant);
+    if (order) await contender.remove(order);
+    console.log(performance.now() - start);
+  }
+} finally {
+  await contender.close();
 }
 process.exit();
