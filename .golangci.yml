@@ -6,7 +6,7 @@ linters:
     misspell:
       locale: ""
     staticcheck:
-      dot-import-whitelist: [github.com/rote/rote/internal/scripted]
+      dot-import-whitelist: [github.com/rote/rote/internal/testkit/scripted]
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]

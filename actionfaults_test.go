@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/rote/rote"
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 func TestABareListItemIsFollowedThroughAShuffle(t *testing.T) {

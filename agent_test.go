@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 func TestAValueThatComesFromNowhereKeepsTheScriptFromBeingSaved(t *testing.T) {

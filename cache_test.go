@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/rote/rote"
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 const deleteRow = "click Delete in the row of %name%"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 const productTask = "Fetch SITE/api?q=@{{oak}} and return the product"

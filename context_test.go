@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/rote/rote"
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 func TestANamesakeInAnotherPartOfThePageIsNotTheTarget(t *testing.T) {

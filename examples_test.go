@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/rote/rote"
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 // echo answers with what it was sent, and with a Date that differs each time.

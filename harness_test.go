@@ -18,7 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rote/rote"
-	"github.com/rote/rote/internal/scripted"
+	"github.com/rote/rote/internal/testkit/scripted"
 )
 
 func TestMain(m *testing.M) {

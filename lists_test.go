@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 func items(names ...string) string {

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"testing"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 func TestAnItemThatOnlyResemblesTheValueIsLeftAlone(t *testing.T) {

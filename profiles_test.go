@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 // bank serves a login, and an account that needs its cookie.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 func TestARecordingPlaysAndShowsEachPage(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/rote/rote"
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 func order(item string) string { return fmt.Sprintf(orderTask, item) }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 func TestCodeThatCrashesAfterAWriteIsReplacedFromThere(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 )
 
 // RunOptions adjust one run. The zero value is usable.
@@ -88,7 +88,7 @@ var ErrUnknownWrite = script.ErrUnknownWrite
 // Run reruns the task's script, or learns the task if it has none. The result is filled even when there is an error.
 func (e *Engine) Run(ctx context.Context, text string, options RunOptions) (Result, error) {
 	start := time.Now()
-	job, err := task.Parse(text, options.Cache)
+	job, err := run.Parse(text, options.Cache)
 	if err != nil {
 		return refused(options, err)
 	}

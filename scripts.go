@@ -11,9 +11,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 	"github.com/rote/rote/internal/template"
 )
 
@@ -84,7 +84,7 @@ func (e *Engine) findScript(ctx context.Context, workspace, nameOrTask string) (
 	if parts := scriptName.FindStringSubmatch(nameOrTask); parts != nil {
 		name = store.ScriptsFolder + "/" + parts[1] + ".py"
 	} else if parsed, err := template.Parse(nameOrTask); err == nil {
-		name = task.ScriptName(parsed)
+		name = run.ScriptName(parsed)
 	} else {
 		return nil, "", found, err
 	}
@@ -128,7 +128,7 @@ func (e *Engine) AddScript(ctx context.Context, workspace, taskText, file string
 		return Script{}, err
 	}
 	added.Template = parsed.Blanked()
-	name, kept := task.ScriptName(parsed), false
+	name, kept := run.ScriptName(parsed), false
 	if err := w.Save(ctx, name, func(old []byte) store.Version {
 		if kept = old != nil && !replace; kept {
 			return store.Version{}

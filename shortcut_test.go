@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 const shopTask = "Search SITE/ for @{{%s}} and return all products with name and price"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 // shop serves an order form with this button. Each order notes how many writes were journalled when it arrived.

@@ -15,12 +15,12 @@ import (
 
 	"github.com/rote/rote/internal/batch"
 	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 )
 
 func batchCommand() *cobra.Command {
-	var run runFlags
+	var shared runFlags
 	var options batch.Options
 	var format string
 	cmd := &cobra.Command{
@@ -40,15 +40,15 @@ func batchCommand() *cobra.Command {
 				options.Output = ""
 			}
 			options.CSV = format == "csv" || format == "" && strings.EqualFold(filepath.Ext(options.Output), ".csv")
-			if options.Task, err = task.Parse(args[0], nil); err != nil {
+			if options.Task, err = run.Parse(args[0], nil); err != nil {
 				return err
 			}
-			return runBatch(cmd, &run, options)
+			return runBatch(cmd, &shared, options)
 		},
 	}
-	run.add(cmd)
-	run.addSchema(cmd)
-	run.addForTasks(cmd)
+	shared.add(cmd)
+	shared.addSchema(cmd)
+	shared.addForTasks(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("max-cost").Usage = "stop the batch after so many `dollars` in all (default 2)"
 	flags.StringVar(&options.Input, "input", "-", "the `file` of rows, or - for standard input")

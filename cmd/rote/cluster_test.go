@@ -15,8 +15,8 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/rote/rote/internal/backends"
-	. "github.com/rote/rote/internal/scripted"
+	"github.com/rote/rote/internal/testkit/backends"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 // gate is a site that holds each request to /wait until it is let through, and counts orders.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rote/rote/internal/backends"
+	"github.com/rote/rote/internal/testkit/backends"
 )
 
 // processorTime returns the milliseconds that a process and its children, living or not, have used. It needs Linux.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rote/rote/internal/backends"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/testkit/backends"
 )
 
 // BenchmarkDashboard times pages with 100,000 runs of 200 scripts, over 23 days, and with 100,000 entries.

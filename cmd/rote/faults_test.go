@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rote/rote/internal/backends"
-	. "github.com/rote/rote/internal/scripted"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/testkit/backends"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 var (

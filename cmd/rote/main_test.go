@@ -20,7 +20,7 @@ import (
 	"github.com/mccutchen/go-httpbin/v2/httpbin"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/rote/rote/internal/scripted"
+	"github.com/rote/rote/internal/testkit/scripted"
 )
 
 func TestMain(m *testing.M) {

@@ -12,7 +12,7 @@ import (
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/guard"
 	"github.com/rote/rote/internal/server"
-	"github.com/rote/rote/internal/server/watch"
+	"github.com/rote/rote/internal/server/telemetry"
 )
 
 func serveCommand() *cobra.Command {
@@ -33,7 +33,7 @@ func serveCommand() *cobra.Command {
 				return err
 			}
 			format := map[bool]string{true: "text", false: "json"}[term.IsTerminal(int(os.Stderr.Fd()))]
-			watching, err := watch.New(cmd.ErrOrStderr(), cmp.Or(os.Getenv("ROTE_LOG"), format), core.Store.Node())
+			watching, err := telemetry.New(cmd.ErrOrStderr(), cmp.Or(os.Getenv("ROTE_LOG"), format), core.Store.Node())
 			var listener net.Listener
 			if err == nil {
 				listener, err = net.Listen("tcp", address)

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/rote/rote/internal/backends"
-	. "github.com/rote/rote/internal/scripted"
+	"github.com/rote/rote/internal/testkit/backends"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 // exampleSite has a page or an API for each kind of task in Browser Use's guide to reruns.

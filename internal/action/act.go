@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/match"
 )
 
 // maxMoves bounds the moves of one act: enough for an item in a menu's submenu.

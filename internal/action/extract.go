@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rote/rote/internal/dom"
 	"github.com/rote/rote/internal/llm"
-	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/schema"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/words"
 )
 

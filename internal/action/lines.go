@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rote/rote/internal/dom"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/llm"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/schema"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/dom"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/match"
 )
 
 // Scope confines an action to a part of the page. The zero value is the whole page.

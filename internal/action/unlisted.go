@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rote/rote/internal/match"
-	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/page/match"
+	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/words"
 )
 

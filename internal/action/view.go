@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/words"
 )

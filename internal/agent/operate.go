@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/dom"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/words"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/template"

@@ -12,9 +12,9 @@ import (
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 
 // Options describe a batch.
 type Options struct {
-	Task task.Task  // whose parameters name columns
+	Task run.Task   // whose parameters name columns
 	Run  engine.Run // for each row; its MaxCost is for them all
 	// Input and Output are paths. "-" is standard input, and "" standard output.
 	Input, Output     string

@@ -11,9 +11,9 @@ import (
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 	"github.com/rote/rote/internal/template"
 )
 
@@ -45,7 +45,7 @@ func (b *batch) do(ctx context.Context, j *job, run engine.Run) {
 }
 
 // taskOf puts a row's values in the place of its columns' names. They are never read as a task's text.
-func (b *batch) taskOf(r row) (task.Task, error) {
+func (b *batch) taskOf(r row) (run.Task, error) {
 	wanted := b.Task
 	wanted.Params = make([]string, len(b.Task.Params))
 	for i, param := range b.Task.Params {
@@ -59,7 +59,7 @@ func (b *batch) taskOf(r row) (task.Task, error) {
 	return wanted, r.Fault
 }
 
-func (b *batch) run(interruptible context.Context, j *job, run engine.Run, wanted task.Task) {
+func (b *batch) run(interruptible context.Context, j *job, run engine.Run, wanted run.Task) {
 	ctx, cancel := context.WithCancelCause(context.WithoutCancel(interruptible))
 	defer cancel(nil)
 	defer context.AfterFunc(interruptible, func() {
@@ -108,7 +108,7 @@ func (b *batch) hopeless(ran engine.Ran, err error) error {
 		return err
 	case err != nil && b.Run.Budget.Check() != nil && (errors.Is(err, llm.ErrCostLimit) || ran.Usage.Calls > 0):
 		return b.Run.Budget.Check()
-	case ran.Cache != task.Miss:
+	case ran.Cache != run.Miss:
 	case ran.NotSaved != nil:
 		return fmt.Errorf("no script can be saved: %w", ran.NotSaved)
 	case err != nil && (unanswered || b.Run.Model == nil):

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
-	"github.com/rote/rote/internal/task"
+	"github.com/rote/rote/internal/run"
 )
 
 // Meter shows a batch's progress: in one line of a terminal, and elsewhere in a line now and then. What is written to
@@ -88,9 +88,9 @@ func (m *Meter) count(result engine.Result) {
 	switch m.rows++; {
 	case !result.OK:
 		m.failed++
-	case result.Cache == task.Hit:
+	case result.Cache == run.Hit:
 		m.hits++
-	case result.Cache == task.Healed:
+	case result.Cache == run.Healed:
 		m.heals++
 	}
 	m.unpriced = m.unpriced || result.LLMCostUSD == nil

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/match"
 )
 
 // Obstacle says why an element could not be operated just now. The page received nothing, so trying again is safe.

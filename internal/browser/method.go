@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/match"
 )
 
 // The methods by which an element is operated.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/match"
 )
 
 func (in input) mouse(kind string, at outcome, with params) *call {

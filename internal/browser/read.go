@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rote/rote/internal/dom"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/match"
 )
 
 // onPage calls read with the current tab's frames, and again if the page moves on meanwhile.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/words"
 )
 

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/rote/rote/internal/dom"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/match"
 )
 
 // BadSelector is a selector that cannot be read.

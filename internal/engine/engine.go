@@ -18,9 +18,9 @@ import (
 	"github.com/rote/rote/internal/guard"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/llm/provider"
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/sandbox"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 )
 
 // Options are those of the Go API, where they are described.
@@ -35,7 +35,7 @@ type Options struct {
 type Engine struct {
 	Store    *store.Store
 	Model    *llm.Model // nil for none
-	Policy   task.Policy
+	Policy   run.Policy
 	MaxFiles int64   // of a workspace, in bytes
 	Watcher  Watcher // or nil; it must be set before the engine is used
 

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/film"
 	"github.com/rote/rote/internal/profile"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/video"
 )
 
 // DownloadsFolder is where a loan's downloads are, among the files of its ID.
@@ -32,7 +32,7 @@ type Loan struct {
 	*Page
 	terms  Terms
 	before profile.State
-	film   *film.Film
+	film   *video.Recorder
 
 	mu        sync.Mutex
 	collected map[string]bool // downloads, by their paths
@@ -54,7 +54,7 @@ func (e *Engine) Lend(ctx context.Context, terms Terms) (l *Loan, err error) {
 		return nil, err
 	}
 	if terms.Record {
-		l.film = &film.Film{Folder: e.Store.RunFile(terms.ID, "pictures")}
+		l.film = &video.Recorder{Folder: e.Store.RunFile(terms.ID, "pictures")}
 		l.Session.Film(l.film.Add)
 	}
 	return l, nil

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rote/rote/internal/film"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/video"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -40,7 +40,7 @@ func (e *Engine) beginRecord(ctx context.Context, env *script.Env, name string, 
 		return nil, err
 	}
 	if options.Record {
-		env.Film = &film.Film{Folder: e.Store.RunFile(run.ID, "pictures")}
+		env.Film = &video.Recorder{Folder: e.Store.RunFile(run.ID, "pictures")}
 	}
 	r := &record{Run: run, env: *env, start: time.Now(), options: options}
 	if options.Began != nil {
@@ -84,7 +84,7 @@ func (r *record) kept(text string, vars words.Vars) string {
 }
 
 // keepFilm makes the recording of a run or a loan, and reports whether there is one.
-func (e *Engine) keepFilm(ctx context.Context, id string, pictures *film.Film) (made bool, err error) {
+func (e *Engine) keepFilm(ctx context.Context, id string, pictures *video.Recorder) (made bool, err error) {
 	if made, err = pictures.End(ctx, e.ffmpeg, e.Store.RunFile(id, store.Recording)); made {
 		err = e.Store.KeepRunFile(id, store.Recording)
 	}

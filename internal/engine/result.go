@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/llm"
-	"github.com/rote/rote/internal/task"
+	"github.com/rote/rote/internal/run"
 )
 
 // Result is that of the Go API, where it is described.
@@ -35,7 +35,7 @@ func (ran Ran) Result(err error, took time.Duration) Result {
 		ran.Usage.Cost = new(0.0)
 	}
 	result := Result{
-		OK: err == nil, Output: json.RawMessage(cmp.Or(string(ran.Output), "null")), Cache: cmp.Or(ran.Cache, task.Disabled),
+		OK: err == nil, Output: json.RawMessage(cmp.Or(string(ran.Output), "null")), Cache: cmp.Or(ran.Cache, run.Disabled),
 		InputTokens: ran.Usage.InputTokens, OutputTokens: ran.Usage.OutputTokens, LLMCostUSD: ran.Usage.Cost, DurationMS: took.Milliseconds(),
 		Healed: ran.Healed, Repairs: ran.Repairs, Warning: ran.Warning, RunID: ran.ID, Recording: ran.Recording, Screenshot: ran.Screenshot,
 	}

@@ -15,11 +15,11 @@ import (
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 )
 
 // The defaults of a Run.
@@ -64,7 +64,7 @@ type Run struct {
 
 // Ran is the outcome of a run, with secrets masked.
 type Ran struct {
-	task.Outcome
+	run.Outcome
 	ID                    string // of its record; "" if it did not begin
 	Usage                 llm.Usage
 	Repairs               int
@@ -72,25 +72,25 @@ type Ran struct {
 }
 
 // RunTask reruns a task's script, or has the agent do the task. The outcome is filled even when there is an error.
-func (e *Engine) RunTask(ctx context.Context, run Run, job task.Task) (Ran, error) {
-	job.MaxSteps, job.MaxTime = cmp.Or(run.MaxSteps, defaultMaxSteps), cmp.Or(run.MaxTime, defaultMaxTime)
+func (e *Engine) RunTask(ctx context.Context, options Run, job run.Task) (Ran, error) {
+	job.MaxSteps, job.MaxTime = cmp.Or(options.MaxSteps, defaultMaxSteps), cmp.Or(options.MaxTime, defaultMaxTime)
 	name := ""
 	if job.Cache {
-		name = task.ScriptName(job.Task)
+		name = run.ScriptName(job.Task)
 	}
-	return e.run(ctx, run, name, job.Params, func(env script.Env, wanted *schema.Schema) (task.Outcome, error) {
+	return e.run(ctx, options, name, job.Params, func(env script.Env, wanted *schema.Schema) (run.Outcome, error) {
 		job.Schema, job.Policy, job.Judge = wanted, e.Policy, env.Model
-		if run.Model == e.Model || e.Setting("ROTE_JUDGE_MODEL") != "" { // A caller who brings a model pays for its judging too.
+		if options.Model == e.Model || e.Setting("ROTE_JUDGE_MODEL") != "" { // A caller who brings a model pays for its judging too.
 			job.Judge = env.Model.With(e.judge)
 		}
-		return task.Run(ctx, env, job)
+		return run.Run(ctx, env, job)
 	})
 }
 
 // RunScript runs a script that is in no workspace. If that learns something, save gets its new content.
-func (e *Engine) RunScript(ctx context.Context, run Run, name string, file *script.File, params []string, save func([]byte) error) (Ran, error) {
-	return e.run(ctx, run, "", params, func(env script.Env, wanted *schema.Schema) (task.Outcome, error) {
-		outcome := task.Outcome{Cache: task.Hit, Script: name}
+func (e *Engine) RunScript(ctx context.Context, options Run, name string, file *script.File, params []string, save func([]byte) error) (Ran, error) {
+	return e.run(ctx, options, "", params, func(env script.Env, wanted *schema.Schema) (run.Outcome, error) {
+		outcome := run.Outcome{Cache: run.Hit, Script: name}
 		rerun, err := script.Run(ctx, env, file)
 		if err != nil {
 			return outcome, err
@@ -103,78 +103,78 @@ func (e *Engine) RunScript(ctx context.Context, run Run, name string, file *scri
 			outcome.Picture, err = rerun.Picture(), cmp.Or(rerun.WriteTrouble(err), err)
 		}
 		if rerun.Changed() {
-			if learned := task.Saveable(env, file); learned != nil {
+			if learned := run.Saveable(env, file); learned != nil {
 				if err := save(learned); err != nil {
 					env.Progress("what this run learned could not be saved: " + err.Error())
 				}
 			}
 		}
-		return outcome, cmp.Or(err, task.CheckResult(wanted, rerun.Output))
+		return outcome, cmp.Or(err, run.CheckResult(wanted, rerun.Output))
 	})
 }
 
 // work is a task or a script, once all that it needs is at hand.
-type work func(env script.Env, wanted *schema.Schema) (task.Outcome, error)
+type work func(env script.Env, wanted *schema.Schema) (run.Outcome, error)
 
-func (e *Engine) run(ctx context.Context, run Run, name string, params []string, do work) (Ran, error) {
-	secrets, progress := secret.NewSet(run.Secrets), run.Progress
+func (e *Engine) run(ctx context.Context, options Run, name string, params []string, do work) (Ran, error) {
+	secrets, progress := secret.NewSet(options.Secrets), options.Progress
 	if progress == nil {
 		progress = e.Report
 	}
 	env := script.Env{
-		Params: params, Schema: run.Schema, Secrets: secrets, Model: llm.NewClient(run.Model, secrets, cmp.Or(run.MaxCost, DefaultMaxCost)).Within(run.Budget),
-		Limits: e.limits, StepTimeout: e.stepTimeout, Open: e.warmSession, Session: run.Session, KeepBrowser: run.KeepBrowser,
-		Window: run.Window, MaxFiles: e.MaxFiles, Visit: run.Visit,
+		Params: params, Schema: options.Schema, Secrets: secrets, Model: llm.NewClient(options.Model, secrets, cmp.Or(options.MaxCost, DefaultMaxCost)).Within(options.Budget),
+		Limits: e.limits, StepTimeout: e.stepTimeout, Open: e.warmSession, Session: options.Session, KeepBrowser: options.KeepBrowser,
+		Window: options.Window, MaxFiles: e.MaxFiles, Visit: options.Visit,
 		Progress: func(line string) { progress(secrets.Mask(line)) },
 	}
 	if e.proxy != nil {
 		env.Dial = e.proxy.DialContext
 	}
-	ran, err := e.prepared(ctx, env, run, name, do)
+	ran, err := e.prepared(ctx, env, options, name, do)
 	ran.Usage, ran.Output, ran.NotSaved = env.Model.Usage(), secrets.MaskJSON(ran.Output), secrets.MaskError(ran.NotSaved)
 	ran.Healed, ran.Warning = secrets.Mask(ran.Healed), secrets.Mask(ran.Warning)
 	return ran, secrets.MaskError(err)
 }
 
 // prepared checks the run, and does the work between the two entries of its record.
-func (e *Engine) prepared(ctx context.Context, env script.Env, run Run, name string, do work) (ran Ran, err error) {
-	wanted, err := run.check(env.Params)
-	if err = cmp.Or(err, env.Secrets.Bind(run.SecretDomains)); err != nil {
+func (e *Engine) prepared(ctx context.Context, env script.Env, options Run, name string, do work) (ran Ran, err error) {
+	wanted, err := options.check(env.Params)
+	if err = cmp.Or(err, env.Secrets.Bind(options.SecretDomains)); err != nil {
 		return ran, err
 	}
 	if env.Python, err = e.Python(ctx); err != nil {
 		return ran, err
 	}
-	if env.Workspace = run.In; run.In == nil {
-		if env.Workspace, err = e.Workspace(ctx, run.Project, run.Workspace); err != nil {
+	if env.Workspace = options.In; options.In == nil {
+		if env.Workspace, err = e.Workspace(ctx, options.Project, options.Workspace); err != nil {
 			return ran, err
 		}
 	}
-	for _, file := range run.Files {
+	for _, file := range options.Files {
 		if err := addFile(env.Workspace, file); err != nil {
 			return ran, err
 		}
 	}
-	if run.Profile != "" {
-		before, exists, err := e.Store.Profile(run.Project, run.Profile)
+	if options.Profile != "" {
+		before, exists, err := e.Store.Profile(options.Project, options.Profile)
 		if err != nil {
 			return ran, err
 		} else if !exists {
-			env.Progress(fmt.Sprintf("note: the profile %q is new", run.Profile))
+			env.Progress(fmt.Sprintf("note: the profile %q is new", options.Profile))
 		}
-		if env.Profile = new(before); run.Carry != nil && run.Carry.state != nil {
-			before = *run.Carry.state
+		if env.Profile = new(before); options.Carry != nil && options.Carry.state != nil {
+			before = *options.Carry.state
 		}
 		defer func() {
-			if err := e.Store.UpdateProfile(context.WithoutCancel(ctx), run.Project, run.Profile, exists || run.Carry != nil, before, *env.Profile); err != nil {
+			if err := e.Store.UpdateProfile(context.WithoutCancel(ctx), options.Project, options.Profile, exists || options.Carry != nil, before, *env.Profile); err != nil {
 				env.Progress("warning: the profile could not be saved: " + err.Error())
 			}
 		}()
 	}
-	if run.Carry != nil {
-		run.Carry.join(&env)
+	if options.Carry != nil {
+		options.Carry.join(&env)
 	}
-	record, err := e.beginRecord(ctx, &env, name, run)
+	record, err := e.beginRecord(ctx, &env, name, options)
 	if err != nil {
 		return ran, err
 	}

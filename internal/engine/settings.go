@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 )
 
 // configure completes the options from the environment.
@@ -36,7 +36,7 @@ func (e *Engine) configure(o Options) error {
 	if o.Getenv("ROTE_CACHE_TTL") != "never" {
 		e.cache.TTL = s.Duration("ROTE_CACHE_TTL", 48*time.Hour)
 	}
-	e.Policy = task.Policy{Wait: s.Duration("ROTE_HEAL_WAIT", 10*time.Second), Tries: s.Count("ROTE_HEAL_TRIES", 3), Pause: s.Duration("ROTE_HEAL_PAUSE", time.Hour)}
+	e.Policy = run.Policy{Wait: s.Duration("ROTE_HEAL_WAIT", 10*time.Second), Tries: s.Count("ROTE_HEAL_TRIES", 3), Pause: s.Duration("ROTE_HEAL_PAUSE", time.Hour)}
 	when := cmp.Or(o.Getenv("ROTE_JUDGE"), "doubt")
 	if e.Policy.JudgeAlways = when == "always"; when != "always" && when != "doubt" {
 		s.Err = errors.Join(s.Err, fmt.Errorf("ROTE_JUDGE is %q; it must be doubt or always", when))

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/dom"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/words"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/check"
-	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/shortcut"
 	"github.com/rote/rote/internal/words"

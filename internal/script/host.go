@@ -15,16 +15,16 @@ import (
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/film"
 	"github.com/rote/rote/internal/llm"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/match"
+	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/profile"
-	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/sandbox"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/shortcut"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/video"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -62,7 +62,7 @@ type Env struct {
 	// Visit waits until the run may turn from its last host to this one. With "" it only leaves the last.
 	Visit func(ctx context.Context, host string) error
 	Heal  *Healing
-	Film  *film.Film
+	Film  *video.Recorder
 	Note  func(Event)
 }
 

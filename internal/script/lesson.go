@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/rote/rote/internal/action"
-	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/words"

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/rote/rote/internal/check"
-	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )

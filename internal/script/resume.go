@@ -11,7 +11,7 @@ import (
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/sandbox"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/dom"
 	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/sandbox"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/words"

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 const shop = `<h1>Shop</h1><p>Stock: <b>12</b></p><button id=buy onclick="did('buy')">Buy</button>

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 // `tools/setup.sh clients` installs these.

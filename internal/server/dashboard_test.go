@@ -20,8 +20,8 @@ import (
 	"testing"
 
 	"github.com/rote/rote/internal/browser"
-	. "github.com/rote/rote/internal/scripted"
 	"github.com/rote/rote/internal/store"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 var pictures = flag.String("pictures", "", "a folder for screenshots of the dashboard's pages")

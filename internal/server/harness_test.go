@@ -20,9 +20,9 @@ import (
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/guard"
-	"github.com/rote/rote/internal/scripted"
 	"github.com/rote/rote/internal/server"
-	"github.com/rote/rote/internal/server/watch"
+	"github.com/rote/rote/internal/server/telemetry"
+	"github.com/rote/rote/internal/testkit/scripted"
 )
 
 func TestMain(m *testing.M) {
@@ -109,7 +109,7 @@ func serve(t *testing.T, settings ...string) *fixture {
 			return net.Dial("tcp", site.Listener.Addr().String())
 		},
 	}
-	watching, err := watch.New(&f.log, "json", f.engine.Store.Node())
+	watching, err := telemetry.New(&f.log, "json", f.engine.Store.Node())
 	f.must(err)
 	var ctx context.Context
 	ctx, f.stop = context.WithCancel(t.Context())

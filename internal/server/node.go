@@ -10,7 +10,7 @@ import (
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/schema"
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 )
 
 // nodeAddress returns where other nodes reach a server that listens on an address.
@@ -36,7 +36,7 @@ func sendStatus(w http.ResponseWriter, code int, status string) {
 }
 
 // readiness says whether a load balancer should send calls to a server that stops when a context ends.
-func readiness(serving context.Context, server front.Server) http.HandlerFunc {
+func readiness(serving context.Context, server httpapi.Server) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if serving.Err() != nil {
 			sendStatus(w, http.StatusServiceUnavailable, "the server is stopping")
@@ -46,7 +46,7 @@ func readiness(serving context.Context, server front.Server) http.HandlerFunc {
 		defer cancel()
 		if err := server.Engine.Store.Check(ctx); err != nil {
 			server.Watch.Log.Warn("not ready", "error", err)
-			_, why := front.Fault(err)
+			_, why := httpapi.Fault(err)
 			sendStatus(w, http.StatusServiceUnavailable, why)
 			return
 		}

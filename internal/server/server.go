@@ -15,17 +15,17 @@ import (
 	"github.com/rote/rote/internal/guard"
 	"github.com/rote/rote/internal/server/browseruse"
 	"github.com/rote/rote/internal/server/dashboard"
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 	"github.com/rote/rote/internal/server/stagehand"
-	"github.com/rote/rote/internal/server/watch"
+	"github.com/rote/rote/internal/server/telemetry"
 )
 
 // Serve answers on a listener until the context ends. The guard's Allow and the engine's Watcher are set here.
-func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard.Guard, w *watch.Watch) (err error) {
+func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard.Guard, w *telemetry.Watch) (err error) {
 	defer listener.Close()
 	e.Watcher = w
 	settings := engine.Settings{Getenv: e.Setting}
-	shared := front.Server{
+	shared := httpapi.Server{
 		Engine: e, Watch: w, Slots: make(chan struct{}, max(settings.Count("ROTE_MAX_SESSIONS", 20), 0)), Queue: settings.Count("ROTE_MAX_QUEUE", 200),
 		Idle: settings.Duration("ROTE_SESSION_IDLE", 5*time.Minute),
 	}

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/rote/rote/internal/scripted"
 	"github.com/rote/rote/internal/template"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 // v3 calls Browser Use's API, with the default project's key unless the headers give another.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )

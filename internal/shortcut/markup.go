@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/page/dom"
 )
 
 // Markup reads a served page by the extraction's own recipes. Without style sheets it knows what is hidden only by

@@ -8,7 +8,7 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rote/rote/internal/dom"
+	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )

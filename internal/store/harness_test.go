@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rote/rote/internal/backends"
+	"github.com/rote/rote/internal/testkit/backends"
 )
 
 var kinds = map[string]func(*testing.T) Place{"folder": inFolder, "shared": shared}

@@ -15,8 +15,8 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"github.com/rote/rote/internal/backends"
 	"github.com/rote/rote/internal/profile"
+	"github.com/rote/rote/internal/testkit/backends"
 )
 
 func TestStoresThatOpenANewPlaceAtOnceShareOneWorkspaceAndOneKey(t *testing.T) {

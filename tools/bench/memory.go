@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rote/rote"
-	"github.com/rote/rote/internal/scripted"
+	"github.com/rote/rote/internal/testkit/scripted"
 )
 
 // mostGrowth is of the memory after the first tenth of the runs.

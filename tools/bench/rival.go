@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/rote/rote/internal/scripted"
+	"github.com/rote/rote/internal/testkit/scripted"
 )
 
 // rival is Playwright or Stagehand, driven by tools/clients/bench.mjs, which also takes the times.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rote/rote"
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 func wantDemo(t *testing.T, settings map[string]string, patterns ...string) {

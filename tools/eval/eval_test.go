@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/rote/rote"
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 const newTodo = "What needs to be done?"

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/rote/rote/internal/scripted"
+	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
 var install = flag.Bool("install", false, "run these tests")

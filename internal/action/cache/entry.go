@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/action"
-	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/store"
 )

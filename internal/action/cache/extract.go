@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/rote/rote/internal/action"
-	"github.com/rote/rote/internal/dom"
-	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/schema"
 )
 

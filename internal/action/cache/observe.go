@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rote/rote/internal/action"
-	"github.com/rote/rote/internal/match"
+	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/words"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/schema"
-	"github.com/rote/rote/internal/scripted"
+	"github.com/rote/rote/internal/testkit/scripted"
 )
 
 func config(name string, env map[string]string) Config {

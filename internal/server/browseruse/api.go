@@ -13,7 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/rote/rote/internal/queue"
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -25,7 +25,7 @@ const keyHeader = "X-Browser-Use-API-Key"
 // API is the handler of all routes under Prefix.
 type API struct {
 	*http.ServeMux
-	front.Server
+	httpapi.Server
 	store        *store.Store
 	routes       huma.API
 	signingKey   []byte
@@ -44,7 +44,7 @@ type API struct {
 }
 
 // New returns the API. The caller must Close it.
-func New(ctx context.Context, server front.Server) (*API, error) {
+func New(ctx context.Context, server httpapi.Server) (*API, error) {
 	key, err := server.Engine.Store.SigningKey(ctx)
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func route[I, O any](a *API, pattern string, status int, summary string, handle 
 	method, path := cutPattern(pattern)
 	huma.Register(a.routes, huma.Operation{
 		OperationID: huma.GenerateOperationID(method, path, new(O)), Method: method, Path: Prefix + path, Summary: summary, DefaultStatus: status,
-		MaxBodyBytes: front.MaxBody + 1, BodyReadTimeout: -1,
+		MaxBodyBytes: httpapi.MaxBody + 1, BodyReadTimeout: -1,
 	}, func(ctx context.Context, in *I) (*O, error) {
 		c, _ := ctx.Value(callerKey{}).(caller)
 		c.Context = ctx

@@ -18,7 +18,7 @@ import (
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/schema"
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -158,7 +158,7 @@ func (a *API) token(id string) string { return a.signature("browser " + id) }
 
 func (a *API) shownBrowser(c caller, view Browser) Browser {
 	if view.Status == active {
-		view.CDPURL = new(front.Origin(c.request, "ws") + Prefix + "/browsers/" + view.ID + "/cdp?token=" + a.token(view.ID))
+		view.CDPURL = new(httpapi.Origin(c.request, "ws") + Prefix + "/browsers/" + view.ID + "/cdp?token=" + a.token(view.ID))
 	} else if view.Recorded {
 		view.RecordingURL = new(a.sign(c, grant{Run: view.ID, Name: store.Recording}, mediaTime))
 	}
@@ -228,13 +228,13 @@ func (a *API) listDownloads(c caller, in *Listing) (*reply[FileList], error) {
 // cdp lends a browser to a WebSocket.
 func (a *API) cdp(w http.ResponseWriter, r *http.Request) error {
 	id, errUnknown := r.PathValue("id"), refuse(http.StatusUnauthorized, "no active browser has this id and token")
-	if !front.HasToken(r, a.token(id)) {
+	if !httpapi.HasToken(r, a.token(id)) {
 		return errUnknown
 	}
 	l := a.loan(id)
 	if l == nil {
 		holder, err := a.store.Holder(r.Context(), id, false)
-		if errors.Is(err, store.ErrNotFound) || front.Forwarded(r) {
+		if errors.Is(err, store.ErrNotFound) || httpapi.Forwarded(r) {
 			return errUnknown
 		} else if err == nil && a.Forward(w, r, id, holder) != nil {
 			return errOutOfReach
@@ -245,6 +245,6 @@ func (a *API) cdp(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return refuse(http.StatusGone, "the browser has ended")
 	}
-	front.Relay(l.ctx, w, r, client, func() {})
+	httpapi.Relay(l.ctx, w, r, client, func() {})
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -66,11 +66,11 @@ func (a *API) passOn(w http.ResponseWriter, r *http.Request, project string, bod
 			return false, nil
 		case holder.Node == "": // To stop a task is for its holder.
 			a.adopt(r.Context(), id, false)
-		case holder.Node != a.store.Node() && !front.Forwarded(r):
+		case holder.Node != a.store.Node() && !httpapi.Forwarded(r):
 			r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 			if err := a.Forward(w, r, id, holder); err == nil || asks {
 				return err == nil, nil
-			} else if followUp && !errors.Is(err, front.ErrUnsent) {
+			} else if followUp && !errors.Is(err, httpapi.ErrUnsent) {
 				return false, refuse(http.StatusServiceUnavailable, "the session's node has not answered, and may have begun the task; ask for the session")
 			}
 		case asks && (holder.Node != a.store.Node() || time.Since(start) > time.Second): // This node may be about to have it.
@@ -98,7 +98,7 @@ func stops(r *http.Request, id string, body []byte) bool {
 	return route == http.MethodDelete || route == "POST/stop" && json.Unmarshal(body, &asked) == nil && slices.Contains([]string{"", "session", "task"}, asked.Strategy)
 }
 
-var errOutOfReach = refuse(http.StatusServiceUnavailable, "%v; try again", front.ErrUnsent)
+var errOutOfReach = refuse(http.StatusServiceUnavailable, "%v; try again", httpapi.ErrUnsent)
 
 // holdOf returns until when a request about a waiting session waits for its task.
 func (a *API) holdOf(r *http.Request, id string) *time.Time {

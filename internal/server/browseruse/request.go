@@ -16,7 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rote/rote/internal/schema"
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -52,7 +52,7 @@ func (a *API) problemOf(err error) *Problem {
 	if problem, ok := errors.AsType[*Problem](err); ok {
 		return problem
 	}
-	switch status, why := front.Fault(err); {
+	switch status, why := httpapi.Fault(err); {
 	case status != 0:
 		a.Watch.Log.Error(err.Error())
 		return &Problem{status, why}
@@ -126,13 +126,13 @@ func normalise(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, nil
 	}
 	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(front.BodyTime))
+	_ = control.SetReadDeadline(time.Now().Add(httpapi.BodyTime))
 	body, err := []byte(nil), error(&http.MaxBytesError{})
-	if r.ContentLength <= front.MaxBody {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, front.MaxBody))
+	if r.ContentLength <= httpapi.MaxBody {
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, httpapi.MaxBody))
 	}
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", front.MaxBody>>20)
+		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", httpapi.MaxBody>>20)
 	} else if err != nil {
 		return nil, refuse(http.StatusBadRequest, "the body cannot be read: %v", err)
 	}

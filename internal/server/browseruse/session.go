@@ -13,10 +13,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -106,7 +106,7 @@ func (s *session) accept(j job) {
 	s.say("user_message", text)
 	s.note(j.notes)
 	if k.Hold, k.Interrupted, s.writes = (time.Time{}), false, nil; j.task.Cache {
-		if _, err := j.run.In.Stat(task.ScriptName(j.task.Task)); err == nil {
+		if _, err := j.run.In.Stat(run.ScriptName(j.task.Task)); err == nil {
 			k.Hold = time.Now().Add(holdTime)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/secret"
-	"github.com/rote/rote/internal/task"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -137,17 +137,17 @@ func unhonoured[T any](body []byte) (notes []string) {
 
 // job is a task that has been accepted.
 type job struct {
-	task      task.Task
+	task      run.Task
 	run       engine.Run
 	keepAlive bool
 	notes     []string
 }
 
 // jobOf checks a request. What it leaves out is as the session has it.
-func (a *API) jobOf(c caller, request RunRequest, run engine.Run) (j job, err error) {
-	j = job{run: run, keepAlive: request.KeepAlive}
+func (a *API) jobOf(c caller, request RunRequest, inherited engine.Run) (j job, err error) {
+	j = job{run: inherited, keepAlive: request.KeepAlive}
 	j.run.Project, j.run.Model, j.run.Schema = c.project, a.Engine.Model, json.RawMessage(request.OutputSchema)
-	j.run.Record, j.run.KeepBrowser = run.Record || request.EnableRecording, request.KeepBrowser
+	j.run.Record, j.run.KeepBrowser = inherited.Record || request.EnableRecording, request.KeepBrowser
 	if request.WorkspaceID != nil {
 		if j.run.In, _, err = a.store.WorkspaceByID(c, c.project, *request.WorkspaceID); err != nil {
 			return j, fmt.Errorf("workspaceId: %w", err)
@@ -177,7 +177,7 @@ func (a *API) jobOf(c caller, request RunRequest, run engine.Run) (j job, err er
 	case request.WorkspaceID == nil || cache == nil && !strings.Contains(*request.Task, "}}"):
 		cache = new(false)
 	}
-	if j.task, err = task.Parse(*request.Task, cache); err != nil {
+	if j.task, err = run.Parse(*request.Task, cache); err != nil {
 		return j, invalid("%v", secret.NewSet(j.run.Secrets).MaskError(err))
 	}
 	j.task.Heal = request.AutoHeal == nil || *request.AutoHeal

@@ -20,7 +20,7 @@ import (
 
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -57,7 +57,7 @@ func (a *API) signature(text string) string {
 func (a *API) sign(c caller, g grant, lasts time.Duration) string {
 	g.Expires = time.Now().Add(lasts).Unix()
 	text := base64.RawURLEncoding.EncodeToString(schema.Encode(g))
-	return fmt.Sprintf("%s%s/transfers/%s.%s/%s", front.Origin(c.request, "http"), Prefix, text, a.signature(text), url.PathEscape(path.Base(g.Name)))
+	return fmt.Sprintf("%s%s/transfers/%s.%s/%s", httpapi.Origin(c.request, "http"), Prefix, text, a.signature(text), url.PathEscape(path.Base(g.Name)))
 }
 
 func (a *API) grantOf(r *http.Request) (g grant, err error) {

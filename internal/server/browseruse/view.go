@@ -8,9 +8,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -127,7 +127,7 @@ func (k *kept) take(ran engine.Ran, err error) {
 	summary := strings.TrimSpace(ran.Cache + " " + ran.Script)
 	if err != nil {
 		k.Error, k.IsTaskSuccessful, summary = new(err.Error()), new(false), words.Shorten(words.Clean(err.Error()), 500)
-	} else if ran.Judged || ran.Cache != task.Hit {
+	} else if ran.Judged || ran.Cache != run.Hit {
 		k.IsTaskSuccessful = new(true)
 	}
 	// With a schema the SDKs raise on any output that does not fit, and read a string as JSON.

@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -25,7 +25,7 @@ const pageSize = 50
 const maxForm = 1 << 20
 
 type dashboard struct {
-	front.Server
+	httpapi.Server
 	store *store.Store
 	tasks http.Handler
 }
@@ -38,7 +38,7 @@ type visit struct {
 }
 
 // New returns the handler of all pages. It runs tasks through Browser Use's API, and so on whichever node has room.
-func New(server front.Server, tasks http.Handler) http.Handler {
+func New(server httpapi.Server, tasks http.Handler) http.Handler {
 	d := &dashboard{server, server.Engine.Store, tasks}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /static/{name}", func(w http.ResponseWriter, r *http.Request) {
@@ -110,7 +110,7 @@ func readForm(v visit) error {
 		return refuse(http.StatusBadRequest, "The address cannot be read: %s.", err)
 	}
 	control := http.NewResponseController(v.w)
-	_ = control.SetReadDeadline(time.Now().Add(front.BodyTime))
+	_ = control.SetReadDeadline(time.Now().Add(httpapi.BodyTime))
 	if v.Body = http.MaxBytesReader(v.w, v.Body, maxForm); v.ParseForm() != nil {
 		return refuse(http.StatusBadRequest, "The form cannot be read, or is larger than the limit of %d MiB.", maxForm>>20)
 	}
@@ -121,7 +121,7 @@ func readForm(v visit) error {
 // fail shows an error, unless that is nil. It keeps the server's faults to its log.
 func (d *dashboard) fail(v visit, err error) {
 	shown, known := errors.AsType[refusal](err)
-	switch status, why := front.Fault(err); {
+	switch status, why := httpapi.Fault(err); {
 	case err == nil || errors.Is(err, context.Canceled):
 		return
 	case known:

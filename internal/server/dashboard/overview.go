@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 )
 
 // span is a time that the overview can cover.
@@ -32,17 +32,17 @@ type period struct {
 }
 
 func (p *period) add(t store.Tally) {
-	if t.Cache != task.Disabled && t.Cache != "" && !t.Stopped {
+	if t.Cache != run.Disabled && t.Cache != "" && !t.Stopped {
 		p.withScripts += t.Runs
 	}
 	switch {
 	case t.Status != "ok":
 		p.Failed += t.Runs
-	case t.Cache == task.Hit:
+	case t.Cache == run.Hit:
 		p.Hits, p.SavedMS, p.SavedTokens, p.SavedUSD = p.Hits+t.Runs, p.SavedMS+t.SavedMS, p.SavedTokens+t.SavedTokens, p.SavedUSD+t.SavedUSD
-	case t.Cache == task.Healed:
+	case t.Cache == run.Healed:
 		p.Healed += t.Runs
-	case t.Cache == task.Miss:
+	case t.Cache == run.Miss:
 		p.Learned += t.Runs
 	default:
 		p.Others += t.Runs

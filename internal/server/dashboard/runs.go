@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/server/browseruse"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/task"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -35,7 +35,7 @@ func (r runRow) Result() string {
 	switch {
 	case r.Status != "ok":
 		return r.Status
-	case r.Cache == task.Disabled:
+	case r.Cache == run.Disabled:
 		return "uncached"
 	}
 	return strings.ToLower(r.Cache)
@@ -82,7 +82,7 @@ func (d *dashboard) listRuns(v visit) (err error) {
 	case "failed", "running":
 		filter.Status = result
 	case "uncached":
-		filter.Status, filter.Cache = "ok", task.Disabled
+		filter.Status, filter.Cache = "ok", run.Disabled
 	default:
 		filter.Status, filter.Cache = "ok", strings.ToUpper(result)
 	}
@@ -172,7 +172,7 @@ func (d *dashboard) addSession(v visit, page *runPage) error {
 
 // addChange finds the version that a heal has made. No other run can have healed the script meanwhile.
 func (d *dashboard) addChange(v visit, page *runPage) error {
-	if page.Cache != task.Healed || page.Template == "" {
+	if page.Cache != run.Healed || page.Template == "" {
 		return nil
 	}
 	w, _, err := d.store.WorkspaceByID(v.Context(), v.project, page.WorkspaceID)

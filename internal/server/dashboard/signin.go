@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/schema"
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 )
 
 const (
@@ -27,7 +27,7 @@ type pass struct {
 func (v visit) setCookie(value string, lasts time.Duration) {
 	http.SetCookie(v.w, &http.Cookie{
 		Name: cookieName, Value: value, Path: "/", MaxAge: int(lasts.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: strings.HasPrefix(front.Origin(v.Request, "http"), "https"),
+		Secure: strings.HasPrefix(httpapi.Origin(v.Request, "http"), "https"),
 	})
 }
 

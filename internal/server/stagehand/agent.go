@@ -10,8 +10,8 @@ import (
 	"github.com/rote/rote/internal/action/cache"
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/secret"
-	"github.com/rote/rote/internal/task"
 	"github.com/rote/rote/internal/template"
 	"github.com/rote/rote/internal/words"
 )
@@ -66,7 +66,7 @@ func agentExecute(ctx context.Context, c *pageCall, body agentBody) (any, error)
 				steps = append(steps, object{"type": verb, "action": step})
 			}
 		},
-	}, task.Task{Task: template.Plain(text)})
+	}, run.Task{Task: template.Plain(text)})
 	c.outcome = cache.Outcome{Usage: ran.Usage, Cache: cache.Report{Status: cache.Disabled, Reason: "an agent's run is not cached"}}
 	message := string(ran.Output)
 	_ = json.Unmarshal(ran.Output, &message) // A text is given as it is, and any other value as JSON.

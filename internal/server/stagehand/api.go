@@ -17,13 +17,13 @@ import (
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/schema"
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 )
 
 // API is the handler of all routes under /v1.
 type API struct {
 	*http.ServeMux
-	front.Server
+	httpapi.Server
 
 	mu       sync.Mutex
 	sessions map[string]*session // nil once it is closed
@@ -31,7 +31,7 @@ type API struct {
 }
 
 // New returns the API. The caller must Close it.
-func New(server front.Server) *API {
+func New(server httpapi.Server) *API {
 	a := &API{ServeMux: http.NewServeMux(), Server: server, sessions: map[string]*session{}}
 	a.route("POST /v1/sessions/start", a.start)
 	a.route("POST /v1/sessions/{id}/navigate", pageRoute(a, navigate))
@@ -78,7 +78,7 @@ func (a *API) route(pattern string, handle handler) {
 
 // fail keeps the details of the store's faults to the log.
 func (a *API) fail(w http.ResponseWriter, err error) {
-	if status, why := front.Fault(err); status != 0 {
+	if status, why := httpapi.Fault(err); status != 0 {
 		a.Watch.Log.Error(err.Error())
 		err = refuse(status, "%s", why)
 	}
@@ -143,13 +143,13 @@ func succeed(w http.ResponseWriter, data any) error {
 
 // decode reads a request's body, which may be empty.
 func decode(w http.ResponseWriter, r *http.Request, into any) error {
-	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", front.MaxBody>>20)
-	if r.ContentLength > front.MaxBody {
+	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", httpapi.MaxBody>>20)
+	if r.ContentLength > httpapi.MaxBody {
 		return tooLarge
 	}
 	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(front.BodyTime))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, front.MaxBody))
+	_ = control.SetReadDeadline(time.Now().Add(httpapi.BodyTime))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, httpapi.MaxBody))
 	if is[*http.MaxBytesError](err) {
 		return tooLarge
 	}

@@ -5,12 +5,12 @@ import (
 	"net/http"
 
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 )
 
 // cdpURL returns where a session's browser is, for a caller who reached the server by this request.
 func (s *session) cdpURL(r *http.Request) string {
-	return front.Origin(r, "ws") + "/v1/sessions/" + s.id + "/cdp?token=" + s.token
+	return httpapi.Origin(r, "ws") + "/v1/sessions/" + s.id + "/cdp?token=" + s.token
 }
 
 // cdp lends a session's browser to a WebSocket. The session's token stands for the key.
@@ -21,7 +21,7 @@ func (a *API) cdp(w http.ResponseWriter, r *http.Request) error {
 	a.mu.Lock()
 	s := a.sessions[r.PathValue("id")]
 	a.mu.Unlock()
-	if s == nil || !front.HasToken(r, s.token) {
+	if s == nil || !httpapi.HasToken(r, s.token) {
 		return refuse(http.StatusUnauthorized, "no session has this id and token")
 	}
 	var client *browser.Client
@@ -30,7 +30,7 @@ func (a *API) cdp(w http.ResponseWriter, r *http.Request) error {
 		return err
 	})
 	if err == nil {
-		front.Relay(s.ctx, w, r, client, func() { s.work(0, a.Idle) })
+		httpapi.Relay(s.ctx, w, r, client, func() { s.work(0, a.Idle) })
 	}
 	return err
 }

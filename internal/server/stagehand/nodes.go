@@ -5,7 +5,7 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/rote/rote/internal/server/front"
+	"github.com/rote/rote/internal/server/httpapi"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -32,7 +32,7 @@ func (a *API) forward(w http.ResponseWriter, r *http.Request, id, project string
 	a.mu.Lock()
 	here := a.sessions[id] != nil
 	a.mu.Unlock()
-	if here || !a.Engine.Store.Shared() || front.Forwarded(r) {
+	if here || !a.Engine.Store.Shared() || httpapi.Forwarded(r) {
 		return false, nil
 	}
 	holder, err := a.Engine.Store.Holder(r.Context(), id, true)
@@ -44,7 +44,7 @@ func (a *API) forward(w http.ResponseWriter, r *http.Request, id, project string
 	case holder.Node == "":
 		return true, refuse(http.StatusGone, "the node that held the session has ended; start another session")
 	}
-	if err = a.Forward(w, r, id, holder); errors.Is(err, front.ErrUnsent) {
+	if err = a.Forward(w, r, id, holder); errors.Is(err, httpapi.ErrUnsent) {
 		err = refusal{http.StatusServiceUnavailable, err}
 	} else if err != nil {
 		err = refuse(http.StatusServiceUnavailable, "the node that holds the session has not answered, and the page may have received the call")

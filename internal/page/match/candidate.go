@@ -1,0 +1,230 @@
+// Package match decides which of a page's elements is a remembered target. It does no I/O.
+//
+// Learn turns a chosen element into a Target, and Target.Find knows it again. Doubt is a Miss: there is no score,
+// so there is no best of several poor candidates.
+package match
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/words"
+)
+
+// Candidate is what a page says of one visible element.
+type Candidate struct {
+	dom.Handle
+	Role        string            `json:"role"`
+	Name        string            `json:"name"`
+	Hint        string            `json:"hint"`   // what an element with no name seems to be
+	Marks       map[string]string `json:"marks"`  // icon, testid, name, id, href, class, type, autocomplete, site, readonly, checked, small
+	Region      string            `json:"region"` // nav, header, footer, aside, or "" for the content
+	Facts       []Fact            `json:"facts"`
+	Title       string            `json:"title"` // the only heading of the box around it
+	List        *List             `json:"list"`
+	Print       string            `json:"print"`       // changes if the page reuses the element for something else
+	Closed      bool              `json:"closed"`      // it is in a closed shadow root
+	Home        []string          `json:"home"`        // the shadow hosts and frames around it, innermost first
+	Topics      []string          `json:"topics"`      // digests of the headings of the parts around it, the nearest first
+	TopicStands bool              `json:"topicStands"` // the page has a heading with the Query's Topic
+	Path        string            `json:"path"`        // its XPath in its document, if a search has found it alone
+	Frames      []dom.Handle      `json:"-"`           // the <iframe> elements around it, innermost first
+}
+
+// Kinds of Fact.
+const (
+	Dialog  = "dialog"  // the title or question of the dialog around the element
+	Legend  = "legend"  // the name of its fieldset or group
+	Row     = "row"     // a text in its row or card; Key names the column
+	Group   = "group"   // a text of the item that holds its row
+	Column  = "column"  // its column's header
+	Section = "section" // a heading that it stands under
+	Heading = "heading" // the page's main heading
+	Frame   = "frame"   // the title of its frame
+)
+
+// Fact is a text near an element that gives it meaning.
+type Fact struct {
+	Kind string `json:"kind"`
+	Key  string `json:"key,omitempty"`
+	Text string `json:"text"`
+	// Own is set for a text of a row if none of its kind stands closer to the element. Where the page's rows cannot be
+	// told apart, a row is a whole list, and its other texts are those of other items.
+	Own bool `json:"own,omitempty"`
+}
+
+// List says where an element stands among repeated items.
+type List struct {
+	Shape  string   `json:"shape"` // the tags from the container down to the element
+	Marks  []string `json:"marks"` // the container's id, label and classes
+	Index  int      `json:"index"`
+	Count  int      `json:"count"`
+	Rows   bool     `json:"rows"`   // the items have text of their own, beside their controls
+	Peers  []string `json:"peers"`  // the names of some elements at the same place in other items
+	Topics []string `json:"topics"` // as the element's, without its item's own
+	Digest string   `json:"digest"` // of all the items' text
+	// Gaps are items that lack such an element, as one that is sold out may. Index and Count leave them out.
+	GapsBefore int `json:"gapsBefore"`
+	GapsAfter  int `json:"gapsAfter"`
+}
+
+// Query tells the page which candidates to report. The page may report more, and must not report fewer.
+type Query struct {
+	Roles  []string `json:"roles"`
+	Name   *string  `json:"name"`   // the name, apart from case, digits and punctuation; nil for any
+	Part   bool     `json:"part"`   // Name may be only a part of the name
+	Shape  string   `json:"shape"`  // List.Shape, or "" for any
+	Topic  string   `json:"topic"`  // see Candidate.TopicStands
+	Nearby []string `json:"nearby"` // texts in the element's row
+	Brief  bool     `json:"brief"`  // a List needs only its Shape and Rows
+}
+
+// families holds roles that a redesign swaps for each other.
+var families = [][]string{
+	{"button", "link", "menuitem", "tab", "option", "clickable"},
+	{"textbox", "searchbox", "combobox", "spinbutton"},
+	{"checkbox", "switch"},
+}
+
+// ControlRoles returns the roles of all that a person can operate.
+func ControlRoles() []string {
+	return append(slices.Concat(families...), "radio", "select", "slider", "file")
+}
+
+// TakesText reports whether the element is a field to type in.
+func (c Candidate) TakesText() bool {
+	return slices.Contains(families[1], c.Role) && c.Marks["readonly"] == "" && (c.Role != "combobox" || c.Marks["type"] != "")
+}
+
+func family(role string) []string {
+	for _, roles := range families {
+		if slices.Contains(roles, role) {
+			return roles
+		}
+	}
+	return []string{role}
+}
+
+// LookAlikes asks for the elements that could be taken for c.
+func (c Candidate) LookAlikes() Query {
+	return Query{Roles: family(c.Role), Name: new(Label(c.Name))}
+}
+
+// Texts returns the texts of the facts of one kind.
+func (c Candidate) Texts(kind string) []string {
+	var texts []string
+	for _, fact := range c.Facts {
+		if fact.Kind == kind {
+			texts = append(texts, fact.Text)
+		}
+	}
+	return texts
+}
+
+// String names the element for a person.
+func (c Candidate) String() string {
+	text := noun(c.Role)
+	if name := cmp.Or(Bare(c.Name), c.Hint); name != "" {
+		text = fmt.Sprintf("%q %s", words.Shorten(name, 80), text)
+	}
+	if row := c.Texts(Row); c.List != nil && c.List.Rows && len(row) > 0 {
+		text += fmt.Sprintf(" in the row with %q", words.Shorten(row[0], 80))
+	}
+	return text
+}
+
+func noun(role string) string {
+	if role == "clickable" || role == "text" {
+		return "element"
+	}
+	return role
+}
+
+// Varies reports whether the element is one of a list whose items have different names, as search results do.
+func (c Candidate) Varies() bool {
+	return c.List != nil && slices.ContainsFunc(c.List.Peers, func(peer string) bool { return !sameName(peer, c.Name) })
+}
+
+var (
+	counter    = regexp.MustCompile(`(\s*[(\[]\d+\+?[)\]])+$`)
+	decoration = regexp.MustCompile(`^[\s*•→←»«›‹▾▼\p{Co}]+|[\s*:.…→←»«›‹▾▼\p{Co}]+$`)
+	amount     = regexp.MustCompile(`\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}`)
+)
+
+// Bare is a name without what only decorates it, such as a required star or an arrow.
+func Bare(name string) string {
+	name = words.Clean(name)
+	return cmp.Or(decoration.ReplaceAllString(name, ""), name)
+}
+
+// Label is Bare without a count in brackets, as in "Cart (3)".
+func Label(name string) string {
+	name = words.Clean(name)
+	return Bare(cmp.Or(counter.ReplaceAllString(name, ""), name))
+}
+
+// NameIn returns the element's name, with its number in brackets only if that is part of what was said: "Dune (1984)".
+func (c Candidate) NameIn(said string) string {
+	if words.Has(said, Bare(c.Name)) {
+		return Bare(c.Name)
+	}
+	return Label(c.Name)
+}
+
+// is reports whether a text is the wanted one. Only if counted may it have a number in brackets that that lacks.
+func is(text, wanted string, counted bool) bool {
+	wanted = words.Fold(Bare(wanted))
+	return words.Fold(Bare(text)) == wanted || counted && words.Fold(Label(text)) == wanted
+}
+
+func sameName(a, b string) bool {
+	return is(a, Label(b), true)
+}
+
+// Unpriced returns a name without its amounts of money: "Pay" for "Pay $12.50".
+func Unpriced(name string) string {
+	return words.Clean(amount.ReplaceAllString(name, " "))
+}
+
+// destination returns where a link leads, or "" if that does not tell what it does.
+func (c Candidate) destination() string {
+	href := c.Marks["href"]
+	if href == "#" || strings.HasPrefix(href, "javascript:") {
+		return ""
+	}
+	return href
+}
+
+// Same reports whether two candidates are one element, or links to one place.
+func (c Candidate) Same(other Candidate) bool {
+	return c.Handle == other.Handle || c.destination() != "" && c.destination() == other.destination()
+}
+
+func keep(pool []Candidate, test func(Candidate) bool) []Candidate {
+	return slices.DeleteFunc(slices.Clone(pool), func(c Candidate) bool { return !test(c) })
+}
+
+func all(pool []Candidate, test func(Candidate) bool) bool {
+	return !slices.ContainsFunc(pool, func(c Candidate) bool { return !test(c) })
+}
+
+// Like reports whether another candidate says all that this one did, so that it is this element, perhaps drawn anew.
+func (c Candidate) Like(other Candidate) bool {
+	return c.Role == other.Role && c.Print == other.Print && c.Marks["icon"] == other.Marks["icon"] && slices.Equal(c.Home, other.Home) &&
+		(c.Handle == other.Handle || slices.Equal(c.Facts, other.Facts))
+}
+
+// Look digests how an element is built, which a Target does not depend on. Items of one list look the same.
+func (c Candidate) Look() string {
+	parts := []string{c.Role, c.Region}
+	if c.List != nil {
+		parts = append(parts, c.List.Shape)
+	} else {
+		parts = append(parts, unnumbered(c.Marks["id"]), c.Marks["name"], c.Marks["testid"], unnumbered(c.Marks["class"]))
+	}
+	return words.Digest(parts...)[:8]
+}

@@ -1,0 +1,293 @@
+package recipe
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/words"
+)
+
+func (l learner) learnList(r *Recipe, shape *schema.Shape, samples []sample) error {
+	length := func(s sample) int { list, _ := s.value.([]any); return len(list) }
+	first := slices.MaxFunc(samples, func(a, b sample) int { return length(a) - length(b) })
+	values, _ := first.value.([]any)
+	if len(values) == 0 && l.Single && first.whole() && !l.Sample {
+		r.Empty = emptyDigest(first.scope)
+		return nil
+	}
+	if len(values) == 0 {
+		return &Unexplained{Field: r.Name, Reason: r.subject() + " is empty, so it shows no rule"}
+	}
+	// That every item was within a bound on this page says nothing of the next.
+	if l.Single && words.SetsBound(l.Vars.Fill(l.Instruction)) {
+		return &Unexplained{Field: r.Name, Reason: "the instruction sets a bound on the items, and no rule compares values"}
+	}
+	r.Optional = slices.ContainsFunc(samples, func(s sample) bool { return length(s) == 0 })
+	r.Notice = nothingFound(first.scope) != ""
+	cores, err := holdersOf(first.scope, values[0])
+	if err != nil {
+		return err
+	}
+	err = &Unexplained{Field: r.Name, Reason: "no list on the page has these items, and no others, in this order"}
+	for i, item := range itemsAround(cores, first.root) {
+		tried := l.tryItem(r, shape, first, item)
+		if tried == nil && !slices.ContainsFunc(samples, func(s sample) bool { return !l.explains(r, s) }) {
+			return nil
+		}
+		if tried != nil && i == 0 { // The likeliest item's fault is the one to report.
+			err = tried
+		}
+	}
+	return err
+}
+
+// holdersOf returns the smallest elements that hold all of one item's values.
+func holdersOf(s scope, item any) ([]*dom.Node, error) {
+	var leaves []any
+	schema.Leaves(item, func(_ []any, leaf any) {
+		if !blank(leaf) {
+			leaves = append(leaves, leaf)
+		}
+	})
+	holds := map[*dom.Node]int{}
+	for i, leaf := range leaves {
+		places := placesOf(s, leaf)
+		if len(places) == 0 {
+			return nil, &Unexplained{Absent: true, Reason: show(leaf) + " is not on the page"}
+		}
+		for _, p := range places {
+			for node := range p.node.Up() {
+				if holds[node] == i {
+					holds[node]++
+				}
+			}
+		}
+	}
+	var cores []*dom.Node
+	for node := range s.root.All() {
+		full := func(n *dom.Node) bool { return holds[n] == len(leaves) && len(leaves) > 0 }
+		if full(node) && !slices.ContainsFunc(node.Kids, full) && len(cores) < maxPlaces {
+			cores = append(cores, node)
+		}
+	}
+	return cores, nil
+}
+
+// itemsAround returns the elements that could be the list's item, the likeliest first.
+func itemsAround(cores []*dom.Node, root *dom.Node) []*dom.Node {
+	var items []*dom.Node
+	rank := map[*dom.Node]int{}
+	for _, core := range cores {
+		for node := range core.Up() {
+			if node == root {
+				break
+			}
+			if _, seen := rank[node]; seen || node.Tag == "td" || node.Tag == "th" || isHeaderRow(node) {
+				continue
+			}
+			semantic := node.Tag == "tr" || node.Tag == "li" || node.Tag == "article"
+			items, rank[node] = append(items, node), 3
+			switch repeated := len(peersOf(core, node)) > 0; {
+			case semantic:
+				rank[node] = 0
+			case repeated && node != core:
+				rank[node] = 1
+			case repeated:
+				rank[node] = 2
+			}
+			// An example is a list's first item. Where it is not, it may be a like item of another list.
+			if first := kidsLike(node.Parent, node.Tag)[0]; first != node && !isHeaderRow(first) {
+				rank[node] = 2*rank[node] + 1
+			} else {
+				rank[node] *= 2
+			}
+			if node.Peripheral() {
+				rank[node] += 8
+			}
+			if semantic {
+				break
+			}
+		}
+	}
+	slices.SortStableFunc(items, func(a, b *dom.Node) int { return rank[a] - rank[b] })
+	return items[:min(len(items), maxPlaces)]
+}
+
+// itemRulesFor returns the rules that might make this element one of a list.
+func itemRulesFor(item *dom.Node, s scope) []Items {
+	var rules []Items
+	if headers := headerLine(item); headers != "" {
+		rules = append(rules, Items{By: byColumn, Key: headers, Tag: item.Tag})
+	}
+	if item.Parent != s.root {
+		for _, selector := range selectorsFor(item.Parent, s) {
+			rules = append(rules, Items{By: bySelector, Key: selector, Tag: item.Tag})
+		}
+	}
+	for _, class := range kindOf(item) {
+		if item.Parent != s.root && !s.vars.Within(class) && !hasDigit(class) {
+			rules = append(rules, Items{By: bySelector, Key: item.Parent.Tag, Tag: item.Tag, Class: class})
+		}
+	}
+	return append(rules, Items{By: byPath, Key: pathOf(item.Parent, s.root), Tag: item.Tag})
+}
+
+// tryItem learns the list on the assumption that this element is its first example.
+func (l learner) tryItem(r *Recipe, shape *schema.Shape, first sample, item *dom.Node) (err error) {
+	values, _ := first.value.([]any)
+	rules := itemRulesFor(item, first.scope)
+	err = &Unexplained{Field: r.Name, Reason: "the items are not all in one list"}
+	// The items are the container's children, or else those of several like containers, as in a grid of rows.
+	for _, basis := range bases(rules, item, first.scope) {
+		found, _ := basis.find(first.scope)
+		examples := pair(first.scope, found[slices.Index(found, item):], values)
+		if len(examples) < len(values) {
+			continue
+		}
+		if r.Item, err = l.learn(shape.Item, examples); err != nil {
+			continue
+		}
+		if err = r.Item.settle(shape.Item, first.scope, found, l.Sample); err != nil {
+			return err
+		}
+		r.Skip, r.Items, r.Limit = nil, nil, 0
+		for _, other := range found {
+			if sign := signature(other); sign != signature(item) && !r.Item.answers(first.in(other)) && !slices.Contains(r.Skip, sign) {
+				r.Skip = append(r.Skip, sign)
+			}
+		}
+		realItems := func(rule Items) []*dom.Node {
+			nodes, _ := rule.find(first.scope)
+			return slices.DeleteFunc(nodes, func(n *dom.Node) bool { return r.skips(first.in(n)) })
+		}
+		for _, rule := range rules {
+			// Position counts only where no container is named: any banner shifts it.
+			named := slices.ContainsFunc(r.Items, func(kept Items) bool { return kept.Class == "" })
+			if slices.Equal(realItems(rule), realItems(basis)) && (rule.By != byPath || !named) {
+				r.Items = append(r.Items, rule)
+			}
+		}
+		if !l.Sample && l.asksFor(len(values)) {
+			r.Limit = len(values)
+		}
+		l.learnWhole(r, first.scope, realItems(basis))
+		if l.explains(r, first) {
+			return nil
+		}
+	}
+	return err
+}
+
+// bases returns the rules to try as the definition of the list. One that adds the like items of like containers
+// beside the item's own goes first, since a sample cannot show that the list goes on.
+func bases(rules []Items, item *dom.Node, s scope) []Items {
+	own := rules[len(rules)-1]
+	siblings, _ := own.find(s)
+	var grids, narrower []Items
+	for _, rule := range rules {
+		found, _ := rule.find(s)
+		isGrid := !slices.ContainsFunc(found, func(n *dom.Node) bool { return n.Parent.Parent != item.Parent.Parent })
+		switch {
+		case !slices.Contains(found, item):
+		case len(found) > len(siblings) && isGrid && item.Tag != "li":
+			grids = append(grids, rule)
+		case len(found) != len(siblings):
+			narrower = append(narrower, rule)
+		}
+	}
+	return slices.Concat(grids, []Items{own}, narrower)
+}
+
+// pair gives each value the next element that holds it.
+func pair(s scope, items []*dom.Node, values []any) []sample {
+	var samples []sample
+	for _, item := range items {
+		if len(samples) == len(values) {
+			break
+		}
+		if cores, _ := holdersOf(s.in(item), values[len(samples)]); len(cores) > 0 {
+			samples = append(samples, sample{s.in(item), values[len(samples)]})
+		}
+	}
+	return samples
+}
+
+// settle tries an item's rules on the whole list, and keeps those that go with the most trusted one throughout.
+func (r *Recipe) settle(shape *schema.Shape, s scope, items []*dom.Node, sample bool) error {
+	for i, field := range r.Fields {
+		if err := field.settle(shape.Fields[i], s, items, sample); err != nil {
+			return err
+		}
+	}
+	answers := make([][]any, len(r.Rules))
+	counts := make([]int, len(r.Rules))
+	for i, rule := range r.Rules {
+		for _, item := range items {
+			answer := rule.read(s.in(item), r.Type)
+			if answers[i] = append(answers[i], answer); answer != nil {
+				counts[i]++
+			}
+		}
+	}
+	lead := slices.IndexFunc(counts, func(count int) bool { return 2*count > slices.Max(counts) })
+	if lead < 0 {
+		return nil
+	}
+	// A rule that says the same wherever the lead answers, and answers more often, has understood more.
+	for i := range r.Rules {
+		if counts[i] > counts[lead] && r.Rules[i].By != byPath && slices.EqualFunc(answers[lead], answers[i], func(a, b any) bool { return a == nil || a == b }) {
+			lead = i
+		}
+	}
+	var kept []Rule
+	for i, rule := range r.Rules {
+		if slices.Equal(answers[i], answers[lead]) {
+			kept = append(kept, rule)
+		} else if rule.By == r.Rules[lead].By && !rule.First && counts[i] >= counts[lead] && rule.From == r.Rules[lead].From &&
+			!slices.Equal(rule.nodes(s.in(items[0])), r.Rules[lead].nodes(s.in(items[0]))) {
+			return &Unexplained{Field: r.Name, Reason: "the example's " + r.subject() + " stands in two places that differ in other items; give another item"}
+		}
+	}
+	r.Rules = kept
+	r.Optional = r.Optional || counts[lead] < len(items) && (sample || shape.Nullable || shape.Optional)
+	return nil
+}
+
+// explains reports whether the recipe gives the sample's list.
+func (l learner) explains(r *Recipe, s sample) bool {
+	got, miss := r.read(s.scope)
+	if miss != nil {
+		return false
+	}
+	read, _ := got.([]any)
+	wanted, _ := s.value.([]any)
+	if !l.Sample {
+		return slices.EqualFunc(read, wanted, sameValue)
+	}
+	return !slices.ContainsFunc(wanted, func(value any) bool {
+		return !slices.ContainsFunc(read, func(item any) bool { return sameValue(item, value) })
+	})
+}
+
+func sameValue(answer, value any) bool {
+	switch answer := answer.(type) {
+	case schema.Object:
+		object, _ := value.(schema.Object)
+		return !slices.ContainsFunc(answer, func(m schema.Member) bool { return !sameValue(m.Value, object.Get(m.Key)) })
+	case []any:
+		list, _ := value.([]any)
+		return slices.EqualFunc(answer, list, sameValue)
+	}
+	return same(answer, value)
+}
+
+var countWords = strings.Fields("zero one two three four five six seven eight nine ten")
+
+// asksFor reports whether the instruction asks for the first so many items.
+func (l learner) asksFor(count int) bool {
+	said := words.Set(words.Unslotted(l.Instruction))
+	return (said["first"] || said["top"]) && (said[strconv.Itoa(count)] || count < len(countWords) && said[countWords[count]])
+}

@@ -1,0 +1,238 @@
+// Package recipe learns and applies the rules that read an extraction's values from a page. It does no I/O.
+//
+// Learn keeps every rule that explains an example. Read serves a value only when the rules agree: one that finds
+// nothing abstains, but half must answer.
+package recipe
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/words"
+)
+
+// Recipe reads one value: a scalar by its Rules, an object by its Fields, or a list by its Items and Item.
+type Recipe struct {
+	Name     string    `json:"name,omitempty"`
+	Type     string    `json:"type"`
+	Optional bool      `json:"optional,omitempty"` // null where the page lacks it
+	Rules    []Rule    `json:"rules,omitempty"`
+	Digits   bool      `json:"digits,omitempty"` // a value that only its position explains must have a digit again
+	Named    bool      `json:"named,omitempty"`  // the instruction can mean nothing but a thing that every page has
+	Fields   []*Recipe `json:"fields,omitempty"`
+	Items    []Items   `json:"items,omitempty"`
+	Item     *Recipe   `json:"item,omitempty"`
+	Skip     []string  `json:"skip,omitempty"`    // kinds of element among the items that are not items
+	Limit    int       `json:"limit,omitempty"`   // the instruction asks for the first so many
+	Every    []string  `json:"every,omitempty"`   // texts that the instruction has, and so had every item: "Open"
+	Spread   bool      `json:"spread,omitempty"`  // the items stood under several headings
+	OnePage  bool      `json:"onePage,omitempty"` // the list was whole on one page, so nothing follows its pages
+	Notice   bool      `json:"notice,omitempty"`  // the page spoke of finding nothing even with the list; with Empty, only that is digested
+	Empty    string    `json:"empty,omitempty"`   // a digest of the page on which the list has no items; it has no rules
+	Also     []*Recipe `json:"also,omitempty"`    // other ways to read the value, from other variants of the page
+	Closed   bool      `json:"closed,omitempty"`  // the page had closed shadow roots
+	Yields   bool      `json:"yields,omitempty"`  // among a step's recipes, it answers only where no other does
+}
+
+// Describe names what it reads, as in "a list, each item {name, price}".
+func (r *Recipe) Describe() string {
+	var names []string
+	for _, field := range r.Fields {
+		names = append(names, field.Name)
+	}
+	switch {
+	case r.Item != nil:
+		return "a list, each item " + r.Item.Describe()
+	case names != nil:
+		return "{" + strings.Join(names, ", ") + "}"
+	}
+	return "one " + r.Type
+}
+
+// Sound reports whether a recipe that was read from a file can be applied.
+func (r *Recipe) Sound() bool {
+	return r != nil && (r.Item == nil || r.Item.Sound()) &&
+		!slices.ContainsFunc(slices.Concat(r.Fields, r.Also), func(field *Recipe) bool { return !field.Sound() })
+}
+
+// Miss says why a recipe does not serve a page.
+type Miss struct {
+	Reason string
+	absent bool // no rule found anything
+	weak   bool // too few did, or the page is another than the one that they are for
+}
+
+func (m *Miss) Error() string { return m.Reason }
+
+// Read returns the page's values, or a *Miss.
+func (r *Recipe) Read(page *dom.Page, vars words.Vars) (any, error) {
+	value, miss := r.read(scope{page, page.Root, vars})
+	if miss != nil {
+		return nil, miss
+	}
+	return value, nil
+}
+
+// read returns the value that all of the recipe's ways which apply agree on.
+func (r *Recipe) read(s scope) (any, *Miss) {
+	value, miss := r.readOwn(s)
+	for _, other := range r.Also {
+		theirs, theirMiss := other.readOwn(s)
+		switch {
+		case miss != nil && !miss.absent && !miss.weak:
+		case theirMiss == nil && miss == nil && !bytes.Equal(schema.Encode(value), schema.Encode(theirs)):
+			return nil, &Miss{Reason: fmt.Sprintf("the rules for %s disagree: %s or %s", r.subject(), show(value), show(theirs))}
+		case theirMiss == nil || !theirMiss.absent && (!theirMiss.weak || miss != nil):
+			value, miss = theirs, theirMiss
+		}
+	}
+	return value, miss
+}
+
+func (r *Recipe) readOwn(s scope) (any, *Miss) {
+	switch {
+	case r.Empty != "":
+		return r.readEmpty(s)
+	case r.Type == "array" && r.Item != nil:
+		return r.readList(s)
+	case r.Type != "object":
+		return r.readScalar(s)
+	}
+	object := schema.Object{}
+	for _, field := range r.Fields {
+		value, miss := field.read(s)
+		if miss != nil && (!miss.absent || !field.Optional) {
+			return nil, miss
+		}
+		object = append(object, schema.Member{Key: field.Name, Value: value})
+	}
+	return object, nil
+}
+
+func (r *Recipe) readScalar(s scope) (any, *Miss) {
+	var answers []any
+	asked, answered := 0, 0
+	for _, rule := range r.Rules {
+		answer := rule.read(s, r.Type)
+		if answer != nil {
+			answers = append(answers, answer)
+		}
+		// A twin can contradict, and has no vote of its own.
+		if rule.From == fromOwn && slices.ContainsFunc(r.Rules, func(other Rule) bool { return other.From == "" && other.By == rule.By && other.Key == rule.Key }) {
+			continue
+		}
+		if asked++; answer != nil {
+			answered++
+		}
+	}
+	if len(answers) == 0 && r.Optional && r.writtenOtherwise(s) {
+		return nil, &Miss{Reason: r.subject() + " is written in another manner than it was", weak: true}
+	}
+	if len(answers) == 0 {
+		return nil, &Miss{Reason: r.subject() + " is not on the page" + r.where(s.vars), absent: true}
+	}
+	if other := slices.IndexFunc(answers, func(answer any) bool { return answer != answers[0] }); other >= 0 {
+		return nil, &Miss{Reason: fmt.Sprintf("the rules for %s disagree: %s or %s", r.subject(), show(answers[0]), show(answers[other]))}
+	}
+	if 2*answered < asked {
+		return nil, &Miss{Reason: fmt.Sprintf("only %d of the %d rules for %s find a value", answered, asked, r.subject()), weak: true}
+	}
+	if r.Digits && !hasDigit(schema.Text(answers[0])) {
+		return nil, &Miss{Reason: fmt.Sprintf("%s had digits, and %s stands in its place", r.subject(), show(answers[0]))}
+	}
+	return answers[0], nil
+}
+
+func (r *Recipe) subject() string {
+	switch {
+	case r.Name != "":
+		return fmt.Sprintf("%q", r.Name)
+	case r.Type == "array":
+		return "the list"
+	}
+	return "the value"
+}
+
+func (r *Recipe) where(vars words.Vars) string {
+	if len(r.Rules) == 0 || r.Rules[0].Row == nil {
+		return ""
+	}
+	return fmt.Sprintf(" in a row with %q, or such rows differ", vars.Fill(r.Rules[0].Row.Text))
+}
+
+func show(value any) string {
+	return words.Shorten(string(schema.Encode(value)), 60)
+}
+
+func hasDigit(text string) bool {
+	return strings.ContainsAny(text, "0123456789")
+}
+
+// Example is a value that a model or a person read from a page.
+type Example struct {
+	Page        *dom.Page
+	Instruction string // with its slots
+	Vars        words.Vars
+	Shape       *schema.Shape
+	Value       any
+	Sample      bool // a list in Value holds only some of its items
+	Single      bool // it is no step of a script: an empty list is the site's answer, and no code will sift a list
+}
+
+// Unexplained says that no rule gives an example's value.
+type Unexplained struct {
+	Field  string
+	Reason string
+	Absent bool // the value is not on the page at all
+}
+
+func (u *Unexplained) Error() string { return u.Reason }
+
+// Learn returns a recipe that gives the example's value on the example's page, or an *Unexplained.
+func Learn(example Example) (*Recipe, error) {
+	l := learner{example}
+	r, err := l.learn(example.Shape, []sample{{scope{example.Page, example.Page.Root, example.Vars}, example.Value}})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := r.Read(example.Page, example.Vars); err != nil {
+		return nil, &Unexplained{Reason: err.Error()}
+	}
+	r.Closed = example.Page.Closed
+	return r, nil
+}
+
+type learner struct{ Example }
+
+// sample is a value and the part of the page that it came from.
+type sample struct {
+	scope
+	value any
+}
+
+func (l learner) learn(shape *schema.Shape, samples []sample) (*Recipe, error) {
+	r := &Recipe{Name: shape.Name, Type: shape.Type}
+	switch shape.Type {
+	case "object":
+		for _, field := range shape.Fields {
+			inner := slices.Clone(samples)
+			for i, each := range samples {
+				object, _ := each.value.(schema.Object)
+				inner[i].value = object.Get(field.Name)
+			}
+			learned, err := l.learn(field, inner)
+			if err != nil {
+				return nil, err
+			}
+			r.Fields = append(r.Fields, learned)
+		}
+		return r, nil
+	case "array":
+		return r, l.learnList(r, shape, samples)
+	}
+	return r, l.learnScalar(r, shape, samples)
+}

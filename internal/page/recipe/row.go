@@ -1,0 +1,157 @@
+package recipe
+
+import (
+	"slices"
+
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/words"
+)
+
+type anchoredRow struct {
+	Row
+	node *dom.Node
+}
+
+// rowOf returns the row around a node if the instruction picks that row, by a variable or by its own words.
+func (l learner) rowOf(n *dom.Node, shape *schema.Shape, s scope) *anchoredRow {
+	said := words.Telling(words.Unslotted(l.Instruction))
+	for item := range n.Up() {
+		if item == s.root {
+			break
+		}
+		if !isItem(item, n) {
+			continue
+		}
+		var best *anchoredRow
+		for _, text := range item.Texts() {
+			cell := text.Parent
+			slots := words.Slots(s.vars.Slot(cell.Text()))
+			slots = slices.DeleteFunc(slots, func(name string) bool { _, ok := s.vars[name]; return !ok })
+			row := Row{Tag: item.Tag}
+			switch {
+			case cell == item || inOtherRow(cell, n, item) || inHeader(cell):
+				continue
+			case len(slots) > 0 && (len(s.vars[slots[0]]) > 2 || same(cell.Text(), s.vars[slots[0]])):
+				row.Text, row.Part = "%"+slots[0]+"%", words.Fold(cell.Text()) != words.Fold(s.vars[slots[0]])
+				if row.Part {
+					row.Text = words.Pinned(cell.Text(), slots[0], s.vars[slots[0]], words.Unslotted(l.Instruction))
+					row.Side = words.Side(cell.Text(), s.vars.Fill(row.Text))
+				}
+			case !n.Inside(cell) && words.Shared(cell.Text(), said) > 0 && words.Has(l.Instruction, cell.Text()) && !l.namesOther(cell, shape) && hasPeers(n):
+				row.Text = cell.Text()
+			default:
+				continue
+			}
+			for _, rule := range strongest(place{node: cell, cuts: []Rule{{}}}.rules(s.in(item), true), func(rule Rule) bool {
+				row.Cell = rule
+				return rule.By != byLabel && slices.Contains(row.find(s), item)
+			}, false) {
+				if row.Cell = rule; best == nil || best.Part && !row.Part {
+					best = &anchoredRow{row, item}
+				}
+			}
+		}
+		if best != nil {
+			return best
+		}
+	}
+	return nil
+}
+
+// namesOther reports whether a cell is only the name of another field. The instruction has that word for its sake.
+func (l learner) namesOther(cell *dom.Node, shape *schema.Shape) bool {
+	return slices.ContainsFunc(l.Shape.Fields, func(field *schema.Shape) bool {
+		return field != shape && slices.Contains(l.Shape.Fields, shape) && slices.Equal(words.Split(cell.Text()), words.Split(l.nameOf(field)))
+	})
+}
+
+func inHeader(cell *dom.Node) bool {
+	row := cell.Closest("tr")
+	return row != nil && isHeaderRow(row)
+}
+
+// general keeps the rules that answer in most rows of their list. A class such as "badge-paid" is this row's own.
+func general(rules []Rule, kind string, s scope) []Rule {
+	counts := make([]int, len(rules))
+	for i, rule := range rules {
+		if rule.Row == nil {
+			return rules
+		}
+		row := rule.Row.find(s)[0]
+		rule.Row = nil
+		for _, other := range kidsLike(row.Parent, row.Tag) {
+			if rule.read(s.in(other), kind) != nil && counts[i] < maxPlaces {
+				counts[i]++
+			}
+		}
+	}
+	var kept []Rule
+	for i, rule := range rules {
+		if 2*counts[i] > min(slices.Max(counts), len(kidsLike(rule.Row.find(s)[0].Parent, rule.Row.Tag))) {
+			kept = append(kept, rule)
+		}
+	}
+	return kept
+}
+
+// inOtherRow reports whether a cell stands in another row of a list that holds n and lies within outer. In a table of
+// labels and values the rows belong together: there the cell stands at n's own place.
+func inOtherRow(cell, n, outer *dom.Node) bool {
+	for row := range n.Up() {
+		if row == outer {
+			break
+		}
+		if !isItem(row, n) || cell.Inside(row) || !cell.Inside(row.Parent) {
+			continue
+		}
+		atOwnPlace := slices.ContainsFunc(peersOf(n, row), cell.Inside)
+		if !atOwnPlace && slices.ContainsFunc(kidsLike(row.Parent, row.Tag), cell.Inside) {
+			return true
+		}
+	}
+	return false
+}
+
+// isItem reports whether an element is a row or card of a list. The node inner shows where its neighbours must be alike.
+func isItem(item, inner *dom.Node) bool {
+	const longestCard = 600 // bytes of text; more is a part of the page's layout
+	if item.Tag == "td" || item.Tag == "th" || item.Parent == nil || len(item.Text()) > longestCard {
+		return false
+	}
+	return item.Tag == "tr" || item.Tag == "li" || item.Tag == "article" || item != inner && len(peersOf(inner, item)) > 0
+}
+
+// peersOf returns what stands at the node's place in the item's like siblings.
+func peersOf(n, item *dom.Node) []*dom.Node {
+	path := pathOf(n, item)
+	var peers []*dom.Node
+	for _, other := range kidsLike(item.Parent, item.Tag) {
+		if other == item || !alike(item, other) {
+			continue
+		}
+		if found := atPath(other, path); len(found) == 1 && alike(n, found[0]) && found[0].Text() != "" {
+			peers = append(peers, found[0])
+		}
+	}
+	return peers
+}
+
+func hasPeers(n *dom.Node) bool {
+	for item := range n.Up() {
+		if isItem(item, n) && len(peersOf(n, item)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// alike reports whether two elements with one tag seem to be of one kind.
+func alike(a, b *dom.Node) bool {
+	ours, theirs := kindOf(a), kindOf(b)
+	return len(ours)+len(theirs) == 0 || slices.ContainsFunc(ours, func(class string) bool { return slices.Contains(theirs, class) })
+}
+
+func kindOf(n *dom.Node) []string {
+	return slices.DeleteFunc(n.Classes(), stateClass.MatchString)
+}

@@ -1,0 +1,71 @@
+package recipe
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/words"
+)
+
+// Succeeds makes a recipe that was learned on a changed page keep to the conditions of the old one, or says why it cannot.
+func (r *Recipe) Succeeds(old *Recipe, page *dom.Page, vars words.Vars) error {
+	if r.Empty != "" {
+		if notice := unreadyNotice(scope{page, page.Root, vars}); notice != "" {
+			return fmt.Errorf("the list is empty, and the page says %s", notice)
+		}
+		// Beside such a notice a site may show anything, and that differs from one search to the next.
+		if notice := nothingFound(scope{page, page.Root, vars}); notice != "" && !old.Notice {
+			r.Empty, r.Notice = noticeDigest(scope{page, page.Root, vars}), true
+		}
+		return nil
+	}
+	for _, name := range old.rowVariables() {
+		if !slices.Contains(r.rowVariables(), name) {
+			return fmt.Errorf("the values do not stand in a row with %%%s%%", name)
+		}
+	}
+	if r.Notice && !old.Notice {
+		return errors.New("the items stand under a notice that nothing was found")
+	}
+	r.OnePage = old.OnePage
+	return nil
+}
+
+// rowVariables names the variables that pick the rows from which the recipe reads.
+func (r *Recipe) rowVariables() (names []string) {
+	for _, rule := range r.Rules {
+		if rule.Row != nil {
+			names = append(names, words.Slots(rule.Row.Text)...)
+		}
+	}
+	for _, field := range r.Fields {
+		names = append(names, field.rowVariables()...)
+	}
+	return names
+}
+
+// Strained reports whether a page that the recipe serves is built otherwise than it was: a rule by its markup is silent.
+func (r *Recipe) Strained(page *dom.Page, vars words.Vars) bool {
+	s := scope{page, page.Root, vars}
+	return slices.ContainsFunc(r.Fields, func(field *Recipe) bool { return !field.Optional && field.Strained(page, vars) }) ||
+		slices.ContainsFunc(r.Items, func(rule Items) bool { _, present := rule.find(s); return !present && rule.By == bySelector }) ||
+		slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.By == bySelector && rule.Row == nil && len(rule.nodes(s)) == 0 })
+}
+
+// RowsOn names the variables that pick a row, if the page has rows of that kind with something to pick them by.
+func (r *Recipe) RowsOn(page *dom.Page, vars words.Vars) (names []string) {
+	for _, rule := range r.Rules {
+		for node := range page.Root.All() {
+			if row := rule.Row; row != nil && row.Cell.By != byPath && node.Tag == row.Tag && row.Cell.read(scope{page, node, vars}, "string") != nil {
+				names = append(names, words.Slots(row.Text)...)
+				break
+			}
+		}
+	}
+	for _, field := range r.Fields {
+		names = append(names, field.RowsOn(page, vars)...)
+	}
+	return names
+}
