@@ -1,4 +1,4 @@
-package rote_test
+package e2e
 
 import (
 	"errors"
