@@ -33,6 +33,8 @@ type Job struct {
 	Saving   bool   // a script is wanted, so the model is warned before it spoils one
 	Heal     *Heal  // or nil
 	Earlier  string // tasks and results that this one follows on
+	// OnStep, if not nil, is called before each step that the model has chosen. The kind is a verb, such as "click".
+	OnStep func(number int, kind, description string)
 }
 
 type agent struct {
@@ -81,6 +83,9 @@ func Run(ctx context.Context, env script.Env, lesson *script.Lesson, job Job) (j
 			return nil, err
 		}
 		env.Progress(fmt.Sprintf("step %d: %s", count, next))
+		if job.OnStep != nil {
+			job.OnStep(count, next.Do, next.String())
+		}
 		err = a.take(ctx, next)
 		switch {
 		case a.output != nil:

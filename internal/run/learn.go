@@ -43,7 +43,7 @@ func (r *runner) teach(ctx context.Context, lesson *script.Lesson, heal *agent.H
 	defer lesson.Close()
 	ctx, cancel := context.WithTimeoutCause(ctx, r.MaxTime, fmt.Errorf("the agent stopped at its limit on time, %s", r.MaxTime))
 	defer cancel()
-	output, err := agent.Run(ctx, r.env, lesson, agent.Job{Task: r.Task.Task, Schema: r.Schema, MaxSteps: r.MaxSteps, Saving: r.Task.Cache, Heal: heal, Earlier: r.Earlier})
+	output, err := agent.Run(ctx, r.env, lesson, agent.Job{Task: r.Task.Task, Schema: r.Schema, MaxSteps: r.MaxSteps, Saving: r.Task.Cache, Heal: heal, Earlier: r.Earlier, OnStep: r.OnStep})
 	if err != nil {
 		if picture := lesson.Picture(); picture != nil {
 			r.Picture = picture

@@ -36,6 +36,8 @@ type Task struct {
 	Heal     bool
 	Policy   Policy
 	Judge    *llm.Client
+	// OnStep, if not nil, is called before each of the agent's steps. See agent.Job.
+	OnStep func(number int, kind, description string)
 }
 
 // Policy says how scripts are checked and healed.
