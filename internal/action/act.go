@@ -17,21 +17,21 @@ const maxMoves = 3
 
 // Move is one known way to do an act. It holds no variable's value.
 type Move struct {
-	Method   string        `json:"method"`
-	Argument string        `json:"argument,omitempty"` // with slots
-	Target   match.Target  `json:"target"`
-	Onto     *match.Target `json:"onto,omitempty"`     // where a drag ends
-	Answer   *Answer       `json:"answer,omitempty"`   // to the dialogs that it opens
-	OneTime  bool          `json:"oneTime,omitempty"`  // it enters a code that works only once
-	Leaves   bool          `json:"leaves,omitempty"`   // it sends a form, which is then gone
-	Password bool          `json:"password,omitempty"` // it enters one
-	Yields   bool          `json:"yields,omitempty"`   // among a step's moves, it is done only where no other can be
-	Look     string        `json:"look,omitempty"`     // of the element, when it was learned
+	Method     string        `json:"method"`
+	Argument   string        `json:"argument,omitempty"` // with slots
+	Target     match.Target  `json:"target"`
+	Onto       *match.Target `json:"onto,omitempty"`     // where a drag ends
+	Answer     *Answer       `json:"answer,omitempty"`   // to the dialogs that it opens
+	OneTime    bool          `json:"oneTime,omitempty"`  // it enters a code that works only once
+	ClosesForm bool          `json:"leaves,omitempty"`   // it sends a form, which is then gone
+	Password   bool          `json:"password,omitempty"` // it enters one
+	Yields     bool          `json:"yields,omitempty"`   // among a step's moves, it is done only where no other can be
+	Look       string        `json:"look,omitempty"`     // of the element, when it was learned
 
-	Effect  *browser.Effect `json:"effect,omitempty"`  // nil until it has been done
-	Opening *browser.Effect `json:"opening,omitempty"` // of the dropdown that it opens first
-	Asks    []string        `json:"asks,omitempty"`    // digests of what its dialogs asked
-	Then    *Move           `json:"then,omitempty"`    // the move that this one makes possible
+	Effect    *browser.Effect `json:"effect,omitempty"`  // nil until it has been done
+	Opening   *browser.Effect `json:"opening,omitempty"` // of the dropdown that it opens first
+	Questions []string        `json:"asks,omitempty"`    // digests of what its dialogs asked
+	Then      *Move           `json:"then,omitempty"`    // the move that this one makes possible
 }
 
 // Describe says what it does, with slots for values.
@@ -64,35 +64,35 @@ type Act struct {
 	Files    []string  // the names that can be uploaded, for the model
 	Optional bool      // an element that is absent or disabled is no failure
 	Careful  bool      // wait as long for the effect as while learning
-	// Single is an act that is no step of a script. It is done even if it cannot be learned, it notes its selectors, and
+	// Standalone is an act that is no step of a script. It is done even if it cannot be learned, it notes its selectors, and
 	// it does not wait long for a page that it once led to.
-	Single bool
+	Standalone bool
 	// Before, if not nil, is called just before the page can receive anything, with whether a model called the act a
 	// write. It may be called again if the element was not ready. Its error stops the act.
 	Before func(move Move, write bool) error
 	// File returns the path of a file to upload.
 	File func(name string) (string, error)
 
-	after []Step // the moves of this act that are done
+	after []Interaction // the moves of this act that are done
 }
 
-// Step is one operation of one element, as it is reported.
-type Step struct {
+// Interaction is one operation of one element, as it is reported.
+type Interaction struct {
 	Element  match.Candidate
-	Selector string // only of a Single act and of an observation
+	Selector string // only of a Standalone act and of an observation
 	Method   string
 	Argument string // with slots; for a drag, the other element's selector
 }
 
 // Acted is the outcome of an act that reached the page, or that was optional.
 type Acted struct {
-	Done     bool
-	Move     Move // with its Effect
-	Index    int  // of the Move among the act's; their number if it is new
-	Learned  bool // the Move or its Effect is new
-	Repaired bool // the element is built otherwise than when it was learned
-	Pool     []match.Candidate
-	Steps    []Step
+	Done         bool
+	Move         Move // with its Effect
+	Index        int  // of the Move among the act's; their number if it is new
+	Learned      bool // the Move or its Effect is new
+	Repaired     bool // the element is built otherwise than when it was learned
+	Pool         []match.Candidate
+	Interactions []Interaction
 
 	// Missed says why no known move served, if one had to be decided on.
 	Missed *Miss
@@ -126,15 +126,15 @@ func (p *Page) Act(ctx context.Context, act Act) (Acted, error) {
 
 // goOn does the moves that follow the first of an act.
 func (p *Page) goOn(ctx context.Context, act Act, first Acted) (Acted, error) {
-	act.Moves, act.Ranks, act.Teach, act.Optional, act.Stuck = nil, nil, nil, false, nil
-	act.after = slices.Concat(act.after, first.Steps)
+	act.Moves, act.Ranks, act.Teach, act.Optional, act.OnMiss = nil, nil, nil, false, nil
+	act.after = slices.Concat(act.after, first.Interactions)
 	if first.Move.Then != nil {
 		act.Moves = []Move{*first.Move.Then}
 	}
 	rest, err := p.Act(ctx, act)
-	first.Steps = append(first.Steps, rest.Steps...)
+	first.Interactions = append(first.Interactions, rest.Interactions...)
 	if missed(err) {
-		return first, &browser.Unsettled{Cause: fmt.Errorf("after the %s: %s", first.Steps[0].Element, err.Error())}
+		return first, &browser.Unsettled{Cause: fmt.Errorf("after the %s: %s", first.Interactions[0].Element, err.Error())}
 	}
 	if rest.Learned {
 		// A variable that one of the moves accounts for says nothing of the others.
@@ -184,7 +184,7 @@ func (p *Page) replay(ctx context.Context, act Act, write bool) (acted Acted, er
 // find returns the element that is a target, or a *match.Miss, and the candidates among which it decided.
 func (p *Page) find(ctx context.Context, call Call, target *match.Target) (match.Candidate, []match.Candidate, error) {
 	if target.Closed {
-		if _, err := p.Session.Pierce(ctx); err != nil {
+		if _, err := p.Driver.Reader.PierceClosedRoots(ctx); err != nil {
 			return match.Candidate{}, nil, err
 		}
 	}
@@ -230,7 +230,7 @@ func (p *Page) choose(ctx context.Context, act Act) (acted Acted, element match.
 
 // tryMoves looks at the page once, and does the move whose target is there. It reports whether none is usable there.
 func (p *Page) tryMoves(ctx context.Context, act Act, write bool) (acted Acted, absent bool, err error) {
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
 	acted, element, err := p.choose(ctx, act)
 	var onto match.Candidate
@@ -241,7 +241,7 @@ func (p *Page) tryMoves(ctx context.Context, act Act, write bool) (acted Acted, 
 		err = p.confirmAbsent(ctx, act)
 		return Acted{}, err == nil, err
 	} else if ok {
-		return Acted{}, miss.Absent, &Miss{Reason: miss.Reason, Absent: miss.Absent, Data: miss.Twins}
+		return Acted{}, miss.Absent, &Miss{Reason: miss.Reason, Absent: miss.Absent, DataProblem: miss.Twins}
 	} else if err != nil {
 		return Acted{}, false, err
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rote/rote/internal/action/view"
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/page/match"
@@ -31,7 +32,7 @@ var PickSchema = schema.OneOf(match.ByName, match.ByPosition, match.ByJudgement)
 // proposal is a model's word on one element.
 type proposal struct{ Element, Method, Argument, Pick string }
 
-func (p *Page) proposalSchema(view *View, others ...string) []schema.Member {
+func (p *Page) proposalSchema(view *view.View, others ...string) []schema.Member {
 	return []schema.Member{
 		schema.Prop("element", p.Model.Choices(append(view.Labels(), others...))),
 		schema.Prop("method", schema.OneOf(browser.Methods...)),
@@ -48,10 +49,10 @@ func (p *Page) decide(ctx context.Context, act Act) (decision, error) {
 	}
 	question := view.String() + "\n" + act.question()
 	if len(act.Files) > 0 {
-		question += "\nFiles: " + view.mask(strings.Join(act.Files, ", "))
+		question += "\nFiles: " + view.Mask(strings.Join(act.Files, ", "))
 	}
 	for _, step := range act.after {
-		question += fmt.Sprintf("\nDone already: %s the %s", step.Method, view.mask(step.Element.String()))
+		question += fmt.Sprintf("\nDone already: %s the %s", step.Method, view.Mask(step.Element.String()))
 	}
 	var reply struct {
 		proposal
@@ -78,8 +79,8 @@ func (p *Page) decide(ctx context.Context, act Act) (decision, error) {
 }
 
 // accept checks a model's proposal against the page.
-func (p *Page) accept(ctx context.Context, call Call, view *View, proposed proposal) (d decision, err error) {
-	d = decision{method: proposed.Method, pick: proposed.Pick, guessed: call.Blind}
+func (p *Page) accept(ctx context.Context, call Call, view *view.View, proposed proposal) (d decision, err error) {
+	d = decision{method: proposed.Method, pick: proposed.Pick, guessed: call.HideValues}
 	d.element, err = p.labelled(ctx, view, proposed.Element)
 	switch {
 	case err != nil:
@@ -96,7 +97,7 @@ func (p *Page) accept(ctx context.Context, call Call, view *View, proposed propo
 	return d, err
 }
 
-func (p *Page) labelled(ctx context.Context, view *View, label string) (match.Candidate, error) {
+func (p *Page) labelled(ctx context.Context, view *view.View, label string) (match.Candidate, error) {
 	if label == wholePage {
 		return p.pointedAt(ctx, "xpath=/html", true)
 	}
@@ -104,9 +105,9 @@ func (p *Page) labelled(ctx context.Context, view *View, label string) (match.Ca
 	if node == nil {
 		return match.Candidate{}, &Miss{Reason: "the model found no element for the instruction"}
 	}
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
-	element, err := p.Session.Describe(ctx, node.Handle)
+	element, err := p.Driver.Reader.Describe(ctx, node.Handle)
 	if errors.Is(err, browser.ErrStale) {
 		err = &Miss{Reason: "the element that the model chose is no longer there"}
 	}
@@ -115,7 +116,7 @@ func (p *Page) labelled(ctx context.Context, view *View, label string) (match.Ca
 
 // slotted returns a model's argument with slots in place of values, which it may have copied or seen masked.
 func (p *Page) slotted(argument string, call Call) (string, error) {
-	if len(call.Vars.Only(argument)) == 0 && !call.Blind {
+	if len(call.Vars.Only(argument)) == 0 && !call.HideValues {
 		masked := words.Vars{}
 		for name, value := range call.Vars {
 			masked[name] = p.Secrets.Mask(value)
@@ -138,7 +139,7 @@ func (c Call) prompt(text string) string {
 func (c Call) question() string {
 	lines := []string{"Instruction: " + c.Instruction}
 	for _, name := range slices.Sorted(maps.Keys(c.Vars)) {
-		if c.Blind {
+		if c.HideValues {
 			lines = append(lines, fmt.Sprintf("%%%s%% is a variable. Where the page has its value, it shows %%%[1]s%%.", name))
 		} else {
 			lines = append(lines, fmt.Sprintf("%%%s%% is: %s", name, c.Vars[name]))

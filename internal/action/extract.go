@@ -25,9 +25,9 @@ type Extract struct {
 	Otherwise func(page *dom.Page) (value any, ok bool)
 	// Teach, if not nil, gives the value in the model's place, whatever is known.
 	Teach *any
-	// Single is an extraction that is no step of a script. It learns an empty list too, and a value that no rule
+	// Standalone is an extraction that is no step of a script. It learns an empty list too, and a value that no rule
 	// explains is no error.
-	Single bool
+	Standalone bool
 }
 
 // Extracted is the outcome of an extraction.
@@ -125,7 +125,7 @@ func rankOf(r *recipe.Recipe) int {
 
 // learnRecipe takes an example from the caller or the model, and explains it if it can.
 func (p *Page) learnRecipe(ctx context.Context, extract Extract) (out Extracted, err error) {
-	example := &recipe.Example{Instruction: extract.Instruction, Vars: extract.Vars, Shape: extract.Schema.Shape, Single: extract.Single}
+	example := &recipe.Example{Instruction: extract.Instruction, Vars: extract.Vars, Shape: extract.Schema.Shape, Single: extract.Standalone}
 	if extract.Teach == nil {
 		err = p.askValue(ctx, extract, example)
 	} else if err = extract.Schema.Check(schema.Encode(*extract.Teach)); err != nil {
@@ -141,7 +141,7 @@ func (p *Page) learnRecipe(ctx context.Context, extract Extract) (out Extracted,
 	if out.Learned, out.Unexplained = recipe.Learn(*example); out.Learned != nil {
 		extract.Recipes = []*recipe.Recipe{out.Learned}
 		value, err := extract.Read(example.Page)
-		if err == nil || !extract.Single {
+		if err == nil || !extract.Standalone {
 			out.Value = value
 			return out, err
 		}
@@ -163,7 +163,7 @@ func (p *Page) askValue(ctx context.Context, extract Extract, example *recipe.Ex
 	request := llm.Request{Name: "extract", System: extract.prompt(extractPrompt), Turns: []string{view.String() + "\n" + extract.question()}, Long: true}
 	value, err := p.Model.AskValue(ctx, request, example.Shape)
 	example.Value = schema.MapTexts(value, func(text string) string {
-		if whole := view.Whole(text); whole != text || !extract.Blind {
+		if whole := view.Whole(text); whole != text || !extract.HideValues {
 			return whole
 		}
 		return extract.Vars.Fill(text)

@@ -33,11 +33,11 @@ type Heal struct {
 // Remedy is a model's cure for an act. Nothing has been done to the page.
 type Remedy struct {
 	Moves []Move // the act's own from now on, or nil if they stay
-	// Aside, unless "", words a move that closes a notice which is in the act's way.
-	Aside  string
-	Closer Move
-	Skip   bool // the act only closed a notice
-	Said   string
+	// OverlayInstruction, unless "", words a move that closes a notice which is in the act's way.
+	OverlayInstruction string
+	OverlayMove        Move
+	Skip               bool // the act only closed a notice
+	Summary            string
 }
 
 // maxVariants bounds the ways in which one step is known. The first stays, and then the oldest goes.
@@ -50,9 +50,9 @@ func withVariant[T any](known []T, variant T) []T {
 	return append(slices.Clone(known), variant)
 }
 
-// Curable reports whether another element can be all that an act needs. A choice by comparing must be made again with the
+// Healable reports whether another element can be all that an act needs. A choice by comparing must be made again with the
 // whole task in view.
-func (a Act) Curable() bool {
+func (a Act) Healable() bool {
 	return len(a.Moves) > 0 && a.Moves[0].Then == nil && a.Moves[0].Onto == nil &&
 		(a.Moves[0].Target.Pick != match.ByJudgement || words.Compares(a.Instruction))
 }
@@ -73,7 +73,7 @@ func (a Act) mayBeAside() bool {
 	return a.Moves[0].Method == browser.Click && len(a.Vars) == 0 && closes(a.Moves[0].Target.Name, a.Moves[0].Target.Marks["icon"])
 }
 
-// HealAct asks the model, once, what a Curable act now needs. It fails with a *Miss if there is no sure answer.
+// HealAct asks the model, once, what a Healable act now needs. It fails with a *Miss if there is no sure answer.
 func (p *Page) HealAct(ctx context.Context, act Act, heal Heal) (Remedy, error) {
 	view, err := p.viewFor(ctx, act.Call, "")
 	if err != nil {
@@ -98,7 +98,7 @@ func (p *Page) HealAct(ctx context.Context, act Act, heal Heal) (Remedy, error) 
 		return Remedy{}, err
 	}
 	if reply.Element == needless && skippable {
-		return Remedy{Skip: true, Said: "it closes a notice that does not always come, and is now optional"}, nil
+		return Remedy{Skip: true, Summary: "it closes a notice that does not always come, and is now optional"}, nil
 	}
 	element, err := p.labelled(ctx, view, reply.Element)
 	if err == nil {
@@ -132,7 +132,7 @@ func rolesFor(method string) []string {
 
 // notAnothers refuses an element that another step of the script is for: a neighbour must not stand in.
 func (p *Page) notAnothers(ctx context.Context, act Act, others []match.Target, element match.Candidate) error {
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
 	for _, other := range others {
 		found, _, err := p.find(ctx, act.Call, &other)
@@ -150,11 +150,11 @@ func (p *Page) aside(ctx context.Context, element match.Candidate, miss *Miss) (
 		return Remedy{}, &Miss{Reason: fmt.Sprintf("the model would click the %s, which may do more than close a notice", element)}
 	}
 	instruction := "click the " + match.Candidate{Role: element.Role, Name: element.Name, Hint: element.Hint}.String()
-	move, err := p.Aim(ctx, match.Choice{Element: element, Instruction: instruction, Pick: match.ByName}, browser.Click)
+	move, err := p.LearnMove(ctx, match.Choice{Element: element, Instruction: instruction, Pick: match.ByName}, browser.Click)
 	if err != nil {
 		return Remedy{}, &Miss{Reason: err.Error()}
 	}
-	return Remedy{Aside: instruction, Closer: move, Said: fmt.Sprintf("%s, so the optional step %s is added", miss.Reason, instruction)}, nil
+	return Remedy{OverlayInstruction: instruction, OverlayMove: move, Summary: fmt.Sprintf("%s, so the optional step %s is added", miss.Reason, instruction)}, nil
 }
 
 // variant makes a move like the act's first for another element. It must be known again for the same reasons.
@@ -175,7 +175,7 @@ func (p *Page) variant(ctx context.Context, act Act, element match.Candidate) (R
 		moves[i].Yields, known = !agreed, known || agreed
 	}
 	if known && len(agrees) > 1 {
-		return Remedy{Moves: moves, Said: "of the controls that it knows, the " + element.String() + " comes first"}, nil
+		return Remedy{Moves: moves, Summary: "of the controls that it knows, the " + element.String() + " comes first"}, nil
 	} else if known {
 		return refuse("cannot be used")
 	}
@@ -197,13 +197,13 @@ func (p *Page) variant(ctx context.Context, act Act, element match.Candidate) (R
 	case old.Password && !move.Password:
 		return refuse("would show the password")
 	}
-	move.OneTime, move.Leaves = move.OneTime || old.OneTime, old.Leaves
-	return Remedy{Moves: withVariant(moves, move), Said: "it now also knows the " + move.Target.Describe(nil)}, nil
+	move.OneTime, move.ClosesForm = move.OneTime || old.OneTime, old.ClosesForm
+	return Remedy{Moves: withVariant(moves, move), Summary: "it now also knows the " + move.Target.Describe(nil)}, nil
 }
 
-// Borrow returns an act's moves with the target that healing has given another step for the same element.
-func (a Act) Borrow(target match.Target) []Move {
+// WithTarget returns an act's moves with the target that healing has given another step for the same element.
+func (a Act) WithTarget(target match.Target) []Move {
 	move := a.Moves[0]
-	move.Target, move.Effect, move.Opening, move.Asks, move.Look = target, nil, nil, nil, ""
+	move.Target, move.Effect, move.Opening, move.Questions, move.Look = target, nil, nil, nil, ""
 	return withVariant(a.Moves, move)
 }

@@ -43,7 +43,7 @@ func (p *Page) learn(ctx context.Context, act Act) (Acted, error) {
 	move, unexplained := p.moveOf(ctx, act.Call, d, act.Optional)
 	switch {
 	case unexplained == nil:
-	case !act.Single || ctx.Err() != nil || missed(unexplained):
+	case !act.Standalone || ctx.Err() != nil || missed(unexplained):
 		return Acted{}, unexplained
 	}
 	agrees, err := p.compare(ctx, act, d, move)
@@ -63,7 +63,7 @@ func (p *Page) learn(ctx context.Context, act Act) (Acted, error) {
 // operate does what was decided to the very elements that it was decided for.
 func (p *Page) operate(ctx context.Context, act Act, d decision) (acted Acted, err error) {
 	err = p.retry(ctx, p.patience(act.Call), func() error {
-		ctx, cancel := p.Bound(ctx)
+		ctx, cancel := p.WithTimeout(ctx)
 		defer cancel()
 		acted = Acted{Move: Move{Method: d.method, Argument: d.argument, Answer: d.answer}}
 		err := p.perform(ctx, act, d.element, d.onto, d.write, &acted)
@@ -77,7 +77,7 @@ func (p *Page) operate(ctx context.Context, act Act, d decision) (acted Acted, e
 
 // compare reports, for each known move whose target is on the page, whether it does what was decided.
 func (p *Page) compare(ctx context.Context, act Act, d decision, decided Move) (map[int]bool, error) {
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
 	agrees := map[int]bool{}
 	for i, move := range act.Moves {
@@ -130,13 +130,13 @@ func (p *Page) moveOf(ctx context.Context, call Call, d decision, optional bool)
 
 var oneTime = regexp.MustCompile(`(?i)one.?time|\b(t?otp|2fa|mfa)\b|(verification|security|authentication|authenticator|sms|login|confirmation|digit) code`)
 
-// Aim turns a chosen element into a Move.
-func (p *Page) Aim(ctx context.Context, choice match.Choice, method string) (Move, error) {
+// LearnMove turns a chosen element into a Move.
+func (p *Page) LearnMove(ctx context.Context, choice match.Choice, method string) (Move, error) {
 	return p.aim(ctx, Scope{}, choice, method)
 }
 
 func (p *Page) aim(ctx context.Context, scope Scope, choice match.Choice, method string) (Move, error) {
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
 	target, err := match.Learn(choice, func(query match.Query) ([]match.Candidate, error) { return p.search(ctx, scope, query) })
 	if method == browser.Click {

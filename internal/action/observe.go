@@ -17,34 +17,34 @@ import (
 //go:embed prompts/observe.txt
 var observePrompt string
 
-// Sighting is one known answer to an observation: one element by its target, or several as a set.
-type Sighting struct {
+// Observation is one known answer to an observation: one element by its target, or several as a set.
+type Observation struct {
 	Moves  []Move     `json:"moves"` // those of a Set have no targets
 	Set    *match.Set `json:"set,omitempty"`
 	Closed bool       `json:"closed,omitempty"` // a member of the Set is in a closed shadow root
 }
 
 // Sound reports whether a sighting that was read from a store can be applied.
-func (s *Sighting) Sound() bool {
+func (s *Observation) Sound() bool {
 	return s != nil && len(s.Moves) > 0 && (s.Set == nil || len(s.Set.Indexes) == len(s.Moves))
 }
 
 // Observe is an instruction to find elements.
 type Observe struct {
 	Call
-	Sightings []Sighting
-	Ranks     []int      // as in Act
-	Teach     []Teaching // gives the answer in the model's place, whatever is known
+	Observations []Observation
+	Ranks        []int      // as in Act
+	Teach        []Teaching // gives the answer in the model's place, whatever is known
 }
 
 // Observed is the outcome of an observation.
 type Observed struct {
-	Steps       []Step
-	Index       int       // of the sighting that served
-	Learned     *Sighting // new, or nil
-	Missed      *Miss     // these three as in Acted
-	Agrees      map[int]bool
-	Unexplained error
+	Interactions []Interaction
+	Index        int          // of the sighting that served
+	Learned      *Observation // new, or nil
+	Missed       *Miss        // these three as in Acted
+	Agrees       map[int]bool
+	Unexplained  error
 }
 
 // Observe finds elements and does nothing to them. If no sighting holds and it may not ask, it fails with a *Miss.
@@ -53,24 +53,24 @@ func (p *Page) Observe(ctx context.Context, observe Observe) (out Observed, err 
 		return out, err
 	}
 	err = &Miss{Reason: "nothing is known of this observation"}
-	ranked := Act{Moves: make([]Move, len(observe.Sightings)), Ranks: observe.Ranks}
+	ranked := Act{Moves: make([]Move, len(observe.Observations)), Ranks: observe.Ranks}
 	if order := ranked.order(); observe.Teach == nil && len(order) > 0 {
 		err = p.retry(ctx, p.patience(observe.Call), func() (first error) {
 			out = Observed{}
 			for _, i := range order {
-				steps, err := p.sight(ctx, observe.Call, observe.Sightings[i])
+				steps, err := p.sight(ctx, observe.Call, observe.Observations[i])
 				switch {
 				case missed(err):
 					first = cmp.Or(first, err)
 				case err != nil:
 					return err
-				case out.Steps == nil:
-					out.Steps, out.Index = steps, i
-				case ranked.rank(i) == ranked.rank(out.Index) && !sameSteps(steps, out.Steps):
+				case out.Interactions == nil:
+					out.Interactions, out.Index = steps, i
+				case ranked.rank(i) == ranked.rank(out.Index) && !sameSteps(steps, out.Interactions):
 					return &Miss{Reason: "the ways in which this was learned point at different elements"}
 				}
 			}
-			if out.Steps != nil {
+			if out.Interactions != nil {
 				return nil
 			}
 			return first
@@ -85,18 +85,18 @@ func (p *Page) Observe(ctx context.Context, observe Observe) (out Observed, err 
 	return out, err
 }
 
-func sameSteps(a, b []Step) bool {
-	return slices.EqualFunc(a, b, func(a, b Step) bool {
+func sameSteps(a, b []Interaction) bool {
+	return slices.EqualFunc(a, b, func(a, b Interaction) bool {
 		return a.Element.Same(b.Element) && a.Method == b.Method && a.Argument == b.Argument
 	})
 }
 
 // sight returns the steps that a sighting stands for on the page, or a *Miss.
-func (p *Page) sight(ctx context.Context, call Call, sighting Sighting) (steps []Step, err error) {
-	ctx, cancel := p.Bound(ctx)
+func (p *Page) sight(ctx context.Context, call Call, sighting Observation) (steps []Interaction, err error) {
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
 	if sighting.Closed {
-		_, err = p.Session.Pierce(ctx)
+		_, err = p.Driver.Reader.PierceClosedRoots(ctx)
 	}
 	elements := make([]match.Candidate, 1)
 	var onto match.Candidate
@@ -112,7 +112,7 @@ func (p *Page) sight(ctx context.Context, call Call, sighting Sighting) (steps [
 		}
 	}
 	for i := 0; i < len(elements) && err == nil; i++ {
-		steps = append(steps, Step{})
+		steps = append(steps, Interaction{})
 		steps[i], err = p.stepOf(ctx, true, elements[i], onto, sighting.Moves[i])
 	}
 	if _, isMiss := errors.AsType[*match.Miss](err); isMiss || errors.Is(err, browser.ErrStale) {
@@ -129,9 +129,9 @@ func (p *Page) learnSighting(ctx context.Context, observe Observe) (out Observed
 	if err != nil {
 		return out, err
 	}
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
-	sighting := &Sighting{}
+	sighting := &Observation{}
 	var elements []match.Candidate
 	for _, d := range decisions {
 		move := Move{Method: d.method, Argument: d.argument}
@@ -139,7 +139,7 @@ func (p *Page) learnSighting(ctx context.Context, observe Observe) (out Observed
 		if err != nil {
 			return out, err
 		}
-		out.Steps, elements, sighting.Moves = append(out.Steps, step), append(elements, d.element), append(sighting.Moves, move)
+		out.Interactions, elements, sighting.Moves = append(out.Interactions, step), append(elements, d.element), append(sighting.Moves, move)
 		sighting.Closed = sighting.Closed || d.element.Closed
 	}
 	switch {
@@ -162,9 +162,9 @@ func (p *Page) learnSighting(ctx context.Context, observe Observe) (out Observed
 		out.Learned = sighting
 	}
 	out.Agrees = map[int]bool{}
-	for i, known := range observe.Sightings {
+	for i, known := range observe.Observations {
 		if steps, err := p.sight(ctx, observe.Call, known); err == nil {
-			out.Agrees[i] = sameSteps(steps, out.Steps)
+			out.Agrees[i] = sameSteps(steps, out.Interactions)
 		}
 	}
 	return out, nil
@@ -210,10 +210,10 @@ func (p *Page) decideAll(ctx context.Context, observe Observe) (decisions []deci
 }
 
 // Controls lists all that a person could operate in a scope, each with its usual method. It needs no model.
-func (p *Page) Controls(ctx context.Context, scope Scope) (steps []Step, err error) {
-	ctx, cancel := p.Bound(ctx)
+func (p *Page) Controls(ctx context.Context, scope Scope) (steps []Interaction, err error) {
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
-	if _, err := p.Session.Pierce(ctx); err != nil {
+	if _, err := p.Driver.Reader.PierceClosedRoots(ctx); err != nil {
 		return nil, err
 	}
 	pool, err := p.search(ctx, scope, match.Query{Roles: match.ControlRoles()})
@@ -222,7 +222,7 @@ func (p *Page) Controls(ctx context.Context, scope Scope) (steps []Step, err err
 		if pool[i].TakesText() {
 			method = browser.Fill
 		}
-		steps = append(steps, Step{})
+		steps = append(steps, Interaction{})
 		steps[i], err = p.stepOf(ctx, true, pool[i], match.Candidate{}, Move{Method: cmp.Or(method, browser.Click)})
 	}
 	return steps, err

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/words"
@@ -19,7 +18,7 @@ import (
 
 // Page is a browser session and the means to act on it.
 type Page struct {
-	Session *browser.Session
+	Driver  Driver
 	Model   *llm.Client
 	Secrets *secret.Set
 	// Timeout bounds the wait for an element or a value, and then the wait for the action's effect.
@@ -35,22 +34,22 @@ type Call struct {
 	Scope   Scope
 	// Ask lets a model decide when nothing is known of the action, or what is known does not hold.
 	Ask bool
-	// Blind shows that model slots in place of the variables' values, in the page too.
-	Blind bool
+	// HideValues shows that model slots in place of the variables' values, in the page too.
+	HideValues bool
 	// Advice is the caller's own addition to the model's prompt.
 	Advice string
 	// Patience, if not 0, is how long to wait for what is known to hold.
 	Patience time.Duration
-	// Stuck, if not nil, is called after each look at the page that misses. It may clear the way. Its error ends the wait.
-	Stuck func(ctx context.Context, miss *Miss) error
+	// OnMiss, if not nil, is called after each look at the page that misses. It may clear the way. Its error ends the wait.
+	OnMiss func(ctx context.Context, miss *Miss) error
 }
 
-// watched returns try with the call's Stuck after each miss.
+// watched returns try with the call's OnMiss after each miss.
 func (c Call) watched(ctx context.Context, try func() error) func() error {
 	return func() error {
 		err := try()
-		if miss, ok := errors.AsType[*Miss](err); ok && c.Stuck != nil {
-			return cmp.Or(c.Stuck(ctx, miss), err)
+		if miss, ok := errors.AsType[*Miss](err); ok && c.OnMiss != nil {
+			return cmp.Or(c.OnMiss(ctx, miss), err)
 		}
 		return err
 	}
@@ -58,11 +57,11 @@ func (c Call) watched(ctx context.Context, try func() error) func() error {
 
 // Miss says that an action was not done, and why. The page received nothing.
 type Miss struct {
-	Reason   string
-	Absent   bool // as in a match.Miss
-	Data     bool // the page is as ever, and has no row for the variables, or several
-	Covered  bool // something else lies over the element
-	Unusable bool // the element is there, and is disabled or the like
+	Reason      string
+	Absent      bool // as in a match.Miss
+	DataProblem bool // the page is as ever, and has no row for the variables, or several
+	Covered     bool // something else lies over the element
+	Unusable    bool // the element is there, and is disabled or the like
 }
 
 func (m *Miss) Error() string { return m.Reason }
@@ -98,8 +97,8 @@ func (c Call) known() words.Vars {
 	return all
 }
 
-// Bound limits a wait on the page to the Timeout.
-func (p *Page) Bound(ctx context.Context) (context.Context, context.CancelFunc) {
+// WithTimeout limits a wait on the page to the Timeout.
+func (p *Page) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, p.Timeout, fmt.Errorf("timed out after %s", p.Timeout))
 }
 
@@ -123,16 +122,16 @@ func (p *Page) retry(ctx context.Context, patience time.Duration, try func() err
 			}
 			pierced = time.Now()
 		}
-		if err := p.Session.Pause(ctx, min(pause, left)); err != nil {
+		if err := p.Driver.Input.Pause(ctx, min(pause, left)); err != nil {
 			return err
 		}
 	}
 }
 
 func (p *Page) pierce(ctx context.Context) (bool, error) {
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
-	return p.Session.Pierce(ctx)
+	return p.Driver.Reader.PierceClosedRoots(ctx)
 }
 
 // patience is how long a call waits for what it knows to hold. One that can ask a model does so sooner.

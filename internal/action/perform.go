@@ -27,10 +27,10 @@ func (p *Page) perform(ctx context.Context, act Act, element, onto match.Candida
 			return &BadCall{err}
 		}
 	}
-	step, err := p.stepOf(ctx, act.Single, element, onto, move)
+	step, err := p.stepOf(ctx, act.Standalone, element, onto, move)
 	if err == nil && p.Secrets.Bound(op.Argument) {
 		var origin string
-		if origin, err = p.Session.Origin(ctx, element.Frame); err == nil {
+		if origin, err = p.Driver.Reader.Origin(ctx, element.Frame); err == nil {
 			err = p.Secrets.Permit(origin, op.Argument)
 		}
 	}
@@ -41,16 +41,16 @@ func (p *Page) perform(ctx context.Context, act Act, element, onto match.Candida
 		return err
 	}
 	var asked []string
-	wait := browser.Wait{Learned: move.Effect, Careful: act.Careful, Lenient: act.Single, Answer: act.answerer(move, element, &asked)}
+	wait := browser.Wait{Learned: move.Effect, Careful: act.Careful, Lenient: act.Standalone, Answer: act.answerer(move, element, &asked)}
 	var effect browser.Effect
 	if move.Method == browser.Select && element.Role != "select" {
 		effect, err = p.pickOption(ctx, act, element, op.Argument, wait, &acted.Move)
 	} else {
-		effect, err = p.Session.Do(ctx, element, op, wait)
+		effect, err = p.Driver.Input.Do(ctx, element, op, wait)
 	}
 	_, unsettled := errors.AsType[*browser.Unsettled](err)
 	if acted.Done = err == nil || unsettled; acted.Done {
-		acted.Steps = []Step{step}
+		acted.Interactions = []Interaction{step}
 	}
 	if act.Optional && errors.Is(err, browser.ErrNoReaction) { // A Next that does nothing is a disabled one.
 		acted.Done = false
@@ -60,9 +60,9 @@ func (p *Page) perform(ctx context.Context, act Act, element, onto match.Candida
 		return err
 	}
 	if acted.Learned = move.Effect == nil; acted.Learned {
-		acted.Move.Effect, acted.Move.Asks = &effect, asked
+		acted.Move.Effect, acted.Move.Questions = &effect, asked
 	}
-	if act.Optional || !effect.Sends || !acted.Learned && !move.Leaves {
+	if act.Optional || !effect.Sends || !acted.Learned && !move.ClosesForm {
 		return nil
 	}
 	return p.checkLeft(ctx, act, acted)
@@ -76,23 +76,23 @@ func (p *Page) checkLeft(ctx context.Context, act Act, acted *Acted) error {
 	_, _, err := p.find(ctx, act.Call, &acted.Move.Target)
 	_, gone := errors.AsType[*match.Miss](err)
 	switch gone = gone || missed(err); {
-	case err == nil && acted.Move.Leaves:
+	case err == nil && acted.Move.ClosesForm:
 		err = ErrFormAgain
 	case err == nil || gone:
-		acted.Move.Leaves = gone
+		acted.Move.ClosesForm = gone
 		return nil
 	}
 	return &browser.Unsettled{Cause: err, Received: true}
 }
 
 // stepOf describes a move as it is about to be done.
-func (p *Page) stepOf(ctx context.Context, selectors bool, element, onto match.Candidate, move Move) (step Step, err error) {
-	step = Step{Element: element, Method: move.Method, Argument: move.Argument}
+func (p *Page) stepOf(ctx context.Context, selectors bool, element, onto match.Candidate, move Move) (step Interaction, err error) {
+	step = Interaction{Element: element, Method: move.Method, Argument: move.Argument}
 	if selectors {
-		step.Selector, err = p.Session.Selector(ctx, element)
+		step.Selector, err = p.Driver.Selectors.Selector(ctx, element)
 	}
 	if selectors && err == nil && move.Method == browser.Drag {
-		step.Argument, err = p.Session.Selector(ctx, onto)
+		step.Argument, err = p.Driver.Selectors.Selector(ctx, onto)
 	}
 	return step, err
 }
@@ -101,10 +101,10 @@ func (p *Page) stepOf(ctx context.Context, selectors bool, element, onto match.C
 func (p *Page) pickOption(ctx context.Context, act Act, element match.Candidate, label string, wait browser.Wait, move *Move) (browser.Effect, error) {
 	if element.Role == "option" || element.Role == "menuitem" {
 		if words.Fold(match.Bare(element.Name)) == words.Fold(match.Bare(label)) {
-			return p.Session.Do(ctx, element, browser.Operation{Method: browser.Click}, wait)
+			return p.Driver.Input.Do(ctx, element, browser.Operation{Method: browser.Click}, wait)
 		}
 	}
-	before, err := p.Session.Search(ctx, match.OptionQuery(label))
+	before, err := p.Driver.Reader.Search(ctx, match.OptionQuery(label))
 	if err != nil {
 		return browser.Effect{}, err
 	}
@@ -112,7 +112,7 @@ func (p *Page) pickOption(ctx context.Context, act Act, element match.Candidate,
 	if element.TakesText() {
 		open, before = browser.Operation{Method: browser.Fill, Argument: label}, slices.DeleteFunc(before, func(c match.Candidate) bool { return c.Role == "option" })
 	}
-	opening, err := p.Session.Do(ctx, element, open, browser.Wait{Learned: move.Opening, Careful: act.Careful, Lenient: act.Single})
+	opening, err := p.Driver.Input.Do(ctx, element, open, browser.Wait{Learned: move.Opening, Careful: act.Careful, Lenient: act.Standalone})
 	if unsettled, ok := errors.AsType[*browser.Unsettled](err); ok {
 		unsettled.Received = false
 	}
@@ -122,7 +122,7 @@ func (p *Page) pickOption(ctx context.Context, act Act, element match.Candidate,
 	move.Opening = cmp.Or(move.Opening, &opening)
 	var effect browser.Effect
 	err = p.retry(ctx, min(p.patience(act.Call), 2*time.Second), func() error {
-		now, err := p.Session.Search(ctx, match.OptionQuery(label))
+		now, err := p.Driver.Reader.Search(ctx, match.OptionQuery(label))
 		if err != nil {
 			return err
 		}
@@ -130,7 +130,7 @@ func (p *Page) pickOption(ctx context.Context, act Act, element match.Candidate,
 		if err != nil {
 			return &Miss{Reason: err.Error()}
 		}
-		effect, err = p.Session.Do(ctx, option, browser.Operation{Method: browser.Click}, wait)
+		effect, err = p.Driver.Input.Do(ctx, option, browser.Operation{Method: browser.Click}, wait)
 		if obstacle, ok := errors.AsType[*browser.Obstacle](err); ok {
 			return &Miss{Reason: fmt.Sprintf("its option %q is %s", label, obstacle.What)}
 		}
@@ -147,7 +147,7 @@ func (a Act) answerer(move Move, element match.Candidate, asked *[]string) func(
 	answer := cmp.Or(a.Answer, move.Answer, &Answer{})
 	return func(question string) (bool, string, error) {
 		id := questionID(question, element, a.known())
-		if move.Effect != nil && !answer.Dismiss && !slices.Contains(move.Asks, id) {
+		if move.Effect != nil && !answer.Dismiss && !slices.Contains(move.Questions, id) {
 			return false, "", fmt.Errorf("the page asked %q; %w", words.Shorten(question, 200), browser.ErrQuestion)
 		}
 		*asked = append(*asked, id)

@@ -18,7 +18,7 @@ type Scope struct {
 }
 
 func (p *Page) resolve(ctx context.Context, selector string) ([]dom.Handle, error) {
-	found, err := p.Session.Resolve(ctx, selector)
+	found, err := p.Driver.Selectors.Resolve(ctx, selector)
 	if _, bad := errors.AsType[*browser.BadSelector](err); bad {
 		err = &BadCall{err}
 	}
@@ -48,12 +48,12 @@ func (p *Page) search(ctx context.Context, scope Scope, query match.Query) ([]ma
 	if err != nil {
 		return nil, err
 	}
-	pool, err := p.Session.Search(ctx, query)
+	pool, err := p.Driver.Reader.Search(ctx, query)
 	if err != nil || len(within)+len(without) == 0 {
 		return pool, err
 	}
-	kept, keptErr := p.Session.Inside(ctx, pool, within)
-	left, leftErr := p.Session.Inside(ctx, pool, without)
+	kept, keptErr := p.Driver.Selectors.Inside(ctx, pool, within)
+	left, leftErr := p.Driver.Selectors.Inside(ctx, pool, without)
 	if err := errors.Join(keptErr, leftErr); errors.Is(err, browser.ErrStale) {
 		return nil, &Miss{Reason: "the page changed while it was read"}
 	} else if err != nil {
@@ -64,13 +64,13 @@ func (p *Page) search(ctx context.Context, scope Scope, query match.Query) ([]ma
 
 // Snapshot copies the part of the page that is in a scope.
 func (p *Page) Snapshot(ctx context.Context, scope Scope, controls bool) (*dom.Page, error) {
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
 	within, without, err := p.bounds(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
-	page, err := p.Session.Snapshot(ctx, controls)
+	page, err := p.Driver.Reader.Snapshot(ctx, controls)
 	if err == nil {
 		page.Confine(within, without)
 	}
@@ -79,7 +79,7 @@ func (p *Page) Snapshot(ctx context.Context, scope Scope, controls bool) (*dom.P
 
 // pointedAt returns the one element that a selector names. Unless exactly, that is the control which it is a part of.
 func (p *Page) pointedAt(ctx context.Context, selector string, exactly bool) (match.Candidate, error) {
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
 	found, err := p.resolve(ctx, selector)
 	switch {
@@ -88,11 +88,11 @@ func (p *Page) pointedAt(ctx context.Context, selector string, exactly bool) (ma
 	case len(found) != 1:
 		return match.Candidate{}, &Miss{Reason: fmt.Sprintf("%d elements have the selector %q", len(found), selector)}
 	case !exactly:
-		found[0], err = p.Session.Meant(ctx, found[0])
+		found[0], err = p.Driver.Selectors.ControlAround(ctx, found[0])
 	}
 	var element match.Candidate
 	if err == nil {
-		element, err = p.Session.Describe(ctx, found[0])
+		element, err = p.Driver.Reader.Describe(ctx, found[0])
 	}
 	if errors.Is(err, browser.ErrStale) {
 		err = &Miss{Reason: fmt.Sprintf("the element with the selector %q is not visible", selector)}

@@ -66,7 +66,7 @@ func (t Teaching) operation() (method, argument string, err error) {
 }
 
 // Teaching states a step as a caller would.
-func (s Step) Teaching() Teaching {
+func (s Interaction) Teaching() Teaching {
 	t := Teaching{Selector: s.Selector, Method: cmp.Or(publicNames[s.Method], s.Method), Arguments: []string{}}
 	switch {
 	case s.Method == browser.RightClick || s.Method == browser.MiddleClick:
@@ -155,9 +155,9 @@ func (p *Page) Perform(ctx context.Context, act Act, t Teaching, seen *match.Can
 
 // findAgain returns the selector that an element has now.
 func (p *Page) findAgain(ctx context.Context, seen match.Candidate) (string, error) {
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
-	pool, err := p.Session.Search(ctx, seen.LookAlikes())
+	pool, err := p.Driver.Reader.Search(ctx, seen.LookAlikes())
 	if err != nil {
 		return "", err
 	}
@@ -168,5 +168,5 @@ func (p *Page) findAgain(ctx context.Context, seen match.Candidate) (string, err
 	if len(pool) != 1 {
 		return "", &Miss{Reason: fmt.Sprintf("the selector was observed for the %s, and the page now has %d such", seen, len(pool))}
 	}
-	return p.Session.Selector(ctx, pool[0])
+	return p.Driver.Selectors.Selector(ctx, pool[0])
 }

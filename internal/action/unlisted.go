@@ -9,9 +9,9 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// Unlisted returns the value for which a step has missed, if the page has the step's list as ever and that value nowhere.
+// MissingValue returns the value for which a step has missed, if the page has the step's list as ever and that value nowhere.
 // Such a page has not changed, so there is nothing to heal. Otherwise it returns "".
-func (p *Page) Unlisted(ctx context.Context, vars words.Vars, moves []Move, recipes []*recipe.Recipe) string {
+func (p *Page) MissingValue(ctx context.Context, vars words.Vars, moves []Move, recipes []*recipe.Recipe) string {
 	page, err := p.Snapshot(ctx, Scope{}, false)
 	if err != nil || recipe.HasNextPage(page) {
 		return ""
@@ -20,7 +20,7 @@ func (p *Page) Unlisted(ctx context.Context, vars words.Vars, moves []Move, reci
 	for _, known := range recipes {
 		names = append(names, known.RowsOn(page, vars)...)
 	}
-	ctx, cancel := p.Bound(ctx)
+	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
 	for _, move := range moves {
 		query := move.Target.Query(vars)
@@ -28,7 +28,7 @@ func (p *Page) Unlisted(ctx context.Context, vars words.Vars, moves []Move, reci
 			continue
 		}
 		query.Nearby = nil
-		pool, _ := p.Session.Search(ctx, query)
+		pool, _ := p.Driver.Reader.Search(ctx, query)
 		for _, anchor := range move.Target.Anchors {
 			inRow := func(c match.Candidate) bool {
 				return slices.ContainsFunc(c.Facts, func(fact match.Fact) bool { return fact.Kind == match.Row && fact.Key == anchor.Key })

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/action/view"
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/sandbox"
@@ -43,8 +43,8 @@ type agent struct {
 	lesson *script.Lesson
 	guide  *guide // nil unless the model is small
 
-	view      *action.View // nil until a page is open
-	focus     string       // what the model asked to look at
+	view      *view.View // nil until a page is open
+	focus     string     // what the model asked to look at
 	variables []script.Variable
 	history   []entry
 	seen      map[string]bool // steps, with the state that they were tried in
@@ -154,7 +154,7 @@ func (a *agent) take(ctx context.Context, next step) error {
 		outcome = "failed: " + words.Shorten(a.lesson.Untangle(err.Error()), 300)
 	}
 	if page := a.lesson.Page(); page != nil {
-		for _, message := range page.Session.Dialogs() {
+		for _, message := range a.lesson.Session().Dialogs() {
 			outcome += fmt.Sprintf("; the page's dialog %q was accepted", words.Shorten(message, 120))
 		}
 	}

@@ -96,7 +96,7 @@ func (a *agent) operate(ctx context.Context, s step) (err error) {
 }
 
 func (a *agent) press(ctx context.Context, s step) error {
-	focused, err := a.lesson.Page().Session.Focused(ctx)
+	focused, err := a.lesson.Session().DOM.Focused(ctx)
 	if err != nil {
 		return err
 	}
@@ -135,11 +135,11 @@ var phrasings = map[string]string{
 // prepare words an instruction for the operation, teaches the lesson its target, and returns the call.
 func (a *agent) prepare(ctx context.Context, op operation) (code string, bound bindings, err error) {
 	page := a.lesson.Page()
-	element, err := page.Session.Describe(ctx, op.element)
+	element, err := a.lesson.Session().DOM.Describe(ctx, op.element)
 	if err != nil {
 		return "", nil, err
 	}
-	alikes, err := page.Session.Search(ctx, element.LookAlikes())
+	alikes, err := a.lesson.Session().DOM.Search(ctx, element.LookAlikes())
 	if err != nil {
 		return "", nil, err
 	}
@@ -162,7 +162,7 @@ func (a *agent) prepare(ctx context.Context, op operation) (code string, bound b
 		choice.Arguments = []string{argument}
 	}
 	choice.Instruction = fmt.Sprintf(phrasings[op.method], description, argument)
-	move, err := page.Aim(ctx, choice, op.method)
+	move, err := page.LearnMove(ctx, choice, op.method)
 	if err != nil {
 		return "", nil, err
 	}

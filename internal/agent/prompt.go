@@ -52,7 +52,7 @@ func (a *agent) situation() string {
 	var out strings.Builder
 	if a.view != nil {
 		out.WriteString(a.view.String())
-		if urls, current := a.lesson.Page().Session.Tabs(); len(urls) > 1 {
+		if urls, current := a.lesson.Session().Tabs.List(); len(urls) > 1 {
 			for i, url := range urls {
 				fmt.Fprintf(&out, "Tab %d: %s%s\n", i+1, url, map[bool]string{true: " (this one)"}[i == current])
 			}

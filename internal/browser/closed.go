@@ -21,9 +21,10 @@ func (n *protocolNode) closedRoots() (ids []int) {
 	return ids
 }
 
-// Pierce lets searches and snapshots see into the closed shadow roots that the current tab has now, and reports whether
+// PierceClosedRoots lets searches and snapshots see into the closed shadow roots that the current tab has now, and reports whether
 // it has any. It copies every node, so it is for learning, and for what is known or feared to be in such a root.
-func (s *Session) Pierce(ctx context.Context) (found bool, err error) {
+func (part *DOM) PierceClosedRoots(ctx context.Context) (found bool, err error) {
+	s := part.session
 	err = s.onPage(ctx, func(places []place) error {
 		for _, p := range places {
 			roots, err := p.closedRoots(ctx)

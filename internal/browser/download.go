@@ -41,13 +41,15 @@ func (s *Session) noteDownload(e *event) {
 	s.notify()
 }
 
-// ForgetDownloads drops the downloads begun so far, so that NextDownload waits for a new one.
-func (s *Session) ForgetDownloads() {
+// Forget drops the downloads begun so far, so that NextDownload waits for a new one.
+func (part *Downloads) Forget() {
+	s := part.session
 	s.locked(func() { s.downloads = nil })
 }
 
-// NextDownload waits for a download to begin, within the context begin, and then to end. It returns only whole files.
-func (s *Session) NextDownload(begin, finish context.Context) (Download, error) {
+// Next waits for a download to begin, within the context begin, and then to end. It returns only whole files.
+func (part *Downloads) Next(begin, finish context.Context) (Download, error) {
+	s := part.session
 	if s.folder == "" {
 		return Download{}, errors.New("a browser reached by a CDP URL keeps its downloads on its own machine")
 	}
@@ -70,8 +72,9 @@ func (s *Session) NextDownload(begin, finish context.Context) (Download, error) 
 	return Download{}, &Failure{Cause: fmt.Errorf("the download of %s was cut off", download.Name)}
 }
 
-// Downloads returns those that have ended whole.
-func (s *Session) Downloads() (whole []Download) {
+// Completed returns those that have ended whole.
+func (part *Downloads) Completed() (whole []Download) {
+	s := part.session
 	s.locked(func() {
 		for _, download := range s.downloads {
 			if download.state == "completed" {
@@ -81,3 +84,6 @@ func (s *Session) Downloads() (whole []Download) {
 	})
 	return whole
 }
+
+// Downloads are the files that a session's pages have sent.
+type Downloads struct{ session *Session }

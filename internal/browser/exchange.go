@@ -22,8 +22,9 @@ type Exchange struct {
 
 const maxExchanges = 100
 
-// Watch has the session keep its Exchanges.
-func (s *Session) Watch() {
+// RecordExchanges has the session keep its Exchanges.
+func (part *Network) RecordExchanges() {
+	s := part.session
 	s.locked(func() { s.watching = true })
 }
 
@@ -52,7 +53,8 @@ func (s *Session) noteAnswer(request string, status int) {
 }
 
 // Exchanges returns those that have succeeded since the page was asked for, oldest first. Only with replies do they have them.
-func (s *Session) Exchanges(ctx context.Context, replies bool) (all []Exchange) {
+func (part *Network) Exchanges(ctx context.Context, replies bool) (all []Exchange) {
+	s := part.session
 	s.locked(func() {
 		for _, each := range s.exchanges {
 			if each.Latest = each.during == s.step; each.status == http.StatusOK {

@@ -28,7 +28,8 @@ type Gate func(Request) error
 
 // SetGates has the session call screen before each request for a page or for data, and then gate before each that could
 // change a site: anything but GET, HEAD and OPTIONS. Nil lets them all through. The session must Hold its requests.
-func (s *Session) SetGates(screen, gate Gate) {
+func (part *Network) SetGates(screen, gate Gate) {
+	s := part.session
 	s.locked(func() { s.screen, s.gate = screen, gate })
 }
 
@@ -43,9 +44,10 @@ func (c *conn) hold(cdp string) *call {
 	return c.send(cdp, "Fetch.enable", params{"patterns": patterns})
 }
 
-// Hold has each request for a page or for data wait for the gates from now on. That costs each some milliseconds, so a
+// Intercept has each request for a page or for data wait for the gates from now on. That costs each some milliseconds, so a
 // session that has no gates only watches them.
-func (s *Session) Hold(ctx context.Context) error {
+func (part *Network) Intercept(ctx context.Context) error {
+	s := part.session
 	var targets []string
 	s.locked(func() {
 		for cdp, attached := range s.browser.targets {
@@ -169,19 +171,21 @@ func (t *tab) holdMessage(cdp string, e *event) {
 }
 
 // Sent returns the requests that the gate let through since the last step began.
-func (s *Session) Sent() (sent []Request) {
+func (part *Network) Sent() (sent []Request) {
+	s := part.session
 	s.locked(func() { sent = slices.Clone(s.step.sent) })
 	return sent
 }
 
-// Answer returns the status with which the site answered a request that passed the gate, or 0 if none has come.
-func (s *Session) Answer(request Request) (status int) {
+// StatusOf returns the status with which the site answered a request that passed the gate, or 0 if none has come.
+func (part *Network) StatusOf(request Request) (status int) {
+	s := part.session
 	s.locked(func() { status = s.answers[request.id] })
 	return status
 }
 
-// Effect returns what has followed the last step.
-func (s *Session) Effect() (effect Effect) {
+// LastEffect returns what has followed the last step.
+func (s *Session) LastEffect() (effect Effect) {
 	s.locked(func() {
 		effect = s.step.effect
 		effect.Sends = len(s.step.sent) > 0
@@ -191,7 +195,8 @@ func (s *Session) Effect() (effect Effect) {
 
 // AvoidResends has each request use a connection of its own. Chromium sends a request again by itself, a POST too, if a
 // connection that it has used before breaks with no answer. HTTP/2 has no such header, so there it can still happen.
-func (s *Session) AvoidResends(ctx context.Context) error {
+func (part *Network) AvoidResends(ctx context.Context) error {
+	s := part.session
 	s.locked(func() { s.unpooled = true })
 	t, err := s.tab()
 	if err != nil {
@@ -201,3 +206,6 @@ func (s *Session) AvoidResends(ctx context.Context) error {
 }
 
 var closeAfterUse = params{"headers": params{"Connection": "close"}}
+
+// Network watches a session's requests, and holds them for its gates.
+type Network struct{ session *Session }

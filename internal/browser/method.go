@@ -28,18 +28,18 @@ const (
 	Upload      = "upload" // the argument is a file's path
 
 	// These scroll the pane that the element is in, or the page.
-	Reveal    = "scrollIntoView"
-	ScrollTo  = "scrollTo" // the argument is a percentage
-	ScrollBy  = "scrollBy" // the argument is pixels: "X,Y", or "Y"
-	Wheel     = "wheel"    // the same, by the mouse's wheel
-	NextChunk = "nextChunk"
-	PrevChunk = "prevChunk"
+	ScrollIntoView = "scrollIntoView"
+	ScrollTo       = "scrollTo" // the argument is a percentage
+	ScrollBy       = "scrollBy" // the argument is pixels: "X,Y", or "Y"
+	Wheel          = "wheel"    // the same, by the mouse's wheel
+	NextChunk      = "nextChunk"
+	PrevChunk      = "prevChunk"
 )
 
 // Methods lists them all.
 var Methods = []string{
 	Click, DoubleClick, RightClick, MiddleClick, Tap, Hover, Drag, Check, Uncheck, Fill, Type, Press, Select, Upload,
-	Reveal, ScrollTo, ScrollBy, Wheel, NextChunk, PrevChunk,
+	ScrollIntoView, ScrollTo, ScrollBy, Wheel, NextChunk, PrevChunk,
 }
 
 // TakesArgument reports whether a method needs one.
@@ -49,7 +49,7 @@ func TakesArgument(method string) bool {
 
 // Scrolls reports whether a method only scrolls.
 func Scrolls(method string) bool {
-	return slices.Index(Methods, method) >= slices.Index(Methods, Reveal)
+	return slices.Index(Methods, method) >= slices.Index(Methods, ScrollIntoView)
 }
 
 // Operation is a method with all that it needs.
@@ -72,7 +72,7 @@ func (o Operation) Check() (err error) {
 // distance returns how far a method scrolls, as scroll.js takes it.
 func (o Operation) distance() (params, error) {
 	switch o.Method {
-	case Reveal:
+	case ScrollIntoView:
 		return params{"reveal": true}, nil
 	case NextChunk:
 		return params{"pages": 1}, nil

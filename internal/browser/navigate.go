@@ -77,8 +77,8 @@ type Failure struct {
 func (f *Failure) Error() string { return f.Cause.Error() }
 func (f *Failure) Unwrap() error { return f.Cause }
 
-// Answered returns the failure that a status stands for.
-func Answered(status int) *Failure {
+// StatusFailure returns the failure that a status stands for.
+func StatusFailure(status int) *Failure {
 	return &Failure{status, fmt.Errorf("the site answered %d %s", status, http.StatusText(status))}
 }
 
@@ -107,7 +107,7 @@ func (s *Session) arrived(effect Effect) (err error) {
 		switch t := s.current; {
 		case t == nil || !effect.Navigates:
 		case t.status >= http.StatusBadRequest:
-			err = &Unsettled{Cause: Answered(t.status), Received: true}
+			err = &Unsettled{Cause: StatusFailure(t.status), Received: true}
 		case t.failed:
 			err = &Unsettled{Cause: s.browser.explain(t.url+" could not be loaded", t.url), Received: true}
 		}

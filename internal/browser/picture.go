@@ -6,7 +6,8 @@ import (
 )
 
 // Screenshot returns what the current tab shows, in the format png or jpeg.
-func (s *Session) Screenshot(ctx context.Context, format string) ([]byte, error) {
+func (part *Screen) Screenshot(ctx context.Context, format string) ([]byte, error) {
+	s := part.session
 	t, err := s.tab()
 	if err != nil {
 		return nil, err
@@ -16,8 +17,9 @@ func (s *Session) Screenshot(ctx context.Context, format string) ([]byte, error)
 	return reply.Data, err
 }
 
-// Film has the session pass on a JPEG picture whenever its current tab changes, from any goroutine. Nil ends that.
-func (s *Session) Film(add func(picture []byte)) {
+// Screencast has the session pass on a JPEG picture whenever its current tab changes, from any goroutine. Nil ends that.
+func (part *Screen) Screencast(add func(picture []byte)) {
+	s := part.session
 	s.locked(func() {
 		s.film = add
 		for _, t := range s.tabs {
@@ -59,3 +61,6 @@ func (b *Browser) passFrame(cdp string, data []byte) {
 		_ = b.conn.send(cdp, "Page.screencastFrameAck", params{"sessionId": frame.SessionID}).wait(context.Background(), nil)
 	}()
 }
+
+// Screen takes pictures of a session's current tab.
+type Screen struct{ session *Session }

@@ -38,7 +38,8 @@ func (s *Session) Pause(ctx context.Context, longest time.Duration) error {
 }
 
 // Search returns the visible elements of every frame that answer a query.
-func (s *Session) Search(ctx context.Context, query match.Query) (found []match.Candidate, err error) {
+func (part *DOM) Search(ctx context.Context, query match.Query) (found []match.Candidate, err error) {
+	s := part.session
 	err = s.onPage(ctx, func(places []place) error {
 		found = nil
 		asked := make([]evaluation, len(places))
@@ -97,7 +98,8 @@ func (p place) locate(ctx context.Context, candidates []match.Candidate) ([]matc
 var ErrStale = &Obstacle{What: "no longer there", Stale: true}
 
 // Describe returns the candidate for an element of a Snapshot.
-func (s *Session) Describe(ctx context.Context, element dom.Handle) (match.Candidate, error) {
+func (part *DOM) Describe(ctx context.Context, element dom.Handle) (match.Candidate, error) {
+	s := part.session
 	p, err := s.place(element.Frame)
 	var described *match.Candidate
 	if err == nil {
@@ -117,7 +119,8 @@ func (s *Session) Describe(ctx context.Context, element dom.Handle) (match.Candi
 }
 
 // Snapshot copies the current tab. Only with controls does it describe them and give handles, which costs more.
-func (s *Session) Snapshot(ctx context.Context, controls bool) (page *dom.Page, err error) {
+func (part *DOM) Snapshot(ctx context.Context, controls bool) (page *dom.Page, err error) {
+	s := part.session
 	err = s.onPage(ctx, func(places []place) error {
 		pages := make([]*dom.Page, len(places))
 		nodes := map[dom.Handle]*dom.Node{}
@@ -149,7 +152,8 @@ func (s *Session) Snapshot(ctx context.Context, controls bool) (page *dom.Page, 
 }
 
 // Focused returns the element that has the keyboard, if any has.
-func (s *Session) Focused(ctx context.Context) (element dom.Handle, err error) {
+func (part *DOM) Focused(ctx context.Context) (element dom.Handle, err error) {
+	s := part.session
 	err = s.onPage(ctx, func(places []place) error {
 		for _, p := range places {
 			if err := p.call("focused", nil).into(ctx, &element.Ref); err != nil || element.Ref != 0 {
@@ -161,3 +165,6 @@ func (s *Session) Focused(ctx context.Context) (element dom.Handle, err error) {
 	})
 	return element, err
 }
+
+// DOM reads the elements of a session's current tab.
+type DOM struct{ session *Session }

@@ -49,9 +49,9 @@ func TestASearchByARowsTextMissesNoElementThatHasIt(t *testing.T) {
 				t.Fatal(err)
 			}
 			query := match.Query{Roles: []string{"button", "clickable"}, Name: new("Delete")}
-			all, err1 := s.Search(t.Context(), query)
+			all, err1 := s.DOM.Search(t.Context(), query)
 			query.Nearby = []string{wanted}
-			near, err2 := s.Search(t.Context(), query)
+			near, err2 := s.DOM.Search(t.Context(), query)
 			all = slices.DeleteFunc(all, func(c match.Candidate) bool {
 				return !words.Has(strings.Join(append(c.Texts(match.Row), c.Title), " "), wanted)
 			})

@@ -18,7 +18,8 @@ func (b *BadSelector) Error() string { return fmt.Sprintf("the selector %q: %s",
 
 // Resolve returns the elements that a CSS selector or an XPath names: the visible ones, if any are. See selector.js.
 // One that names nothing in the main document is tried in each frame.
-func (s *Session) Resolve(ctx context.Context, selector string) (found []dom.Handle, err error) {
+func (part *DOM) Resolve(ctx context.Context, selector string) (found []dom.Handle, err error) {
+	s := part.session
 	err = s.onPage(ctx, func(places []place) error {
 		if found, err = places[0].resolve(ctx, selector, places); err != nil || len(found) > 0 || absolute.MatchString(selector) {
 			return err
@@ -69,8 +70,9 @@ func (p place) resolve(ctx context.Context, selector string, places []place) (fo
 	return found, nil
 }
 
-// Meant returns the element that a person means by pointing at this one, such as the button around an icon.
-func (s *Session) Meant(ctx context.Context, element dom.Handle) (dom.Handle, error) {
+// ControlAround returns the element that a person means by pointing at this one, such as the button around an icon.
+func (part *DOM) ControlAround(ctx context.Context, element dom.Handle) (dom.Handle, error) {
+	s := part.session
 	p, err := s.place(element.Frame)
 	if err == nil {
 		err = p.call("meant", element.Ref).into(ctx, &element.Ref)
@@ -79,7 +81,8 @@ func (s *Session) Meant(ctx context.Context, element dom.Handle) (dom.Handle, er
 }
 
 // Selector returns the XPath at which an element stands that has just been found.
-func (s *Session) Selector(ctx context.Context, element match.Candidate) (string, error) {
+func (part *DOM) Selector(ctx context.Context, element match.Candidate) (string, error) {
+	s := part.session
 	path, unknown := element.Path, element.Frames
 	if path == "" {
 		unknown = append([]dom.Handle{element.Handle}, unknown...)
@@ -98,7 +101,8 @@ func (s *Session) Selector(ctx context.Context, element match.Candidate) (string
 }
 
 // Inside returns the elements of the pool that are, or are inside, one of the outer elements.
-func (s *Session) Inside(ctx context.Context, pool []match.Candidate, outers []dom.Handle) (map[dom.Handle]bool, error) {
+func (part *DOM) Inside(ctx context.Context, pool []match.Candidate, outers []dom.Handle) (map[dom.Handle]bool, error) {
+	s := part.session
 	inside := map[dom.Handle]bool{}
 	for _, outer := range outers {
 		// In the outer element's document, an element of a frame is represented by that frame's <iframe>.

@@ -15,6 +15,13 @@ type Window struct{ Width, Height int }
 
 // Session is a private window: its own cookies, storage and tabs. One tab is the current one.
 type Session struct {
+	Tabs      *Tabs
+	DOM       *DOM
+	Network   *Network
+	Storage   *Storage
+	Downloads *Downloads
+	Screen    *Screen
+
 	browser *Browser
 	id      string
 	folder  string // for downloads; "" in a remote browser
@@ -60,6 +67,8 @@ func (b *Browser) newSession(ctx context.Context, window Window, holds bool) (*S
 		browser: b, id: created.BrowserContextID, window: cmp.Or(window, Window{1280, 800}), holds: holds,
 		changed: make(chan struct{}), step: newStep(), arrivals: map[string]string{}, answers: map[string]int{}, origins: map[string]bool{},
 	}
+	s.Tabs, s.DOM, s.Network = &Tabs{s}, &DOM{s}, &Network{s}
+	s.Storage, s.Downloads, s.Screen = &Storage{s}, &Downloads{s}, &Screen{s}
 	b.mu.Lock()
 	b.sessions[s.id] = s
 	b.mu.Unlock()
@@ -99,7 +108,7 @@ func (s *Session) open(ctx context.Context) (err error) {
 // Close discards the window with its cookies and downloads. It does not wait for the browser, and no request that is
 // held meanwhile is sent.
 func (s *Session) Close() {
-	s.SetGates(func(Request) error { return errors.New("the session is closed") }, nil)
+	s.Network.SetGates(func(Request) error { return errors.New("the session is closed") }, nil)
 	var disposed *call
 	if s.id != "" {
 		disposed = s.browser.conn.send("", "Target.disposeBrowserContext", s.in(params{}))
@@ -195,8 +204,9 @@ func (s *Session) tab() (t *tab, err error) {
 	return t, err
 }
 
-// Tabs returns the address of each tab, oldest first, and the index of the current one.
-func (s *Session) Tabs() (urls []string, current int) {
+// List returns the address of each tab, oldest first, and the index of the current one.
+func (part *Tabs) List() (urls []string, current int) {
+	s := part.session
 	s.locked(func() {
 		for _, t := range s.tabs {
 			urls = append(urls, t.url)
@@ -208,15 +218,16 @@ func (s *Session) Tabs() (urls []string, current int) {
 
 // URL returns the current tab's address.
 func (s *Session) URL() string {
-	urls, current := s.Tabs()
+	urls, current := s.Tabs.List()
 	if current < 0 {
 		return ""
 	}
 	return urls[current]
 }
 
-// SwitchTab makes the tab at an index of Tabs the current one.
-func (s *Session) SwitchTab(ctx context.Context, index int) (err error) {
+// Switch makes the tab at an index of Tabs the current one.
+func (part *Tabs) Switch(ctx context.Context, index int) (err error) {
+	s := part.session
 	var t *tab
 	s.locked(func() {
 		if index < 0 || index >= len(s.tabs) {
@@ -232,8 +243,9 @@ func (s *Session) SwitchTab(ctx context.Context, index int) (err error) {
 	return s.browser.conn.send(t.cdp, "Page.bringToFront", nil).wait(ctx, nil)
 }
 
-// UseTab makes the tab whose main frame has this id the current one.
-func (s *Session) UseTab(ctx context.Context, frame string) error {
+// SwitchToFrame makes the tab whose main frame has this id the current one.
+func (part *Tabs) SwitchToFrame(ctx context.Context, frame string) error {
+	s := part.session
 	index := -1
 	// A tab that a client has just opened may be a moment in coming.
 	if err := s.awaitUntil(ctx, time.Now().Add(time.Second), func() bool {
@@ -245,7 +257,7 @@ func (s *Session) UseTab(ctx context.Context, frame string) error {
 	if index < 0 {
 		return fmt.Errorf("no tab has the frame %q", frame)
 	}
-	return s.SwitchTab(ctx, index)
+	return s.Tabs.Switch(ctx, index)
 }
 
 // Alive reports whether the session's browser still answers.
@@ -253,3 +265,6 @@ func (s *Session) Alive() bool { return s.browser.Alive() }
 
 // Folder returns a folder that the browser can read and that goes with the session, or "" in a remote browser.
 func (s *Session) Folder() string { return s.folder }
+
+// Tabs are a session's tabs.
+type Tabs struct{ session *Session }

@@ -11,7 +11,8 @@ import (
 )
 
 // Cookies returns all of the session's.
-func (s *Session) Cookies(ctx context.Context) ([]profile.Cookie, error) {
+func (part *Storage) Cookies(ctx context.Context) ([]profile.Cookie, error) {
+	s := part.session
 	var reply struct{ Cookies []profile.Cookie }
 	err := s.browser.conn.send("", "Storage.getCookies", s.in(params{})).wait(ctx, &reply)
 	for i, cookie := range reply.Cookies {
@@ -21,7 +22,8 @@ func (s *Session) Cookies(ctx context.Context) ([]profile.Cookie, error) {
 }
 
 // SetCookies sets those that the browser accepts, as it would from a site.
-func (s *Session) SetCookies(ctx context.Context, cookies []profile.Cookie) error {
+func (part *Storage) SetCookies(ctx context.Context, cookies []profile.Cookie) error {
+	s := part.session
 	var sent []*call
 	for _, cookie := range cookies {
 		sent = append(sent, s.browser.conn.send("", "Storage.setCookies", s.in(params{"cookies": []profile.Cookie{cookie}})))
@@ -33,8 +35,9 @@ func (s *Session) SetCookies(ctx context.Context, cookies []profile.Cookie) erro
 }
 
 // Restore gives a session that has opened no page yet a state to start from.
-func (s *Session) Restore(ctx context.Context, state profile.State) error {
-	err := s.SetCookies(ctx, state.Cookies)
+func (part *Storage) Restore(ctx context.Context, state profile.State) error {
+	s := part.session
+	err := s.Storage.SetCookies(ctx, state.Cookies)
 	if err == nil {
 		err = s.atOrigins(ctx, slices.Sorted(maps.Keys(state.Storage)), func(origin string, p place) error {
 			return p.call("setStorage", state.Storage[origin]).into(ctx, nil)
@@ -49,8 +52,9 @@ func (s *Session) Restore(ctx context.Context, state profile.State) error {
 
 // State returns the session's cookies, and the storage of the sites that its tabs have shown. For other sites it
 // keeps that of the state which it started from.
-func (s *Session) State(ctx context.Context, start profile.State) (state profile.State, err error) {
-	if state.Cookies, err = s.Cookies(ctx); err != nil {
+func (part *Storage) State(ctx context.Context, start profile.State) (state profile.State, err error) {
+	s := part.session
+	if state.Cookies, err = s.Storage.Cookies(ctx); err != nil {
 		return start, err
 	}
 	var origins []string
@@ -80,7 +84,7 @@ func (s *Session) atOrigins(ctx context.Context, origins []string, do func(origi
 	if len(origins) == 0 {
 		return nil
 	}
-	if err := s.Hold(ctx); err != nil {
+	if err := s.Network.Intercept(ctx); err != nil {
 		return err
 	}
 	conn := s.browser.conn
@@ -115,13 +119,14 @@ func (s *Session) atOrigins(ctx context.Context, origins []string, do func(origi
 	return err
 }
 
-// Closed returns when a person has closed the session's last tab.
-func (s *Session) Closed(ctx context.Context) error {
+// AwaitClosed returns when a person has closed the session's last tab.
+func (part *Tabs) AwaitClosed(ctx context.Context) error {
+	s := part.session
 	return s.await(ctx, func() bool { return len(s.tabs) == 0 })
 }
 
-// Gone returns when the browser or the context has ended.
-func (s *Session) Gone(ctx context.Context) error {
+// AwaitEnd returns when the browser or the context has ended.
+func (s *Session) AwaitEnd(ctx context.Context) error {
 	select {
 	case <-s.browser.conn.done:
 		return ErrGone
@@ -131,7 +136,8 @@ func (s *Session) Gone(ctx context.Context) error {
 }
 
 // Origin returns the origin of one of the current tab's frames.
-func (s *Session) Origin(ctx context.Context, frame string) (origin string, err error) {
+func (part *DOM) Origin(ctx context.Context, frame string) (origin string, err error) {
+	s := part.session
 	p, err := s.place(frame)
 	if err == nil {
 		err = p.call("getOrigin", nil).into(ctx, &origin)
@@ -161,3 +167,6 @@ func (s *Session) HandOver(ctx context.Context, raw string) error {
 	}
 	return err
 }
+
+// Storage is a session's cookies and local storage.
+type Storage struct{ session *Session }

@@ -163,7 +163,7 @@ func (s *step) forget(frame string) {
 // Wait says how a step waits for its effect.
 type Wait struct {
 	Learned *Effect // nil while the step is being learned
-	Unseen  bool    // Learned is only assumed, so nothing is known of which requests fail by habit
+	Assumed bool    // Learned is only assumed, so nothing is known of which requests fail by habit
 	Careful bool    // wait as while learning, too
 	Typing  bool    // the step only enters a value
 	// Lenient gives up on a navigation or a tab that was learned and does not start, as on any other change.
@@ -213,7 +213,7 @@ func (s *Session) run(ctx context.Context, frame string, wait Wait, action func(
 	err = settler.settle(ctx)
 	var effect Effect
 	s.locked(func() {
-		err = cmp.Or(current.refusal, s.verdict(current, wait.Learned == nil || wait.Unseen), err)
+		err = cmp.Or(current.refusal, s.verdict(current, wait.Learned == nil || wait.Assumed), err)
 		effect = current.effect
 		effect.Sends = len(current.sent) > 0
 		s.endless = union(s.endless, effect.Endless)

@@ -49,13 +49,13 @@ func (e *Engine) Lend(ctx context.Context, terms Terms) (l *Loan, err error) {
 	if l.Page, err = e.NewPage(ctx, terms.Project, terms.Window, true); err != nil {
 		return nil, err
 	}
-	if err := l.Session.Restore(ctx, l.before); err != nil {
+	if err := l.Session.Storage.Restore(ctx, l.before); err != nil {
 		l.Close()
 		return nil, err
 	}
 	if terms.Record {
 		l.film = &video.Recorder{Folder: e.Store.RunFile(terms.ID, "pictures")}
-		l.Session.Film(l.film.Add)
+		l.Session.Screen.Screencast(l.film.Add)
 	}
 	return l, nil
 }
@@ -65,7 +65,7 @@ func (l *Loan) Collect() (err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	folder := l.engine.Store.RunFiles(l.terms.ID)
-	for _, download := range l.Session.Downloads() {
+	for _, download := range l.Session.Downloads.Completed() {
 		if l.collected[download.Path] {
 			continue
 		}
@@ -92,7 +92,7 @@ func (l *Loan) End(ctx context.Context) (recorded bool, err error) {
 	if l.terms.Profile != "" {
 		reading, cancel := context.WithTimeout(ctx, stateTime)
 		defer cancel()
-		after, failure := l.Session.State(reading, l.before)
+		after, failure := l.Session.Storage.State(reading, l.before)
 		if failure = errors.Join(failure, l.engine.Store.UpdateProfile(ctx, l.terms.Project, l.terms.Profile, true, l.before, after)); failure != nil {
 			err = errors.Join(err, fmt.Errorf("save the profile: %w", failure))
 		}

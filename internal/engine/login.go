@@ -27,7 +27,7 @@ func (e *Engine) Login(ctx context.Context, project, name, address string, done 
 		return err
 	}
 	defer session.Close()
-	if err := session.Restore(ctx, before); err != nil {
+	if err := session.Storage.Restore(ctx, before); err != nil {
 		return err
 	}
 	waiting, cancel := context.WithCancel(ctx)
@@ -42,12 +42,12 @@ func (e *Engine) Login(ctx context.Context, project, name, address string, done 
 		case <-waiting.Done():
 		}
 	}()
-	if err := session.Closed(waiting); ctx.Err() != nil || errors.Is(err, browser.ErrGone) {
+	if err := session.Tabs.AwaitClosed(waiting); ctx.Err() != nil || errors.Is(err, browser.ErrGone) {
 		return errors.Join(errors.New("the profile is as it was"), err)
 	}
 	saving, stop := context.WithTimeout(ctx, time.Minute)
 	defer stop()
-	after, err := session.State(saving, before)
+	after, err := session.Storage.State(saving, before)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 // Page is a private browser session with a project's cache.
 type Page struct {
 	cache.Page
+	Session *browser.Session
 	// Own is the browser that the page has to itself and can lend, or nil.
 	Own *browser.Browser
 
@@ -29,6 +30,7 @@ func (e *Engine) NewPage(ctx context.Context, project string, window browser.Win
 		p.Close()
 		return nil, err
 	}
+	p.Attach(p.Session)
 	return p, nil
 }
 

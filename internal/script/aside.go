@@ -26,8 +26,8 @@ func (h *Host) asides() []*Step {
 
 func (h *Host) addAside(remedy action.Remedy, hindered *Step) {
 	for ordinal := 1; ; ordinal++ {
-		if id := stepID("aside", remedy.Aside, ordinal); h.file.step(id) == nil {
-			h.keep(&Step{ID: id, Do: remedy.Aside, Aside: true, For: hindered.ID, Moves: []action.Move{remedy.Closer}})
+		if id := stepID("aside", remedy.OverlayInstruction, ordinal); h.file.step(id) == nil {
+			h.keep(&Step{ID: id, Do: remedy.OverlayInstruction, Aside: true, For: hindered.ID, Moves: []action.Move{remedy.OverlayMove}})
 			return
 		}
 	}

@@ -127,7 +127,7 @@ func (h *Host) send(ctx context.Context, request *http.Request, write bool) (rep
 		return h.permit(next)
 	}
 	if h.jar.Set = nil; h.page != nil {
-		if h.jar.State.Cookies, err = h.page.Session.Cookies(ctx); err != nil {
+		if h.jar.State.Cookies, err = h.session.Storage.Cookies(ctx); err != nil {
 			return nil, notSent, err
 		}
 	}
@@ -146,7 +146,7 @@ func (h *Host) send(ctx context.Context, request *http.Request, write bool) (rep
 		return nil, status, &browser.Failure{Cause: err}
 	}
 	if h.page != nil {
-		err = h.page.Session.SetCookies(ctx, h.jar.Set)
+		err = h.session.Storage.SetCookies(ctx, h.jar.Set)
 	}
 	return reply, status, err
 }

@@ -68,14 +68,15 @@ type Env struct {
 
 // Host is one interpreter and the browser session and cookies that serve it.
 type Host struct {
-	env    Env
-	file   *File
-	python *sandbox.Session
-	page   *action.Page // nil until the script uses it
-	client *http.Client // nil until the script fetches
-	began  profile.State
-	jar    profile.Jar // has the cookies while there is no page
-	closed bool
+	env     Env
+	file    *File
+	python  *sandbox.Session
+	page    *action.Page     // nil until the script uses it
+	session *browser.Session // of the page
+	client  *http.Client     // nil until the script fetches
+	began   profile.State
+	jar     profile.Jar // has the cookies while there is no page
+	closed  bool
 
 	lesson    *Lesson // set while an agent learns
 	proof     *proof  // set while a script is proved
@@ -306,9 +307,9 @@ func (h *Host) do(ctx context.Context, call *Call) (any, error) {
 	case "goto", "back", "scroll":
 		return nil, h.move(ctx, call)
 	case "tab":
-		return nil, h.page.Session.SwitchTab(ctx, call.Number-1)
+		return nil, h.session.Tabs.Switch(ctx, call.Number-1)
 	case "url":
-		return h.page.Session.URL(), nil
+		return h.session.URL(), nil
 	case "text":
 		return h.text(ctx)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/secret"
@@ -83,6 +84,9 @@ func (l *Lesson) Basis() (string, bool) { return l.host.Basis() }
 
 // Page returns the lesson's page, or nil before any piece has used the browser.
 func (l *Lesson) Page() *action.Page { return l.host.page }
+
+// Session returns the browser session of the Page.
+func (l *Lesson) Session() *browser.Session { return l.host.session }
 
 // standIn is what the agent's code gets for a secret, so that no code of a model's can read or re-encode one.
 // It passes unchanged through URLs and JSON.
@@ -182,7 +186,7 @@ func (l *Lesson) form() string {
 			entered[call.Instruction] = call.Vars.Fill(call.Entered)
 		}
 	}
-	address, _, _ := strings.Cut(l.host.page.Session.URL(), "?")
+	address, _, _ := strings.Cut(l.host.session.URL(), "?")
 	return words.Digest(address, string(schema.Encode(entered)))
 }
 

@@ -53,11 +53,11 @@ func (h *Host) mending(ctx context.Context, call *Call, try func(patience time.D
 		err, wait = try(h.env.StepTimeout-wait), h.env.StepTimeout
 	}
 	miss := missOf(err)
-	if miss == nil || miss.Data || h.pageTrouble(ctx) != nil {
+	if miss == nil || miss.DataProblem || h.pageTrouble(ctx) != nil {
 		return err
 	}
-	if value := h.page.Unlisted(ctx, call.values, call.step.Moves, call.step.Recipes); value != "" {
-		return &action.Miss{Reason: fmt.Sprintf("%s; the list is there, and the page does not have %q", miss.Reason, value), Data: true}
+	if value := h.page.MissingValue(ctx, call.values, call.step.Moves, call.step.Recipes); value != "" {
+		return &action.Miss{Reason: fmt.Sprintf("%s; the list is there, and the page does not have %q", miss.Reason, value), DataProblem: true}
 	}
 	refusal := errors.New("the script catches it")
 	if outline, _ := h.outline(ctx, call.Line); !outline.Caught {
@@ -121,30 +121,30 @@ var errIncurable = errors.New("another element is not all that it needs")
 func (h *Host) cureAct(ctx context.Context, call *Call, heal action.Heal) (string, error) {
 	step := call.step
 	act := action.Act{Call: h.callOf(call, len(step.Moves)), Moves: step.Moves, Optional: call.Optional}
-	if !act.Curable() || heal.Miss.Unusable {
+	if !act.Healable() || heal.Miss.Unusable {
 		return "", errIncurable
 	}
 	old := string(schema.Encode(step.Moves[0].Target))
 	if target, ok := h.moved[old]; ok && heal.Miss.Absent {
-		step.Moves = act.Borrow(target)
+		step.Moves = act.WithTarget(target)
 		return "it now also knows the " + target.Describe(nil), nil
 	}
 	remedy, err := h.page.HealAct(ctx, act, heal)
 	switch {
 	case err != nil:
-	case remedy.Skip && call.isWrite(), remedy.Aside != "" && commits.MatchString(remedy.Aside):
+	case remedy.Skip && call.isWrite(), remedy.OverlayInstruction != "" && commits.MatchString(remedy.OverlayInstruction):
 		err = errors.New("the model would take a write for the closing of a notice")
 	case remedy.Skip:
 		h.mu.Lock()
 		step.Aside = true
 		h.mu.Unlock()
-	case remedy.Aside != "":
+	case remedy.OverlayInstruction != "":
 		h.addAside(remedy, step)
 	default:
 		step.Moves = remedy.Moves
 		h.moved[old] = step.Moves[len(step.Moves)-1].Target
 	}
-	return remedy.Said, err
+	return remedy.Summary, err
 }
 
 func (h *Host) cureExtract(ctx context.Context, call *Call, extract action.Extract, heal action.Heal) (string, error) {

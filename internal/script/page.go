@@ -27,7 +27,7 @@ func (h *Host) callOf(call *Call, known int) action.Call {
 		call.values[name] = h.reveal(value, nil)
 	}
 	ask := h.env.Model.Available() && (known == 0 || h.lesson != nil && !slices.Contains(h.lesson.taught, call.step))
-	return action.Call{Instruction: call.Instruction, Vars: call.values, Ask: ask, Stuck: h.stuck(call)}
+	return action.Call{Instruction: call.Instruction, Vars: call.values, Ask: ask, OnMiss: h.stuck(call)}
 }
 
 // careful reports whether steps watch for late effects even when they know what to expect.
@@ -67,15 +67,15 @@ func (h *Host) tryAct(ctx context.Context, call *Call, patience time.Duration) (
 	if !acted.Done {
 		return false, err
 	}
-	if h.notePassword(acted.Move); len(acted.Steps) > 0 {
-		call.element = acted.Steps[0].Element
+	if h.notePassword(acted.Move); len(acted.Interactions) > 0 {
+		call.element = acted.Interactions[0].Element
 	}
 	if acted.Missed != nil {
 		call.outcome, call.reason = Missed, "the step had no target yet"
 	} else if acted.Repaired && call.outcome == "" {
 		call.outcome, call.reason = Repaired, "its element is built otherwise than it was"
 	}
-	sent := h.page.Session.Sent()
+	sent := h.session.Network.Sent()
 	call.Write = call.isWrite() && !errors.Is(err, ErrRepeat) || err != nil && len(sent) > 0
 	// A healed move has no effect on record, and must still do what the step's first one did.
 	expected := acted.Move.Effect
@@ -98,14 +98,14 @@ func (h *Host) tryAct(ctx context.Context, call *Call, patience time.Duration) (
 }
 
 func (h *Host) download(ctx context.Context, call *Call) (any, error) {
-	session := h.page.Session
-	session.ForgetDownloads()
+	session := h.session
+	session.Downloads.Forget()
 	if _, err := h.act(ctx, call); err != nil {
 		return nil, err
 	}
-	begin, cancel := h.page.Bound(ctx)
+	begin, cancel := h.page.WithTimeout(ctx)
 	defer cancel()
-	download, err := session.NextDownload(begin, ctx)
+	download, err := session.Downloads.Next(begin, ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -173,9 +173,9 @@ func (h *Host) noteExtracted(ctx context.Context, call *Call, out action.Extract
 		call.outcome, call.reason = Repaired, "the page is built otherwise than it was, and the rules that are left agree"
 	}
 	if h.learnWay(call, out.Page, out.Value); h.seeksShortcut() {
-		ctx, cancel := h.page.Bound(ctx)
+		ctx, cancel := h.page.WithTimeout(ctx)
 		defer cancel()
-		if call.exchanges = h.page.Session.Exchanges(ctx, h.lesson != nil); h.lesson != nil {
+		if call.exchanges = h.session.Network.Exchanges(ctx, h.lesson != nil); h.lesson != nil {
 			h.lesson.noteHandedOut(ctx)
 		}
 	}
@@ -199,18 +199,18 @@ func (h *Host) move(ctx context.Context, call *Call) error {
 	if h.password == passwordSent {
 		h.password = passwordPast
 	}
-	bounded, cancel := h.page.Bound(ctx)
+	bounded, cancel := h.page.WithTimeout(ctx)
 	defer cancel()
 	// What these steps lead to depends on the address, which may be any value, so they expect nothing in particular.
-	wait := browser.Wait{Learned: &browser.Effect{}, Unseen: true, Careful: h.careful()}
+	wait := browser.Wait{Learned: &browser.Effect{}, Assumed: true, Careful: h.careful()}
 	if h.lesson != nil {
 		wait.Learned = nil
 	} else if known := call.step.Effect; known != nil {
-		wait.Learned, wait.Unseen = known, false
+		wait.Learned, wait.Assumed = known, false
 	}
 	var effect browser.Effect
 	var err error
-	switch session := h.page.Session; {
+	switch session := h.session; {
 	case call.Name == "goto":
 		effect, err = session.Goto(bounded, address, wait)
 	case call.Name == "back":
@@ -229,13 +229,13 @@ func (h *Host) move(ctx context.Context, call *Call) error {
 	}
 	call.step.Effect = &browser.Effect{Spare: effect.Spare, Endless: effect.Endless, Failing: effect.Failing}
 	h.keep(call.step)
-	return h.classify(ctx, call, h.page.Session.Sent())
+	return h.classify(ctx, call, h.session.Network.Sent())
 }
 
 func (h *Host) text(ctx context.Context) (string, error) {
-	ctx, cancel := h.page.Bound(ctx)
+	ctx, cancel := h.page.WithTimeout(ctx)
 	defer cancel()
-	page, err := h.page.Session.Snapshot(ctx, false)
+	page, err := h.session.DOM.Snapshot(ctx, false)
 	if err != nil {
 		return "", err
 	}

@@ -85,7 +85,7 @@ func (h *Host) answerTo(call *Call) int {
 		return 0
 	default:
 		for _, request := range sent {
-			status := h.page.Session.Answer(request)
+			status := h.session.Network.StatusOf(request)
 			if worst = max(worst, status); status == 0 {
 				return 0
 			}

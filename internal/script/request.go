@@ -238,7 +238,7 @@ func (t *tracer) holdsValue(text string) bool {
 
 // noteHandedOut keeps the values of the lesson's cookies, so that none is taken for a constant.
 func (l *Lesson) noteHandedOut(ctx context.Context) {
-	cookies, _ := l.host.page.Session.Cookies(ctx) // Without them, a token is still known by its look and by its changing.
+	cookies, _ := l.host.session.Storage.Cookies(ctx) // Without them, a token is still known by its look and by its changing.
 	for _, cookie := range cookies {
 		l.handedOut = append(l.handedOut, cookie.Value)
 	}

@@ -168,7 +168,7 @@ func (r *Rerun) acceptEffect(call *Call) error {
 	}
 	for i, move := range call.step.Moves {
 		if move.Effect != nil {
-			call.step.Moves[i].Effect = move.Effect.Shared(r.page.Session.Effect())
+			call.step.Moves[i].Effect = move.Effect.Shared(r.session.LastEffect())
 		}
 	}
 	return nil

@@ -20,7 +20,7 @@ func (h *Host) visit(ctx context.Context, call *Call) error {
 	}
 	address := call.URL
 	if address == "" && h.page != nil {
-		address = h.page.Session.URL()
+		address = h.session.URL()
 	}
 	address, _ = browser.Address(address) // The call itself reports a bad one.
 	parsed, err := url.Parse(address)
@@ -40,8 +40,8 @@ func (h *Host) openPage(ctx context.Context) error {
 	}
 	bounded, cancel := context.WithTimeout(ctx, max(h.env.StepTimeout, lastWords))
 	defer cancel()
-	if err = session.Restore(bounded, h.jar.State); err == nil && h.mayWrite() {
-		err = session.AvoidResends(bounded)
+	if err = session.Storage.Restore(bounded, h.jar.State); err == nil && h.mayWrite() {
+		err = session.Network.AvoidResends(bounded)
 	}
 	if err == nil {
 		err = h.use(bounded, session)
@@ -54,19 +54,20 @@ func (h *Host) openPage(ctx context.Context) error {
 }
 
 func (h *Host) use(ctx context.Context, session *browser.Session) error {
-	if err := session.Hold(ctx); err != nil {
+	if err := session.Network.Intercept(ctx); err != nil {
 		return err
 	}
 	// A request may be held after the call that opened the page has ended.
 	journalling := context.WithoutCancel(ctx)
-	session.SetGates(h.screen, func(request browser.Request) error { return h.gate(journalling, request) })
+	session.Network.SetGates(h.screen, func(request browser.Request) error { return h.gate(journalling, request) })
 	if h.env.Film != nil {
-		session.Film(h.env.Film.Add)
+		session.Screen.Screencast(h.env.Film.Add)
 	}
 	if h.seeksShortcut() {
-		session.Watch()
+		session.Network.RecordExchanges()
 	}
-	h.page = &action.Page{Session: session, Model: h.env.Model, Secrets: h.env.Secrets, Timeout: h.env.StepTimeout}
+	h.session = session
+	h.page = &action.Page{Driver: action.DriverOf(session), Model: h.env.Model, Secrets: h.env.Secrets, Timeout: h.env.StepTimeout}
 	return nil
 }
 
@@ -79,7 +80,7 @@ func (h *Host) picture(format string) []byte {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lastWords/2)
 	defer cancel()
-	picture, _ := h.page.Session.Screenshot(ctx, format)
+	picture, _ := h.session.Screen.Screenshot(ctx, format)
 	return picture
 }
 
@@ -94,7 +95,7 @@ func (h *Host) leave() {
 		ctx, cancel := context.WithTimeout(context.Background(), lastWords)
 		defer cancel()
 		var err error
-		if h.jar.State, err = h.page.Session.State(ctx, h.jar.State); err != nil {
+		if h.jar.State, err = h.session.Storage.State(ctx, h.jar.State); err != nil {
 			h.env.Progress("warning: what this run changed in its profile may be lost: " + err.Error())
 		}
 	}
@@ -104,15 +105,15 @@ func (h *Host) leave() {
 	if h.page == nil {
 		return
 	}
-	session := h.page.Session
+	session := h.session
 	if h.page = nil; h.env.Session == nil && h.env.Leave == nil {
 		session.Close()
 		return
 	}
 	// A page that stays open may still not pass a secret on.
 	secrets := h.env.Secrets
-	session.SetGates(func(request browser.Request) error { return secrets.Permit(request.URL, request.URL+"\n"+request.Body) }, nil)
-	if session.Film(nil); h.env.Session == nil {
+	session.Network.SetGates(func(request browser.Request) error { return secrets.Permit(request.URL, request.URL+"\n"+request.Body) }, nil)
+	if session.Screen.Screencast(nil); h.env.Session == nil {
 		h.env.Leave(session)
 	}
 }

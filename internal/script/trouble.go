@@ -56,7 +56,7 @@ func (r *Rerun) Hopeless(ctx context.Context, fault error) error {
 	exception, _ := errors.AsType[*sandbox.Exception](fault)
 	// A script that asserts or exits has given its verdict, and a slip in an edit is for the editor to mend.
 	deliberate := exception != nil && slices.Contains([]string{"AssertionError", "SystemExit", "SyntaxError", "IndentationError", "TabError"}, exception.Type)
-	if miss := missOf(fault); ctx.Err() != nil || deliberate || miss != nil && miss.Data || errors.Is(fault, browser.ErrGone) || errors.Is(fault, browser.ErrCrashed) ||
+	if miss := missOf(fault); ctx.Err() != nil || deliberate || miss != nil && miss.DataProblem || errors.Is(fault, browser.ErrGone) || errors.Is(fault, browser.ErrCrashed) ||
 		is[*action.BadCall](fault) || is[*Unavailable](fault) || is[*llm.Error](fault) || is[*sandbox.LimitError](fault) || is[*secret.Stray](fault) {
 		return fault
 	}
@@ -151,7 +151,7 @@ func (h *Host) pageTrouble(ctx context.Context) error {
 	if h.page == nil {
 		return nil
 	}
-	bounded, cancel := h.page.Bound(ctx)
+	bounded, cancel := h.page.WithTimeout(ctx)
 	defer cancel()
 	page, err := h.page.Snapshot(bounded, action.Scope{}, false)
 	switch {

@@ -90,7 +90,7 @@ func (p *Page) Perform(ctx context.Context, stated Action, act Act) (Acted, erro
 		return Acted{}, err
 	}
 	var observed *match.Candidate
-	if seen, ok := p.seen[stated.Selector]; ok && seen.url == p.Session.URL() {
+	if seen, ok := p.seen[stated.Selector]; ok && seen.url == p.tab.URL() {
 		observed = &seen.element
 	}
 	acted, err := j.page.Perform(ctx, request, stated.teaching(), observed)
@@ -101,7 +101,7 @@ func (p *Page) Perform(ctx context.Context, stated Action, act Act) (Acted, erro
 
 func (p *Page) beginAct(act Act) (*job, action.Act, error) {
 	err := cmp.Or(act.check(act.Teach != nil), action.Call{Instruction: act.Instruction, Vars: act.Vars}.Check())
-	request := action.Act{Answer: act.Answer, Single: true, File: act.file}
+	request := action.Act{Answer: act.Answer, Standalone: true, File: act.file}
 	if act.Teach != nil {
 		request.Teach = new(act.Teach.teaching())
 		err = cmp.Or(err, request.Teach.Check(act.Vars))
@@ -136,13 +136,13 @@ func (j *job) acted(acted action.Acted, err error) (out Acted, _ error) {
 	if unsettled, ok := errors.AsType[*browser.Unsettled](err); ok && unsettled.Received && acted.Done {
 		out.Warning, err = j.owner.memory.masks.Mask(err.Error()), nil
 	}
-	out.Actions = j.actions(acted.Steps)
+	out.Actions = j.actions(acted.Interactions)
 	out.Outcome, err = j.outcome(acted.Missed, err)
 	return out, err
 }
 
 // actions states steps for the caller.
-func (j *job) actions(steps []action.Step) []Action {
+func (j *job) actions(steps []action.Interaction) []Action {
 	actions := []Action{}
 	for _, step := range steps {
 		if literal, ok := j.Vars[literalSlot]; ok { // The caller has no such variable.

@@ -25,11 +25,11 @@ const corrected = math.MaxInt32
 
 // body is what an entry remembers: one of these.
 type body struct {
-	Format   int              `json:"format"`
-	Move     *action.Move     `json:"move,omitempty"`
-	Sighting *action.Sighting `json:"sighting,omitempty"`
-	Recipe   *recipe.Recipe   `json:"recipe,omitempty"`
-	Value    json.RawMessage  `json:"value,omitempty"` // that no rule explains; the entry's key covers its source
+	Format      int                 `json:"format"`
+	Move        *action.Move        `json:"move,omitempty"`
+	Observation *action.Observation `json:"sighting,omitempty"`
+	Recipe      *recipe.Recipe      `json:"recipe,omitempty"`
+	Value       json.RawMessage     `json:"value,omitempty"` // that no rule explains; the entry's key covers its source
 }
 
 type entry struct {
@@ -40,7 +40,7 @@ type entry struct {
 
 func (e entry) sound() bool {
 	return e.Format == format && map[string]bool{
-		"act": e.Move != nil, "observe": e.Sighting.Sound(), "extract": e.Recipe.Sound() || e.Value != nil,
+		"act": e.Move != nil, "observe": e.Observation.Sound(), "extract": e.Recipe.Sound() || e.Value != nil,
 	}[e.Method]
 }
 
@@ -51,10 +51,10 @@ func Remembers(stored store.Entry) (lines []string) {
 	case json.Unmarshal([]byte(stored.Body), &e.body) != nil || !e.sound():
 	case e.Move != nil:
 		lines = append(lines, e.Move.Describe())
-	case e.Sighting != nil && e.Sighting.Set != nil:
-		lines = append(lines, fmt.Sprintf("%d elements of one kind, while the page has the same ones", len(e.Sighting.Moves)))
-	case e.Sighting != nil:
-		for _, move := range e.Sighting.Moves {
+	case e.Observation != nil && e.Observation.Set != nil:
+		lines = append(lines, fmt.Sprintf("%d elements of one kind, while the page has the same ones", len(e.Observation.Moves)))
+	case e.Observation != nil:
+		for _, move := range e.Observation.Moves {
 			lines = append(lines, move.Describe())
 		}
 	case e.Recipe != nil:

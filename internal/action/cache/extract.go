@@ -73,7 +73,7 @@ func (p *Page) Extract(ctx context.Context, call Call, document, teach json.RawM
 }
 
 func extraction(document, teach json.RawMessage) (request action.Extract, err error) {
-	request.Single = true
+	request.Standalone = true
 	if request.Schema, err = schema.Parse(document); err != nil || teach == nil {
 		return request, err
 	}

@@ -54,9 +54,9 @@ func (p *Page) begin(method string, call Call) *job {
 		}
 	}
 	j := &job{Call: call, owner: p, method: method, page: &action.Page{
-		Session: p.Session, Model: llm.NewClient(model, nil, math.Inf(1)), Secrets: p.memory.masks, Timeout: timeout,
+		Driver: p.driver, Model: llm.NewClient(model, nil, math.Inf(1)), Secrets: p.memory.masks, Timeout: timeout,
 	}}
-	j.route = routeOf(p.Session.URL(), func(part string) bool { return p.memory.holds(part, "", call.Vars) })
+	j.route = routeOf(p.tab.URL(), func(part string) bool { return p.memory.holds(part, "", call.Vars) })
 	return j
 }
 
@@ -85,7 +85,7 @@ func (j *job) call() action.Call {
 	}
 	return action.Call{
 		Instruction: j.Instruction, Vars: j.Vars, Earlier: j.owner.memory.earlier, Scope: j.Scope,
-		Ask: j.Model != nil && !j.Only, Blind: true, Advice: j.Advice, Patience: wait,
+		Ask: j.Model != nil && !j.Only, HideValues: true, Advice: j.Advice, Patience: wait,
 	}
 }
 

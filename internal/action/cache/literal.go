@@ -22,7 +22,7 @@ var (
 )
 
 // entersSecret reports whether a step types into a field for a password or a card.
-func entersSecret(step action.Step) bool {
+func entersSecret(step action.Interaction) bool {
 	marks := step.Element.Marks
 	about := append(step.Element.Texts(match.Legend), marks["type"], marks["autocomplete"], marks["name"], marks["id"], step.Element.Name)
 	return (step.Method == browser.Fill || step.Method == browser.Type) && slices.ContainsFunc(about, secretField.MatchString)
@@ -95,7 +95,7 @@ func (j *job) lookUpLiteral(ctx context.Context) {
 // Its error says that the act must not be stored.
 func (j *job) hideLiteral(acted *action.Acted) (against error) {
 	memory := &j.owner.memory
-	for i, step := range acted.Steps {
+	for i, step := range acted.Interactions {
 		if !entersSecret(step) && !slices.Contains(spelt(j.Instruction), step.Argument) {
 			continue
 		}
@@ -108,16 +108,16 @@ func (j *job) hideLiteral(acted *action.Acted) (against error) {
 		memory.addSecret("", literalSlot, j.Vars.Fill(step.Argument))
 		against = errors.New("it types a literal into a field for a secret; use a variable, or put the literal in quotes")
 		for instruction, literal := range readings(j.Instruction) {
-			if literal == step.Argument && len(acted.Steps) == 1 && !strings.Contains(instruction, literal) {
+			if literal == step.Argument && len(acted.Interactions) == 1 && !strings.Contains(instruction, literal) {
 				*j, against = j.withLiteral(instruction, literal), nil
 				acted.Move.Argument = "%" + literalSlot + "%"
-				acted.Steps[i].Argument = acted.Move.Argument
+				acted.Interactions[i].Argument = acted.Move.Argument
 				break
 			}
 		}
 	}
 	if answer := acted.Move.Answer; answer != nil && strings.TrimSpace(words.Unslotted(answer.Text)) != "" &&
-		slices.ContainsFunc(j.owner.Session.Dialogs(), secretField.MatchString) {
+		slices.ContainsFunc(j.owner.tab.Dialogs(), secretField.MatchString) {
 		return errors.New("it answers a prompt for a secret with a literal; use a variable")
 	}
 	return against

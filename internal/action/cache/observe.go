@@ -42,17 +42,17 @@ func (p *Page) Observe(ctx context.Context, call Call, teach []Action) (Observed
 	var observed action.Observed
 	if j.taught = len(teach) > 0; j.Instruction == "" && !j.taught {
 		j.report = Report{Status: Disabled, Reason: "listing all controls needs no entry"}
-		observed.Steps, err = j.page.Controls(ctx, j.Scope)
+		observed.Interactions, err = j.page.Controls(ctx, j.Scope)
 	} else {
 		observed, err = j.observe(ctx, request)
 	}
 	if p.seen == nil || len(p.seen) > mostSeen {
 		p.seen = map[string]sighted{}
 	}
-	for _, step := range observed.Steps {
-		p.seen[step.Selector] = sighted{p.Session.URL(), step.Element}
+	for _, step := range observed.Interactions {
+		p.seen[step.Selector] = sighted{p.tab.URL(), step.Element}
 	}
-	out := Observed{Actions: j.actions(observed.Steps)}
+	out := Observed{Actions: j.actions(observed.Interactions)}
 	out.Outcome, err = j.outcome(observed.Missed, err)
 	return out, err
 }
@@ -61,23 +61,23 @@ func (j *job) observe(ctx context.Context, request action.Observe) (action.Obser
 	j.lookUp(ctx)
 	request.Call, request.Ranks = j.call(), j.ranks()
 	for _, e := range j.entries {
-		request.Sightings = append(request.Sightings, *e.Sighting)
+		request.Observations = append(request.Observations, *e.Observation)
 	}
 	observed, err := j.page.Observe(ctx, request)
 	switch {
 	case err != nil:
-		observed.Steps = nil
-	case observed.Missed == nil && len(observed.Steps) == 1:
-		j.hit(j.entries[observed.Index], "found the "+observed.Steps[0].Element.String())
+		observed.Interactions = nil
+	case observed.Missed == nil && len(observed.Interactions) == 1:
+		j.hit(j.entries[observed.Index], "found the "+observed.Interactions[0].Element.String())
 	case observed.Missed == nil:
-		j.hit(j.entries[observed.Index], fmt.Sprintf("found the same %d elements", len(observed.Steps)))
+		j.hit(j.entries[observed.Index], fmt.Sprintf("found the same %d elements", len(observed.Interactions)))
 	default:
-		for _, step := range observed.Steps {
+		for _, step := range observed.Interactions {
 			if entersSecret(step) && strings.TrimSpace(words.Unslotted(step.Argument)) != "" {
 				observed.Unexplained = errors.New("it names a literal for a field for a secret; use a variable")
 			}
 		}
-		j.settle(ctx, body{Sighting: observed.Learned}, observed.Agrees, observed.Unexplained)
+		j.settle(ctx, body{Observation: observed.Learned}, observed.Agrees, observed.Unexplained)
 	}
 	return observed, err
 }

@@ -45,14 +45,28 @@ type Page struct {
 	Settings
 	Entries *store.Entries
 	Project string
-	Session *browser.Session
 	// Timeout bounds the wait for a page or for an action's effect, unless the call has its own.
 	Timeout time.Duration
 	// Warn is told when the entries cannot be read or written.
 	Warn func(line string)
 
+	tab    tab
+	driver action.Driver
 	memory memory
 	seen   map[string]sighted // by selector
+}
+
+// tab is what the cache itself needs of a browser session.
+type tab interface {
+	URL() string
+	Goto(ctx context.Context, address string, wait browser.Wait) (browser.Effect, error)
+	Dialogs() []string
+}
+
+// Attach gives the page the browser session that it acts in. It must be called before any action.
+func (p *Page) Attach(session *browser.Session) {
+	p.tab = session
+	p.driver = action.DriverOf(session)
 }
 
 // Call is what every action has.
@@ -127,9 +141,9 @@ func (p *Page) Goto(ctx context.Context, address string, call Call) error {
 	}
 	p.memory.visit(routeOf(filled, func(string) bool { return false }).origin)
 	p.memory.add(address, call.Vars)
-	ctx, cancel := (&action.Page{Timeout: cmp.Or(call.Timeout, p.Timeout)}).Bound(ctx)
+	ctx, cancel := (&action.Page{Timeout: cmp.Or(call.Timeout, p.Timeout)}).WithTimeout(ctx)
 	defer cancel()
-	_, err = p.Session.Goto(ctx, filled, browser.Wait{Learned: &browser.Effect{}, Unseen: true, Brief: true})
+	_, err = p.tab.Goto(ctx, filled, browser.Wait{Learned: &browser.Effect{}, Assumed: true, Brief: true})
 	return p.memory.masks.MaskError(err)
 }
 

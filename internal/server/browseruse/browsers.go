@@ -119,7 +119,7 @@ func (a *API) addLoan(c caller, l *loan) error {
 	a.loans[l.view.ID] = l
 	a.working.Add(1)
 	go func() {
-		_ = l.Session.Gone(l.ctx) // It returns when the browser dies, or its time is up.
+		_ = l.Session.AwaitEnd(l.ctx) // It returns when the browser dies, or its time is up.
 		a.endLoan(l)
 	}()
 	return nil

@@ -51,7 +51,7 @@ func pageRoute[Body interface{ common() pageBody }](a *API, do func(context.Cont
 		var result any
 		err = s.use(r.Context(), a, false, func(ctx context.Context) (err error) {
 			if frame := body.common().FrameID; frame != "" {
-				if err := s.page.Session.UseTab(ctx, frame); err != nil {
+				if err := s.page.Session.Tabs.SwitchToFrame(ctx, frame); err != nil {
 					return refusal{http.StatusBadRequest, err}
 				}
 			}
