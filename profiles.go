@@ -15,10 +15,10 @@ func (e *Engine) Login(ctx context.Context, profile, url string, done <-chan str
 
 // Profiles returns the profiles' names, in lower case.
 func (e *Engine) Profiles(context.Context) ([]string, error) {
-	return e.core.Store.Profiles(store.DefaultProject)
+	return e.core.Store.Profiles.Names(store.DefaultProject)
 }
 
 // RemoveProfile deletes a profile. The sites are not told, so their sessions last until they expire.
 func (e *Engine) RemoveProfile(ctx context.Context, profile string) error {
-	return e.core.Store.RemoveProfile(ctx, store.DefaultProject, profile)
+	return e.core.Store.Profiles.Remove(ctx, store.DefaultProject, profile)
 }

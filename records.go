@@ -60,13 +60,13 @@ func (e *Engine) RunRecord(ctx context.Context, id string) (RunRecord, error) {
 }
 
 func (e *Engine) records(ctx context.Context, workspace, id string, most int) ([]RunRecord, error) {
-	stored, err := e.core.Store.Runs(ctx, store.DefaultProject, workspace, id, most)
+	stored, err := e.core.Store.Runs.Latest(ctx, store.DefaultProject, workspace, id, most)
 	records := []RunRecord{}
 	for _, r := range stored {
 		file := func(name string) string {
 			if !r.HasFiles {
 				return ""
-			} else if path, err := e.core.Store.RunFiles(r.ID).Path(name); err == nil {
+			} else if path, err := e.core.Store.Runs.Files(r.ID).Path(name); err == nil {
 				return path
 			}
 			return ""

@@ -15,7 +15,7 @@ import (
 func keysCommand() *cobra.Command {
 	var project string
 	add := storeCommand("add", "Make a key, and print it once", "keys add --project shop", 0, 0, func(cmd *cobra.Command, s *store.Store, _ string) error {
-		key, err := s.AddKey(cmd.Context(), project)
+		key, err := s.Keys.Add(cmd.Context(), project)
 		if err == nil {
 			fmt.Println(key)
 		}
@@ -24,7 +24,7 @@ func keysCommand() *cobra.Command {
 	add.Flags().StringVar(&project, "project", store.DefaultProject, "the `name` of the project, which is new if it has had no key")
 
 	list := storeCommand("list", "List the keys' IDs and projects", "keys list", 0, 0, func(cmd *cobra.Command, s *store.Store, _ string) error {
-		keys, err := s.Keys(cmd.Context())
+		keys, err := s.Keys.List(cmd.Context())
 		if err != nil {
 			return err
 		} else if len(keys) == 0 {
@@ -41,7 +41,7 @@ func keysCommand() *cobra.Command {
 
 	remove := storeCommand("rm ID", "Remove a key, at once also for a running server", "keys rm 3f2a9c1b7d4e", 1, 1,
 		func(cmd *cobra.Command, s *store.Store, id string) error {
-			err := s.RemoveKey(cmd.Context(), id)
+			err := s.Keys.Remove(cmd.Context(), id)
 			if errors.Is(err, store.ErrNoKey) {
 				err = errors.New("no key has that ID; `rote keys list` shows them")
 			}

@@ -42,7 +42,7 @@ type Loan struct {
 func (e *Engine) Lend(ctx context.Context, terms Terms) (l *Loan, err error) {
 	l = &Loan{terms: terms, collected: map[string]bool{}}
 	if terms.Profile != "" {
-		if l.before, _, err = e.Store.Profile(terms.Project, terms.Profile); err != nil {
+		if l.before, _, err = e.Store.Profiles.State(terms.Project, terms.Profile); err != nil {
 			return nil, err
 		}
 	}
@@ -54,7 +54,7 @@ func (e *Engine) Lend(ctx context.Context, terms Terms) (l *Loan, err error) {
 		return nil, err
 	}
 	if terms.Record {
-		l.film = &video.Recorder{Folder: e.Store.RunFile(terms.ID, "pictures")}
+		l.film = &video.Recorder{Folder: e.Store.Runs.LocalPath(terms.ID, "pictures")}
 		l.Session.Screen.Screencast(l.film.Add)
 	}
 	return l, nil
@@ -64,7 +64,7 @@ func (e *Engine) Lend(ctx context.Context, terms Terms) (l *Loan, err error) {
 func (l *Loan) Collect() (err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	folder := l.engine.Store.RunFiles(l.terms.ID)
+	folder := l.engine.Store.Runs.Files(l.terms.ID)
 	for _, download := range l.Session.Downloads.Completed() {
 		if l.collected[download.Path] {
 			continue
@@ -93,7 +93,7 @@ func (l *Loan) End(ctx context.Context) (recorded bool, err error) {
 		reading, cancel := context.WithTimeout(ctx, stateTime)
 		defer cancel()
 		after, failure := l.Session.Storage.State(reading, l.before)
-		if failure = errors.Join(failure, l.engine.Store.UpdateProfile(ctx, l.terms.Project, l.terms.Profile, true, l.before, after)); failure != nil {
+		if failure = errors.Join(failure, l.engine.Store.Profiles.Update(ctx, l.terms.Project, l.terms.Profile, true, l.before, after)); failure != nil {
 			err = errors.Join(err, fmt.Errorf("save the profile: %w", failure))
 		}
 	}

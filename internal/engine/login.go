@@ -11,7 +11,7 @@ import (
 // Login opens a window with a profile at an address, for a person to sign in. It saves the profile when they close the
 // window, or when done is closed. If the context ends first, nothing is saved.
 func (e *Engine) Login(ctx context.Context, project, name, address string, done <-chan struct{}) error {
-	before, _, err := e.Store.Profile(project, name)
+	before, _, err := e.Store.Profiles.State(project, name)
 	if _, bad := browser.Address(address); err != nil || bad != nil {
 		return errors.Join(err, bad)
 	}
@@ -51,5 +51,5 @@ func (e *Engine) Login(ctx context.Context, project, name, address string, done 
 	if err != nil {
 		return err
 	}
-	return e.Store.UpdateProfile(ctx, project, name, false, before, after)
+	return e.Store.Profiles.Update(ctx, project, name, false, before, after)
 }

@@ -40,7 +40,7 @@ func (e *Engine) beginRecord(ctx context.Context, env *script.Env, name string, 
 		return nil, err
 	}
 	if options.Record {
-		env.Film = &video.Recorder{Folder: e.Store.RunFile(run.ID, "pictures")}
+		env.Film = &video.Recorder{Folder: e.Store.Runs.LocalPath(run.ID, "pictures")}
 	}
 	r := &record{Run: run, env: *env, start: time.Now(), options: options}
 	if options.Began != nil {
@@ -85,8 +85,8 @@ func (r *record) kept(text string, vars words.Vars) string {
 
 // keepFilm makes the recording of a run or a loan, and reports whether there is one.
 func (e *Engine) keepFilm(ctx context.Context, id string, pictures *video.Recorder) (made bool, err error) {
-	if made, err = pictures.End(ctx, e.ffmpeg, e.Store.RunFile(id, store.Recording)); made {
-		err = e.Store.KeepRunFile(id, store.Recording)
+	if made, err = pictures.End(ctx, e.ffmpeg, e.Store.Runs.LocalPath(id, store.Recording)); made {
+		err = e.Store.Runs.KeepFile(id, store.Recording)
 	}
 	return made && err == nil, err
 }
@@ -101,18 +101,18 @@ func (e *Engine) endRecord(ctx context.Context, r *record, ran *Ran, failure err
 	ran.ID, ran.Repairs = r.ID, r.repairs
 	if r.env.Film != nil {
 		if made, err := e.keepFilm(ctx, r.ID, r.env.Film); made {
-			ran.Recording = e.Store.RunFile(r.ID, store.Recording)
+			ran.Recording = e.Store.Runs.LocalPath(r.ID, store.Recording)
 		} else if err != nil {
 			ran.Warning = strings.TrimPrefix(ran.Warning+"; the run has no recording: "+err.Error(), "; ")
 		}
 	}
-	if file := e.Store.RunFile(r.ID, store.Screenshot); ran.Picture != nil {
+	if file := e.Store.Runs.LocalPath(r.ID, store.Screenshot); ran.Picture != nil {
 		err := os.MkdirAll(filepath.Dir(file), 0o700)
 		if err == nil {
 			err = os.WriteFile(file, ran.Picture, 0o600)
 		}
 		if err == nil {
-			err = e.Store.KeepRunFile(r.ID, store.Screenshot)
+			err = e.Store.Runs.KeepFile(r.ID, store.Screenshot)
 		}
 		if warn("save the screenshot: ", err); err == nil {
 			ran.Screenshot = file
@@ -131,6 +131,6 @@ func (e *Engine) endRecord(ctx context.Context, r *record, ran *Ran, failure err
 		e.Watcher.Ended(r.ID, r.options, outcome, time.Since(r.start))
 	}
 	if last := e.pruned.Load(); time.Since(time.Unix(last, 0)) > pruneEvery && e.pruned.CompareAndSwap(last, time.Now().Unix()) {
-		warn("", e.Store.PruneRuns(ctx, e.runsAge, e.runsMost))
+		warn("", e.Store.Runs.Prune(ctx, e.runsAge, e.runsMost))
 	}
 }

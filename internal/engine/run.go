@@ -156,7 +156,7 @@ func (e *Engine) prepared(ctx context.Context, env script.Env, options Run, name
 		}
 	}
 	if options.Profile != "" {
-		before, exists, err := e.Store.Profile(options.Project, options.Profile)
+		before, exists, err := e.Store.Profiles.State(options.Project, options.Profile)
 		if err != nil {
 			return ran, err
 		} else if !exists {
@@ -166,7 +166,7 @@ func (e *Engine) prepared(ctx context.Context, env script.Env, options Run, name
 			before = *options.Carry.state
 		}
 		defer func() {
-			if err := e.Store.UpdateProfile(context.WithoutCancel(ctx), options.Project, options.Profile, exists || options.Carry != nil, before, *env.Profile); err != nil {
+			if err := e.Store.Profiles.Update(context.WithoutCancel(ctx), options.Project, options.Profile, exists || options.Carry != nil, before, *env.Profile); err != nil {
 				env.Progress("warning: the profile could not be saved: " + err.Error())
 			}
 		}()

@@ -95,7 +95,7 @@ func TestTheAgentGoesOnFromTheSessionsPageAndSeesNoVariable(t *testing.T) {
 func TestEveryRouteNeedsAKeyOfTheSessionsProject(t *testing.T) {
 	f := serve(t)
 	f.page("/", shop)
-	other, err := f.engine.Store.AddKey(t.Context(), "other")
+	other, err := f.engine.Store.Keys.Add(t.Context(), "other")
 	f.must(err)
 	s := f.at()
 	s.call("act", teachBuy).want(200, `"success":true`)
@@ -116,9 +116,9 @@ func TestEveryRouteNeedsAKeyOfTheSessionsProject(t *testing.T) {
 	theirs := f.at("x-bb-api-key", other)
 	theirs.call("act", `{"input":"buy it","options":{"cacheOnly":true}}`).want(200, "there is no entry")
 	f.received()
-	keys, err := f.engine.Store.Keys(t.Context())
+	keys, err := f.engine.Store.Keys.List(t.Context())
 	f.must(err)
-	f.must(f.engine.Store.RemoveKey(t.Context(), keys[0].ID))
+	f.must(f.engine.Store.Keys.Remove(t.Context(), keys[0].ID))
 	theirs.open("http://shop.test/").want(401)
 
 	files, _ := filepath.Glob(filepath.Join(f.data, "*.db*"))

@@ -129,7 +129,7 @@ func TestTheDashboardKeepsToItsOwnSiteAndProject(t *testing.T) {
 	own.ask("GET "+run, "").want(200, "Hello, Ada&lt;secret&gt;pin")
 	f.v3("GET /sessions", "").want(200, `"total":1`)
 
-	otherKey, err := f.engine.Store.AddKey(t.Context(), "other")
+	otherKey, err := f.engine.Store.Keys.Add(t.Context(), "other")
 	f.must(err)
 	other := f.signIn(otherKey)
 	for _, route := range []string{"GET " + task, "POST " + task + "/stop", "GET " + run, "GET " + run + "/failure.png", "GET " + script, "GET " + script + "/1",
@@ -141,9 +141,9 @@ func TestTheDashboardKeepsToItsOwnSiteAndProject(t *testing.T) {
 	for _, list := range []string{"/", "/runs", "/scripts"} {
 		other.ask("GET "+list, "").want(200, " yet")
 	}
-	keys, err := f.engine.Store.Keys(t.Context())
+	keys, err := f.engine.Store.Keys.List(t.Context())
 	f.must(err)
-	f.must(f.engine.Store.RemoveKey(t.Context(), keys[0].ID))
+	f.must(f.engine.Store.Keys.Remove(t.Context(), keys[0].ID))
 	other.ask("GET /", "").leadsTo("/sign-in")
 	for _, next := range []string{"//other.test", `/\other.test`, "http://other.test", "/\t/other.test"} {
 		if to := own.ask("POST /sign-in", "key="+key+"&next="+url.QueryEscape(next)).leadsTo("/"); to != "/" {

@@ -29,11 +29,11 @@ func openKeys(ctx context.Context, e *engine.Engine, show func(line string)) (*k
 		return nil, err
 	}
 	defer unlock()
-	stored, err := e.Store.Keys(ctx)
+	stored, err := e.Store.Keys.List(ctx)
 	if err != nil || slices.ContainsFunc(stored, func(key store.Key) bool { return key.Project == store.DefaultProject }) {
 		return k, err
 	}
-	key, err := e.Store.AddKey(ctx, store.DefaultProject)
+	key, err := e.Store.Keys.Add(ctx, store.DefaultProject)
 	if err == nil {
 		show("made an API key, which is shown only now: " + key)
 	}
@@ -48,7 +48,7 @@ func (k *keys) project(ctx context.Context, key string) (string, error) {
 	if sha256.Sum256([]byte(key)) == k.given { // The time that comparing hashes takes tells nothing of the key.
 		return store.DefaultProject, nil
 	}
-	project, err := k.store.ProjectOf(ctx, key)
+	project, err := k.store.Keys.ProjectOf(ctx, key)
 	if errors.Is(err, store.ErrNoKey) {
 		return "", nil
 	}

@@ -17,7 +17,7 @@ import (
 
 func TestEveryRouteNeedsAKeyAndShowsNothingOfAnotherProject(t *testing.T) {
 	f := serve(t, "ROTE_MODEL", "none")
-	other, err := f.engine.Store.AddKey(t.Context(), "other")
+	other, err := f.engine.Store.Keys.Add(t.Context(), "other")
 	f.must(err)
 	ids := map[string]string{}
 	for _, kind := range []string{"sessions", "workspaces", "profiles", "browsers"} {

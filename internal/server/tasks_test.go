@@ -208,11 +208,11 @@ func TestAServerThatStopsAtItsLimitLeavesOnlyTasksThatHaveNotWritten(t *testing.
 	<-begun
 	f.stop()
 	<-f.stopped
-	stored, err := f.engine.Store.Session(t.Context(), filepath.Base(reads))
+	stored, err := f.engine.Store.Sessions.Get(t.Context(), filepath.Base(reads))
 	if err != nil || !stored.Live || stored.Node != "" || stored.Sealed == nil {
 		t.Errorf("%+v, %v", stored, err)
 	}
-	stored, err = f.engine.Store.Session(t.Context(), filepath.Base(writes))
+	stored, err = f.engine.Store.Sessions.Get(t.Context(), filepath.Base(writes))
 	if err != nil || stored.Live || stored.Sealed != nil || !strings.Contains(stored.Body, "the server has stopped") {
 		t.Errorf("%+v, %v", stored, err)
 	}

@@ -36,7 +36,7 @@ func (s *Store) BackUp(ctx context.Context, folder string) (copied Copied, err e
 		return nil, err
 	}
 	_ = os.Chmod(folder, 0o700) // Not every disk has permissions.
-	to := &Store{folder: folder, node: newNode()}
+	to := newStore(folder)
 	if err := to.openFolder(ctx); err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func openSnapshot(ctx context.Context, folder, scratch string) (*Store, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	s := &Store{folder: scratch, node: newNode()}
+	s := newStore(scratch)
 	if err := s.openFolder(ctx); err != nil {
 		return nil, err
 	}

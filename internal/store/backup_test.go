@@ -20,24 +20,24 @@ func fill(t *testing.T, s *Store) string {
 	check(t, w.AddSetback(ctx, script))
 	run := must(w.BeginRun(ctx, script, ""))
 	check(t, run.Journal(ctx, "click Pay"))
-	write(t, s.RunFiles(run.ID), Recording)
+	write(t, s.Runs.Files(run.ID), Recording)
 	check(t, run.End(ctx, Outcome{Status: "ok", Cache: "HIT", Cost: new(0.25), HasFiles: true, Steps: []Step{{Do: "click Pay"}}}))
-	must(s.PutProfile(ctx, "shop", ProfileInfo{Name: "Ada"}))
+	must(s.Profiles.Put(ctx, "shop", ProfileInfo{Name: "Ada"}))
 	check(t, s.Entries.Write(ctx, []Entry{{ID: "e", Project: "shop", Key: "k", Taught: true, Body: "{}"}}, nil, 9))
-	check(t, s.AddSession(ctx, Session{ID: "s", Holder: Holder{Project: "shop", Kind: AgentSession}, Body: "{}", Messages: "[1]", Sealed: []byte("pin")}))
-	return must(s.AddKey(ctx, "shop"))
+	check(t, s.Sessions.Add(ctx, Session{ID: "s", Holder: Holder{Project: "shop", Kind: AgentSession}, Body: "{}", Messages: "[1]", Sealed: []byte("pin")}))
+	return must(s.Keys.Add(ctx, "shop"))
 }
 
 // contents describes what fill has put there.
 func contents(t *testing.T, s *Store, key string) string {
 	ctx, w := t.Context(), workspace(t, s)
-	run := must(s.Runs(ctx, DefaultProject, "", "", 9))[0]
+	run := must(s.Runs.Latest(ctx, DefaultProject, "", "", 9))[0]
 	cost := *run.Cost
 	run.Cost = nil
 	return fmt.Sprint(
 		must(w.Versions(ctx, script)), string(must(w.Read(script))), names(w, ""), string(must(w.Read("files/a b.csv"))), must(w.Setbacks(ctx, script)), run, cost,
-		must(collect(ctx, s.db, column[string], "writes_of_run", run.ID)), names(s.RunFiles(run.ID), ""), must(s.ProfileInfos(ctx, "shop")),
-		must(s.Profiles("shop")), must(s.Entries.List(ctx, "shop", "", 9)), must(s.Session(ctx, "s")).Messages, must(s.ProjectOf(ctx, key)), must(s.SigningKey(ctx)),
+		must(collect(ctx, s.db, column[string], "writes_of_run", run.ID)), names(s.Runs.Files(run.ID), ""), must(s.Profiles.List(ctx, "shop")),
+		must(s.Profiles.Names("shop")), must(s.Entries.List(ctx, "shop", "", 9)), must(s.Sessions.Get(ctx, "s")).Messages, must(s.Keys.ProjectOf(ctx, key)), must(s.SigningKey(ctx)),
 	)
 }
 
@@ -62,7 +62,7 @@ func TestABackupOfEitherKindRestoresIntoEither(t *testing.T) {
 			must(restored.Restore(t.Context(), backup))
 			equal(t, contents(t, restored, key), want)
 			// What waited then may have been run since.
-			session := must(restored.Session(t.Context(), "s"))
+			session := must(restored.Sessions.Get(t.Context(), "s"))
 			equal(t, session.Node+string(session.Sealed), "backup")
 			_, err := restored.Restore(t.Context(), backup)
 			refused(t, err, "here already")

@@ -10,7 +10,10 @@ import (
 	"time"
 )
 
-// Key is what is known of an API key, which itself is not kept.
+// Keys is the table of API keys.
+type Keys struct{ store *Store }
+
+// Key describes an API key. Only a hash of the key itself is stored.
 type Key struct {
 	ID, Project string
 	Created     int64 // in Unix milliseconds
@@ -26,31 +29,31 @@ func hashKey(key string) string {
 
 var projectName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
 
-// AddKey makes a key for a project.
-func (s *Store) AddKey(ctx context.Context, project string) (string, error) {
+// Add makes a key for a project.
+func (k Keys) Add(ctx context.Context, project string) (string, error) {
 	if !projectName.MatchString(project) {
 		return "", fmt.Errorf("%q is no name for a project: use up to 64 letters, digits, dots, dashes and underscores", project)
 	}
 	key := "rote_" + rand.Text()
-	return key, change(ctx, s.db, "add_key", hashKey(key), project, time.Now().UnixMilli())
+	return key, change(ctx, k.store.db, "add_key", hashKey(key), project, time.Now().UnixMilli())
 }
 
 // ProjectOf returns the project that a key belongs to.
-func (s *Store) ProjectOf(ctx context.Context, key string) (project string, err error) {
-	if project, err = value[string](ctx, s.db, "project_of_key", hashKey(key)); errors.Is(err, ErrNotFound) {
+func (k Keys) ProjectOf(ctx context.Context, key string) (project string, err error) {
+	if project, err = value[string](ctx, k.store.db, "project_of_key", hashKey(key)); errors.Is(err, ErrNotFound) {
 		err = ErrNoKey
 	}
 	return project, err
 }
 
-// Keys lists the keys of all projects.
-func (s *Store) Keys(ctx context.Context) ([]Key, error) {
-	return collect(ctx, s.db, func(k *Key) []any { return []any{&k.ID, &k.Project, &k.Created} }, "keys")
+// List returns the keys of all projects.
+func (k Keys) List(ctx context.Context) ([]Key, error) {
+	return collect(ctx, k.store.db, func(key *Key) []any { return []any{&key.ID, &key.Project, &key.Created} }, "keys")
 }
 
-// RemoveKey removes the key that has this ID.
-func (s *Store) RemoveKey(ctx context.Context, id string) error {
-	if count, err := s.db.exec(ctx, "remove_key", id); err != nil || count > 0 {
+// Remove removes the key that has this ID.
+func (k Keys) Remove(ctx context.Context, id string) error {
+	if count, err := k.store.db.exec(ctx, "remove_key", id); err != nil || count > 0 {
 		return err
 	}
 	return ErrNoKey

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"slices"
 	"strings"
@@ -15,22 +14,22 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// Backup stands for the node of whatever was under way when a backup was made.
+// Backup is the node ID that a backup gives to the runs and sessions that were under way when it was made.
 const Backup = "backup"
 
-// graceTime is how long a node's lock in PostgreSQL must be free before the node counts as dead. After a restart of the
-// database all are free, until their nodes are back.
+// graceTime is how long a node's lock in PostgreSQL must be free before the node counts as dead. A restart of the
+// database frees every lock, and living nodes need a moment to take theirs again.
 const graceTime = 4 * time.Second
 
-// node is this process, as others know it. It lives as long as it holds the lock of its ID.
+// node is this process. Others take it to be alive for as long as it holds the lock that is named for its ID.
 type node struct {
 	id string
 
-	mu      sync.Mutex
-	leave   func() // nil until it has the lock
-	unsaved map[string]ending
-	freed   map[string]time.Time // since when the locks of others have been seen free
-	looked  time.Time
+	mu        sync.Mutex
+	unlock    func()               // nil until it has the lock
+	unsaved   map[string]ending    // the ends of runs that could not be recorded yet, by run ID
+	freeSince map[string]time.Time // when each other node's lock was first seen free
+	lastCheck time.Time            // of those locks
 }
 
 func newNode() *node { return &node{id: rand.Text(), unsaved: map[string]ending{}} }
@@ -50,41 +49,29 @@ func (s *Store) LocalIP() net.IP {
 	return net.IPv4(127, 0, 0, 1)
 }
 
-// join must come before anything is recorded as this node's.
+// join takes this node's lock. It must come before anything is recorded as this node's.
 func (s *Store) join(ctx context.Context) (err error) {
 	s.node.mu.Lock()
 	defer s.node.mu.Unlock()
-	if s.node.leave == nil {
-		s.node.leave, err = s.locks.lock(ctx, nodeLock+s.node.id)
+	if s.node.unlock == nil {
+		s.node.unlock, err = s.locks.lock(ctx, nodeLock+s.node.id)
 	}
 	return err
 }
 
+// leave releases the lock that join took.
 func (s *Store) leave() {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	_ = s.saveEndings(ctx) // If it cannot, another node ends those runs.
+	_ = s.Runs.retryEndings(ctx) // If it cannot, another node ends those runs.
 	s.node.mu.Lock()
 	defer s.node.mu.Unlock()
-	if s.node.leave != nil {
-		s.node.leave()
+	if s.node.unlock != nil {
+		s.node.unlock()
 	}
 }
 
-// saveEndings records the ends of runs that could not be recorded in their time.
-func (s *Store) saveEndings(ctx context.Context) error {
-	s.node.mu.Lock()
-	unsaved := maps.Clone(s.node.unsaved)
-	s.node.mu.Unlock()
-	for id, end := range unsaved {
-		if err := s.endRun(ctx, id, end); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Sweep ends the runs of the nodes that have died, and returns those nodes, whose sessions are the caller's to release.
+// Sweep ends the runs of the nodes that have died, and returns those nodes. The caller must release their sessions.
 // In a shared store it finds a node dead only if it is called every second or two.
 func (s *Store) Sweep(ctx context.Context) (dead []string, err error) {
 	if dead, err = s.deadNodes(ctx); err != nil {
@@ -93,11 +80,11 @@ func (s *Store) Sweep(ctx context.Context) (dead []string, err error) {
 	for _, node := range dead {
 		runs, failure := collect(ctx, s.db, column[string], "runs_of_node", node)
 		for _, id := range runs {
-			failure = errors.Join(failure, s.endLostRun(ctx, node, id))
+			failure = errors.Join(failure, s.Runs.endLost(ctx, node, id))
 		}
 		err = errors.Join(err, failure, change(ctx, s.db, "end_pages", node))
 	}
-	return dead, errors.Join(err, s.saveEndings(ctx))
+	return dead, errors.Join(err, s.Runs.retryEndings(ctx))
 }
 
 func (s *Store) deadNodes(ctx context.Context) (dead []string, err error) {
@@ -109,36 +96,31 @@ func (s *Store) deadNodes(ctx context.Context) (dead []string, err error) {
 	if err == nil && len(names) > 0 {
 		names, err = s.locks.free(ctx, names)
 	}
-	n, now := s.node, time.Now()
+	n := s.node
+	now := time.Now()
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	before := n.freed
-	if n.freed = map[string]time.Time{}; err != nil {
+	before := n.freeSince
+	n.freeSince = map[string]time.Time{}
+	if err != nil {
 		return nil, err
 	}
 	for _, name := range names {
 		since, seen := before[name]
-		if !seen || now.Sub(n.looked) > graceTime { // The database may have been away in between.
+		if !seen || now.Sub(n.lastCheck) > graceTime { // The database may have been away in between.
 			since = now
 		}
-		if n.freed[name] = since; !s.Shared() || now.Sub(since) >= graceTime {
+		n.freeSince[name] = since
+		if !s.Shared() || now.Sub(since) >= graceTime {
 			dead = append(dead, strings.TrimPrefix(name, nodeLock))
 		}
 	}
-	n.looked = now
+	n.lastCheck = now
 	return dead, nil
 }
 
-func (s *Store) endLostRun(ctx context.Context, node, id string) error {
-	writes, err := collect(ctx, s.db, column[string], "writes_of_run", id)
-	if err != nil {
-		return err
-	}
-	return change(ctx, s.db, "end_lost_run", Interrupted(node, Writes(writes)), time.Now().UnixMilli(), id)
-}
-
-// Writes describes those that a run has begun, by their number and the steps of the last few.
-func Writes(steps []string) string {
+// DescribeWrites says how many writes a run has begun, and names the steps of the last few. It returns "" for none.
+func DescribeWrites(steps []string) string {
 	const shown = 5
 	var some []string
 	for _, step := range steps[max(0, len(steps)-shown):] {
@@ -155,8 +137,8 @@ func Writes(steps []string) string {
 	return fmt.Sprintf("%d writes, which the site may have received: %s", len(steps), strings.Join(some, "; "))
 }
 
-// Interrupted says what is known of a run that a node had under way, from what Writes has said of it.
-func Interrupted(node, writes string) string {
+// DescribeInterruption returns the error message for a run whose node has ended. It takes the result of DescribeWrites.
+func DescribeInterruption(node, writes string) string {
 	switch {
 	case node == Backup && writes == "":
 		return "the run had not ended when the backup was made, and may have written since"

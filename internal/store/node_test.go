@@ -13,21 +13,21 @@ func TestRunsAreRecordedAndPruned(t *testing.T) {
 		s, ctx := open(t, place), t.Context()
 		w := workspace(t, s)
 		old, hit, going := must(w.BeginRun(ctx, script, "")), must(w.BeginRun(ctx, script, "")), must(w.BeginRun(ctx, "", ""))
-		check(t, Folder(s.RunFile(old.ID, "")).Write(Screenshot, strings.NewReader("PNG")))
-		check(t, s.KeepRunFile(old.ID, Screenshot))
+		check(t, Folder(s.Runs.LocalPath(old.ID, "")).Write(Screenshot, strings.NewReader("PNG")))
+		check(t, s.Runs.KeepFile(old.ID, Screenshot))
 		check(t, old.End(ctx, Outcome{Status: "failed", Error: "a \x00 \xff page", HasFiles: true}))
 		check(t, hit.End(ctx, Outcome{Status: "ok", Cache: "HIT", Cost: new(0.5), InputTokens: 3, Steps: []Step{{Do: "click", Write: true}}}))
-		equal(t, names(s.RunFiles(old.ID), ""), Screenshot)
+		equal(t, names(s.Runs.Files(old.ID), ""), Screenshot)
 		equal(t, must(w.Hits(ctx))[script], 1)
-		found := must(s.Runs(ctx, DefaultProject, "default", hit.ID[:8], 9))
+		found := must(s.Runs.Latest(ctx, DefaultProject, "default", hit.ID[:8], 9))
 		equal(t, fmt.Sprint(len(found), *found[0].Cost, found[0].InputTokens, found[0].Steps[0].Write), "1 0.5 3 true")
-		equal(t, len(must(s.Runs(ctx, "other", "", "", 9))), 0)
+		equal(t, len(must(s.Runs.Latest(ctx, "other", "", "", 9))), 0)
 
-		check(t, s.PruneRuns(ctx, time.Hour, 2))
-		equal(t, len(must(s.Runs(ctx, DefaultProject, "", "", 9))), 2)
-		equal(t, names(s.RunFiles(old.ID), ""), "")
-		check(t, s.PruneRuns(ctx, -time.Minute, 9))
-		found = must(s.Runs(ctx, DefaultProject, "", "", 9))
+		check(t, s.Runs.Prune(ctx, time.Hour, 2))
+		equal(t, len(must(s.Runs.Latest(ctx, DefaultProject, "", "", 9))), 2)
+		equal(t, names(s.Runs.Files(old.ID), ""), "")
+		check(t, s.Runs.Prune(ctx, -time.Minute, 9))
+		found = must(s.Runs.Latest(ctx, DefaultProject, "", "", 9))
 		equal(t, fmt.Sprint(len(found), found[0].ID), fmt.Sprint(1, going.ID))
 	})
 }
@@ -43,23 +43,23 @@ func TestViewsAddUpAProjectsRuns(t *testing.T) {
 			{Outcome{Status: "ok", Cache: "HIT", InputTokens: 400, Cost: new(0.25)}, time.Now()},
 			{Outcome{Status: "failed", Cache: "HIT", Error: "No Button"}, time.Now()},
 		} {
-			check(t, s.endRun(ctx, must(w.BeginRun(ctx, script, "its session")).ID, end))
+			check(t, s.Runs.end(ctx, must(w.BeginRun(ctx, script, "its session")).ID, end))
 		}
-		check(t, s.PruneRuns(ctx, time.Hour, 3)) // What learning took is still known.
-		tallies := must(s.Tallies(ctx, DefaultProject, start, time.Hour))
+		check(t, s.Runs.Prune(ctx, time.Hour, 3)) // What learning took is still known.
+		tallies := must(s.Runs.Tallies(ctx, DefaultProject, start, time.Hour))
 		hits := tallies[slices.IndexFunc(tallies, func(t Tally) bool { return t.Status == "ok" })]
 		equal(t, fmt.Sprint(len(tallies), hits.Period, hits.Runs, (hits.SavedMS+30_000)/60_000, hits.SavedTokens, hits.SavedUSD), "2 0 2 2 1600 0.75")
 		view := must(s.Scripts(ctx, DefaultProject))[0]
 		equal(t, fmt.Sprint(view.Hits, view.LastFailed >= view.LastGood, view.Number, view.Workspace), "2 true 1default")
-		failed := must(s.FindRuns(ctx, DefaultProject, RunFilter{Text: "no b", Script: script, WorkspaceID: w.ID()}, 9))
-		equal(t, must(s.Run(ctx, DefaultProject, failed[0].ID)).Session, "its session")
-		equal(t, len(must(s.FindRuns(ctx, DefaultProject, RunFilter{Before: failed[0].Place, Status: "ok", Cache: "HIT"}, 9))), 2)
-		equal(t, len(must(s.Tallies(ctx, "other", start, time.Hour)))+len(must(s.Scripts(ctx, "other")))+len(must(s.FindRuns(ctx, "other", RunFilter{}, 9))), 0)
+		failed := must(s.Runs.Find(ctx, DefaultProject, RunFilter{Text: "no b", Script: script, WorkspaceID: w.ID()}, 9))
+		equal(t, must(s.Runs.Get(ctx, DefaultProject, failed[0].ID)).Session, "its session")
+		equal(t, len(must(s.Runs.Find(ctx, DefaultProject, RunFilter{Before: failed[0].Place, Status: "ok", Cache: "HIT"}, 9))), 2)
+		equal(t, len(must(s.Runs.Tallies(ctx, "other", start, time.Hour)))+len(must(s.Scripts(ctx, "other")))+len(must(s.Runs.Find(ctx, "other", RunFilter{}, 9))), 0)
 
 		// Learning again changes no earlier saving, and a stop is no failure of the script's.
 		check(t, must(w.BeginRun(ctx, script, "")).End(ctx, Outcome{Status: "ok", Cache: "MISS", InputTokens: 5000}))
 		check(t, must(w.BeginRun(ctx, script, "")).End(ctx, Outcome{Status: "failed", Cache: "HIT", Stopped: true}))
-		tallies = must(s.Tallies(ctx, DefaultProject, start, time.Hour))
+		tallies = must(s.Runs.Tallies(ctx, DefaultProject, start, time.Hour))
 		equal(t, fmt.Sprint(len(tallies), slices.Contains(tallies, hits)), "4 true")
 		equal(t, must(s.Scripts(ctx, DefaultProject))[0].LastFailed, view.LastFailed)
 
@@ -81,7 +81,7 @@ func TestTheRunsOfADeadNodeEndWithWhatIsKnown(t *testing.T) {
 			dead = must(s.Sweep(ctx))
 		}
 		equal(t, fmt.Sprint(dead), fmt.Sprint([]string{dying.Node()}))
-		runs := must(s.Runs(ctx, DefaultProject, "", "", 9))
+		runs := must(s.Runs.Latest(ctx, DefaultProject, "", "", 9))
 		equal(t, runs[0].Status+" "+runs[1].Status+" "+runs[2].Status, "running failed failed")
 		equal(t, runs[1].Error, "the process that had the run has ended, after it began 1 write, which the site may have received: click Pay")
 		equal(t, runs[2].Error, "the process that had the run has ended, before any write")
@@ -91,41 +91,41 @@ func TestTheRunsOfADeadNodeEndWithWhatIsKnown(t *testing.T) {
 func TestASessionHasOneHolderAndOneThatHasWrittenIsNotRunAgain(t *testing.T) {
 	both(t, func(t *testing.T, place Place) {
 		first, second, ctx := open(t, place), open(t, place), t.Context()
-		check(t, first.AddSession(ctx, Session{ID: "s", Holder: Holder{Project: "p", Kind: AgentSession}, Body: "{}", Messages: "[]", Sealed: []byte{0, 1}}))
-		equal(t, must(second.CountWaiting(ctx)), 1)
-		old := must(first.TakeSession(ctx, "s", "http://first"))
-		_, err := second.TakeSession(ctx, "s", "http://second")
+		check(t, first.Sessions.Add(ctx, Session{ID: "s", Holder: Holder{Project: "p", Kind: AgentSession}, Body: "{}", Messages: "[]", Sealed: []byte{0, 1}}))
+		equal(t, must(second.Sessions.CountWaiting(ctx)), 1)
+		old := must(first.Sessions.Take(ctx, "s", "http://first"))
+		_, err := second.Sessions.Take(ctx, "s", "http://second")
 		equal(t, err, ErrNotFound)
-		equal(t, must(second.Holder(ctx, "s", false)), Holder{"p", AgentSession, first.Node(), "http://first"})
+		equal(t, must(second.Sessions.Holder(ctx, "s", false)), Holder{"p", AgentSession, first.Node(), "http://first"})
 
 		// The first is taken for dead, and then wants to write.
-		equal(t, must(second.ReleaseSession(ctx, old, old)), true)
-		equal(t, must(second.ReleaseSession(ctx, old, old)), false)
-		now := must(second.TakeSession(ctx, "s", "http://second"))
+		equal(t, must(second.Sessions.Release(ctx, old, old)), true)
+		equal(t, must(second.Sessions.Release(ctx, old, old)), false)
+		now := must(second.Sessions.Take(ctx, "s", "http://second"))
 		equal(t, string(now.Sealed), "\x00\x01")
 		old.Wrote, old.Sealed = "1 write", nil
-		equal(t, first.SaveSession(ctx, old), ErrTaken)
+		equal(t, first.Sessions.Save(ctx, old), ErrTaken)
 
 		// The second writes just before it is taken for dead.
-		seen := must(first.Session(ctx, "s"))
+		seen := must(first.Sessions.Get(ctx, "s"))
 		now.Wrote, now.Sealed, now.Messages = "1 write", nil, ""
-		check(t, second.SaveSession(ctx, now))
+		check(t, second.Sessions.Save(ctx, now))
 		for _, seen.Live = range []bool{true, false} {
-			equal(t, must(first.ReleaseSession(ctx, seen, seen)), false)
+			equal(t, must(first.Sessions.Release(ctx, seen, seen)), false)
 		}
-		seen = must(first.Session(ctx, "s"))
-		equal(t, fmt.Sprint(seen.Messages, seen.Sealed == nil, must(first.SessionsOf(ctx, second.Node())), must(first.CountLive(ctx, "p"))), "[]true [s] 1")
-		equal(t, must(first.ReleaseSession(ctx, seen, seen)), false)
+		seen = must(first.Sessions.Get(ctx, "s"))
+		equal(t, fmt.Sprint(seen.Messages, seen.Sealed == nil, must(first.Sessions.HeldBy(ctx, second.Node())), must(first.Sessions.CountLive(ctx, "p"))), "[]true [s] 1")
+		equal(t, must(first.Sessions.Release(ctx, seen, seen)), false)
 		seen.Live = false
-		equal(t, must(first.ReleaseSession(ctx, Session{ID: "s", Turn: seen.Turn, Wrote: seen.Wrote, Body: "an older one"}, seen)), false)
-		equal(t, must(first.ReleaseSession(ctx, seen, seen)), true)
-		_, err = first.TakeSession(ctx, "s", "")
+		equal(t, must(first.Sessions.Release(ctx, Session{ID: "s", Turn: seen.Turn, Wrote: seen.Wrote, Body: "an older one"}, seen)), false)
+		equal(t, must(first.Sessions.Release(ctx, seen, seen)), true)
+		_, err = first.Sessions.Take(ctx, "s", "")
 		equal(t, err, ErrNotFound)
 
-		some, total, err := first.Sessions(ctx, "p", AgentSession, 5, 0)
+		some, total, err := first.Sessions.List(ctx, "p", AgentSession, 5, 0)
 		equal(t, fmt.Sprint(some[0].Live, total, err), "false 1 <nil>")
-		check(t, first.PruneRuns(ctx, -time.Minute, 9))
-		_, err = first.Session(ctx, "s")
+		check(t, first.Runs.Prune(ctx, -time.Minute, 9))
+		_, err = first.Sessions.Get(ctx, "s")
 		equal(t, err, ErrNotFound)
 	})
 }

@@ -17,13 +17,17 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
+// Profiles holds the cookies and local storage that runs can start from. Each profile is a file, and one that a server has
+// shown to a caller also has a row with its ProfileInfo.
+type Profiles struct{ store *Store }
+
 var profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+-]{0,59}$`)
 
-func (s *Store) profiles(project string) Tree {
-	return s.files.under("profiles/" + words.Digest(project))
+func (p Profiles) tree(project string) Tree {
+	return p.store.files.under("profiles/" + words.Digest(project))
 }
 
-// profileFile returns a profile's among its project's. Names that differ in letter case are one, as they are on some disks.
+// profileFile returns the name of a profile's file. Letter case is ignored, since some disks ignore it.
 func profileFile(name string) (string, error) {
 	if !profileName.MatchString(name) {
 		return "", fmt.Errorf("%q is no name for a profile: use up to 60 letters, digits and _.@+-, with a letter or digit first", name)
@@ -31,13 +35,13 @@ func profileFile(name string) (string, error) {
 	return strings.ToLower(name) + ".json", nil
 }
 
-// Profile returns a profile's state, and whether it exists.
-func (s *Store) Profile(project, name string) (profile.State, bool, error) {
+// State returns a profile's state, and whether it exists.
+func (p Profiles) State(project, name string) (profile.State, bool, error) {
 	file, err := profileFile(name)
 	if err != nil {
 		return profile.State{}, false, err
 	}
-	content, err := read(s.profiles(project), file)
+	content, err := read(p.tree(project), file)
 	var state profile.State
 	if errors.Is(err, fs.ErrNotExist) {
 		return state, false, nil
@@ -50,13 +54,13 @@ func (s *Store) Profile(project, name string) (profile.State, bool, error) {
 	return state, true, nil
 }
 
-// withProfile calls do with a profile's file, which no one else changes meanwhile.
-func (s *Store) withProfile(ctx context.Context, project, name string, do func(file string) error) error {
+// withLock calls do with a profile's file, while it holds the profile's lock.
+func (p Profiles) withLock(ctx context.Context, project, name string, do func(file string) error) error {
 	file, err := profileFile(name)
 	if err != nil {
 		return err
 	}
-	unlock, err := s.Lock(ctx, "profile-"+words.Digest(project, file))
+	unlock, err := p.store.Lock(ctx, "profile-"+words.Digest(project, file))
 	if err != nil {
 		return err
 	}
@@ -64,22 +68,22 @@ func (s *Store) withProfile(ctx context.Context, project, name string, do func(f
 	return do(file)
 }
 
-// UpdateProfile applies to a profile what a session has changed. It creates the profile if need be, unless that existed
-// when the session began: then it has been deleted.
-func (s *Store) UpdateProfile(ctx context.Context, project, name string, existed bool, before, after profile.State) error {
-	return s.withProfile(ctx, project, name, func(file string) error {
-		now, exists, err := s.Profile(project, name)
+// Update merges into a profile what a session has changed between before and after. A missing profile is created, unless
+// it existed when the session began: then someone has deleted it since.
+func (p Profiles) Update(ctx context.Context, project, name string, existed bool, before, after profile.State) error {
+	return p.withLock(ctx, project, name, func(file string) error {
+		now, exists, err := p.State(project, name)
 		content := now.Merge(before, after).Bytes()
 		if err != nil || existed && !exists || exists && bytes.Equal(content, now.Bytes()) {
 			return err
 		}
-		return s.profiles(project).Write(file, bytes.NewReader(content))
+		return p.tree(project).Write(file, bytes.NewReader(content))
 	})
 }
 
-// Profiles returns the names of a project's profiles, sorted.
-func (s *Store) Profiles(project string) ([]string, error) {
-	files, err := s.profiles(project).Files("")
+// Names returns the names of a project's profiles, sorted.
+func (p Profiles) Names(project string) ([]string, error) {
+	files, err := p.tree(project).Files("")
 	names := []string{}
 	for _, file := range files {
 		if name, ok := strings.CutSuffix(file.Name, ".json"); ok {
@@ -89,12 +93,12 @@ func (s *Store) Profiles(project string) ([]string, error) {
 	return names, err
 }
 
-// RemoveProfile deletes a profile.
-func (s *Store) RemoveProfile(ctx context.Context, project, name string) error {
-	return s.withProfile(ctx, project, name, func(file string) error {
-		err := change(ctx, s.db, "remove_profile", project, strings.ToLower(name))
+// Remove deletes a profile.
+func (p Profiles) Remove(ctx context.Context, project, name string) error {
+	return p.withLock(ctx, project, name, func(file string) error {
+		err := change(ctx, p.store.db, "remove_profile", project, strings.ToLower(name))
 		if err == nil {
-			err = s.profiles(project).Remove(file)
+			err = p.tree(project).Remove(file)
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("there is no profile %q", name)
@@ -103,22 +107,23 @@ func (s *Store) RemoveProfile(ctx context.Context, project, name string) error {
 	})
 }
 
-// ProfileInfo is how an API knows a profile.
+// ProfileInfo describes a profile to a server's callers.
 type ProfileInfo struct {
-	ID, File               string // File is its name for the other methods
+	ID, File               string // File is the name that State, Update and Remove take
 	Name, UserID           string
 	Created, Updated, Used int64
 }
 
-// PutProfile records a profile, or its new name and user. With no File it is a new one, with no cookies.
-func (s *Store) PutProfile(ctx context.Context, project string, info ProfileInfo) (ProfileInfo, error) {
+// Put saves a profile's description. If that has no File, a new profile with no cookies is created.
+func (p Profiles) Put(ctx context.Context, project string, info ProfileInfo) (ProfileInfo, error) {
 	info.Updated = time.Now().UnixMilli()
-	info.ID, info.Created = cmp.Or(info.ID, uuid.NewString()), cmp.Or(info.Created, info.Updated)
+	info.ID = cmp.Or(info.ID, uuid.NewString())
+	info.Created = cmp.Or(info.Created, info.Updated)
 	fresh := info.File == ""
 	info.File = cmp.Or(info.File, info.ID)
-	err := change(ctx, s.db, "put_profile", info.ID, project, info.File, info.Name, info.UserID, info.Created, info.Updated, info.Used)
+	err := change(ctx, p.store.db, "put_profile", info.ID, project, info.File, info.Name, info.UserID, info.Created, info.Updated, info.Used)
 	if err == nil && fresh {
-		err = s.UpdateProfile(ctx, project, info.File, false, profile.State{}, profile.State{})
+		err = p.Update(ctx, project, info.File, false, profile.State{}, profile.State{})
 	}
 	return info, err
 }
@@ -127,34 +132,34 @@ func profileFields(p *ProfileInfo) []any {
 	return []any{&p.ID, &p.File, &p.Name, &p.UserID, &p.Created, &p.Updated, &p.Used}
 }
 
-// ProfileInfos returns a project's profiles, newest first. Those that the command has made get their IDs here.
-func (s *Store) ProfileInfos(ctx context.Context, project string) ([]ProfileInfo, error) {
-	files, err := s.Profiles(project)
+// List returns a project's profiles, newest first. Those that the command has made get their IDs here.
+func (p Profiles) List(ctx context.Context, project string) ([]ProfileInfo, error) {
+	files, err := p.Names(project)
 	if err != nil {
 		return nil, err
 	}
-	known, err := collect(ctx, s.db, profileFields, "profiles", project, "")
+	known, err := collect(ctx, p.store.db, profileFields, "profiles", project, "")
 	listed := map[string]bool{}
 	for _, info := range known {
 		listed[info.File] = true
 	}
 	for _, file := range files {
 		if err == nil && !listed[file] {
-			_, err = s.PutProfile(ctx, project, ProfileInfo{File: file, Name: file})
+			_, err = p.Put(ctx, project, ProfileInfo{File: file, Name: file})
 		}
 	}
 	if err != nil || len(files) == len(known) {
 		return known, err
 	}
-	return collect(ctx, s.db, profileFields, "profiles", project, "")
+	return collect(ctx, p.store.db, profileFields, "profiles", project, "")
 }
 
-// ProfileByID returns one of a project's, or ErrNotFound.
-func (s *Store) ProfileByID(ctx context.Context, project, id string) (ProfileInfo, error) {
-	return only(collect(ctx, s.db, profileFields, "profiles", project, cmp.Or(id, "none")))
+// ByID returns one of a project's profiles, or ErrNotFound.
+func (p Profiles) ByID(ctx context.Context, project, id string) (ProfileInfo, error) {
+	return only(collect(ctx, p.store.db, profileFields, "profiles", project, cmp.Or(id, "none")))
 }
 
-// UseProfile notes that a session has started with a profile.
-func (s *Store) UseProfile(ctx context.Context, id string) error {
-	return change(ctx, s.db, "use_profile", time.Now().UnixMilli(), id)
+// MarkUsed notes that a session has started with a profile.
+func (p Profiles) MarkUsed(ctx context.Context, id string) error {
+	return change(ctx, p.store.db, "use_profile", time.Now().UnixMilli(), id)
 }

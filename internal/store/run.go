@@ -1,23 +1,17 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"maps"
 	"time"
 
 	"github.com/google/uuid"
 )
 
-// The files that a run may leave.
-const (
-	Screenshot = "failure.png"
-	Recording  = "recording.mp4"
-)
+// Runs is the table of run records, with the files that runs leave. Workspace.BeginRun adds to it.
+type Runs struct{ store *Store }
 
 // Run is the record of a run that is under way.
 type Run struct {
@@ -26,9 +20,10 @@ type Run struct {
 	store *Store
 }
 
-// Step is one thing that a run did. Names stand in it for values and secrets.
+// Step is one thing that a run did. Its texts have the names of values and secrets in their place.
 type Step struct {
-	Do         string `json:"do"`
+	Do string `json:"do"`
+	// Outcome is HIT, REPAIRED, HEALED, MISS (a model decided, or a reply did not serve), SKIPPED or FAILED.
 	Outcome    string `json:"outcome"`
 	Reason     string `json:"reason,omitempty"`
 	Write      bool   `json:"write,omitempty"`
@@ -41,20 +36,20 @@ type Outcome struct {
 	Status                    string // running, ok or failed
 	Cache, Error              string
 	InputTokens, OutputTokens int
-	Cost                      *float64
+	Cost                      *float64 // in dollars; nil if the model's price is unknown
 	Steps                     []Step
-	HasFiles                  bool // it may have left some
-	Stopped                   bool // it failed because its caller gave it up
+	HasFiles                  bool // it may have left a recording or a screenshot
+	Stopped                   bool // it failed because its caller cancelled it
 }
 
-// Record is a run as it is kept.
+// Record is a stored run.
 type Record struct {
 	ID, Workspace, Script string
 	Outcome
-	Started, Ended int64
+	Started, Ended int64 // in Unix milliseconds
 }
 
-// BeginRun records the start of a run of the script with this name, for an API's session. Either may be "".
+// BeginRun records the start of a run. It takes the script's name and the ID of the server's session; either may be "".
 func (w *Workspace) BeginRun(ctx context.Context, script, session string) (*Run, error) {
 	s := w.store
 	run := &Run{store: s, ID: uuid.NewString()}
@@ -63,15 +58,15 @@ func (w *Workspace) BeginRun(ctx context.Context, script, session string) (*Run,
 		err = s.db.jot(ctx, "begin_run", run.ID, w.id, script, time.Now().UnixMilli(), s.node.id, session)
 	}
 	if err != nil {
-		if s.Shared() { // It may have been recorded, with the answer lost.
-			s.noteEnding(run.ID, ending{Outcome{Status: "failed", Error: "the run did not begin"}, time.Now()}, err)
+		if s.Shared() { // The row may exist, with only the database's answer lost.
+			s.node.endLater(run.ID, ending{Outcome{Status: "failed", Error: "the run did not begin"}, time.Now()})
 		}
 		return nil, fmt.Errorf("record the run: %w", err)
 	}
 	return run, nil
 }
 
-// Journal records that a write is about to be sent, and returns once that, and so the run's start, is on disk.
+// Journal records that a write is about to be sent. When it returns, that and the run's start are on disk.
 func (r *Run) Journal(ctx context.Context, step string) error {
 	if err := change(ctx, r.store.db, "journal", r.ID, step, time.Now().UnixMilli()); err != nil {
 		return fmt.Errorf("journal the write: %w", err)
@@ -79,108 +74,81 @@ func (r *Run) Journal(ctx context.Context, step string) error {
 	return nil
 }
 
-// End records the run's outcome. If that fails, Sweep and Close try again.
+// End records the run's outcome. If that fails, Store.Sweep and Store.Close try again.
 func (r *Run) End(ctx context.Context, outcome Outcome) error {
-	return r.store.endRun(ctx, r.ID, ending{outcome, time.Now()})
+	return r.store.Runs.end(ctx, r.ID, ending{outcome, time.Now()})
 }
 
+// ending is a run's outcome with its time.
 type ending struct {
 	Outcome
 	at time.Time
 }
 
-func (s *Store) endRun(ctx context.Context, id string, end ending) error {
+func (r Runs) end(ctx context.Context, id string, end ending) error {
 	steps, _ := json.Marshal(append([]Step{}, end.Steps...)) // Texts and numbers always encode.
-	err := s.db.jot(ctx, "end_run", end.Status, end.Cache, end.Error, string(steps), end.InputTokens, end.OutputTokens, end.Cost,
+	err := r.store.db.jot(ctx, "end_run", end.Status, end.Cache, end.Error, string(steps), end.InputTokens, end.OutputTokens, end.Cost,
 		end.HasFiles, end.Stopped, end.at.UnixMilli(), id)
 	if err == nil && end.Status == "ok" && end.Cache == "MISS" {
-		err = s.db.jot(ctx, "note_learning", id)
+		err = r.store.db.jot(ctx, "note_learning", id)
 	}
-	if s.noteEnding(id, end, err); err != nil {
+	if err != nil {
+		r.store.node.endLater(id, end)
 		return fmt.Errorf("record the run's end: %w", err)
+	}
+	r.store.node.mu.Lock()
+	defer r.store.node.mu.Unlock()
+	delete(r.store.node.unsaved, id)
+	return nil
+}
+
+// endLater keeps a run's ending for retryEndings.
+func (n *node) endLater(id string, end ending) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.unsaved[id] = end
+}
+
+// retryEndings records the ends of runs that could not be recorded when they ended.
+func (r Runs) retryEndings(ctx context.Context) error {
+	r.store.node.mu.Lock()
+	unsaved := maps.Clone(r.store.node.unsaved)
+	r.store.node.mu.Unlock()
+	for id, end := range unsaved {
+		if err := r.end(ctx, id, end); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// noteEnding keeps one for another try, unless it has been saved.
-func (s *Store) noteEnding(id string, end ending, failure error) {
-	s.node.mu.Lock()
-	defer s.node.mu.Unlock()
-	if delete(s.node.unsaved, id); failure != nil {
-		s.node.unsaved[id] = end
+// endLost marks a dead node's run as failed, with an error that names the writes in its journal.
+func (r Runs) endLost(ctx context.Context, node, id string) error {
+	writes, err := collect(ctx, r.store.db, column[string], "writes_of_run", id)
+	if err != nil {
+		return err
 	}
+	return change(ctx, r.store.db, "end_lost_run", DescribeInterruption(node, DescribeWrites(writes)), time.Now().UnixMilli(), id)
 }
 
-// RunFiles returns those that a run or a lent browser has left.
-func (s *Store) RunFiles(id string) Tree { return s.files.under("runs/" + id) }
-
-// RunFile returns where on this machine one of them is made. KeepRunFile must follow.
-func (s *Store) RunFile(id, name string) string {
-	if s.Shared() {
-		return filepath.Join(s.copies(), id, name)
+// Latest returns a project's latest runs, newest first. A workspace's name and a prefix of the ID narrow them, unless "".
+func (r Runs) Latest(ctx context.Context, project, workspace, idPrefix string, limit int) ([]Record, error) {
+	if !r.store.Shared() { // There may be no server to end the runs of dead processes.
+		_, _ = r.store.Sweep(ctx) // A full disk must not keep the records from being read.
 	}
-	return filepath.Join(s.folder, "runs", id, name)
+	fields := func(r *Record) []any {
+		return []any{
+			&r.ID, &r.Workspace, &r.Script, &r.Status, &r.Cache, &r.Error, (*steps)(&r.Steps),
+			&r.InputTokens, &r.OutputTokens, &r.Cost, &r.HasFiles, &r.Started, &r.Ended,
+		}
+	}
+	return collect(ctx, r.store.db, fields, "runs", project, workspace, idPrefix, limit)
 }
 
-// KeepRunFile adds to a run's files the one that has been made at RunFile.
-func (s *Store) KeepRunFile(id, name string) error {
-	if !s.Shared() {
-		return nil
-	}
-	return copyFile(Folder(s.copies()), id+"/"+name, s.RunFiles(id), name)
-}
-
-// Runs returns a project's latest runs, newest first. A workspace's name or the start of an ID, unless "", narrows them.
-func (s *Store) Runs(ctx context.Context, project, workspace, id string, most int) ([]Record, error) {
-	if !s.Shared() { // There may be no server to do it.
-		_, _ = s.Sweep(ctx) // A full disk is not to keep the records from being read.
-	}
-	return collect(ctx, s.db, func(r *Record) []any {
-		return []any{&r.ID, &r.Workspace, &r.Script, &r.Status, &r.Cache, &r.Error, (*steps)(&r.Steps), &r.InputTokens, &r.OutputTokens, &r.Cost, &r.HasFiles, &r.Started, &r.Ended}
-	}, "runs", project, workspace, id, most)
-}
-
+// steps scans a column of JSON.
 type steps []Step
 
 func (s *steps) Scan(column any) error { return json.Unmarshal(fmt.Append(nil, column), s) }
-
-// PruneRuns deletes, with their files, the runs and the sessions that are older than an age, and those beyond the most.
-func (s *Store) PruneRuns(ctx context.Context, age time.Duration, most int) error {
-	for _, query := range []string{"prune_runs", "prune_sessions"} {
-		owners, err := collect(ctx, s.db, ownerFields, query, time.Now().Add(-age).UnixMilli(), most)
-		if err = errors.Join(err, s.removeRunFiles(owners)); err != nil {
-			return fmt.Errorf("prune old runs: %w", err)
-		}
-	}
-	return errors.Join(s.pruneCopies(), s.pruneBatches(ctx, age))
-}
-
-// owner is a run or a session.
-type owner struct {
-	id       string
-	hasFiles bool
-}
-
-func ownerFields(o *owner) []any { return []any{&o.id, &o.hasFiles} }
-
-func (s *Store) removeRunFiles(owners []owner) (err error) {
-	for _, each := range owners {
-		if each.hasFiles || !s.Shared() { // A killed run may have left pictures in a folder, and asking a bucket takes long.
-			err = cmp.Or(err, s.RunFiles(each.id).removeAll())
-		}
-	}
-	return err
-}
-
-func (s *Store) pruneCopies() (err error) {
-	all, _ := os.ReadDir(s.copies()) // There may be none.
-	for _, each := range all {
-		if info, gone := each.Info(); gone == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			err = cmp.Or(err, os.RemoveAll(filepath.Join(s.copies(), each.Name())))
-		}
-	}
-	return err
-}
 
 // Hits counts the successful reruns of each of the workspace's scripts, by name.
 func (w *Workspace) Hits(ctx context.Context) (map[string]int, error) {

@@ -59,3 +59,8 @@ func (s *Store) keptKey(ctx context.Context) (string, error) {
 	key := rand.Text() + rand.Text()
 	return key, s.files.Write(clusterKeyFile, strings.NewReader(key))
 }
+
+// SigningKey returns the key with which a server signs URLs. It is made on first use.
+func (s *Store) SigningKey(ctx context.Context) (string, error) {
+	return value[string](ctx, s.db, "signing_key", rand.Text()+rand.Text())
+}

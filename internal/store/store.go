@@ -15,7 +15,7 @@ import (
 // DefaultProject owns what is done with no other project's key.
 const DefaultProject = "default"
 
-// What a store's errors may wrap.
+// A store's errors may wrap these.
 var (
 	ErrNotFound   = errors.New("not found") // a project has nothing with some ID
 	ErrLost       = errors.New("the database cannot be reached")
@@ -30,7 +30,7 @@ func Failed(err error) bool {
 
 // Place says where a store is.
 type Place struct {
-	// Folder has everything, unless the URLs are set. Then it has only what is of this machine alone.
+	// Folder holds everything, unless the URLs are set. Then it holds only what belongs to this machine, such as batches.
 	Folder                string
 	DatabaseURL, FilesURL string
 	Getenv                func(name string) string // for the bucket's keys
@@ -38,25 +38,40 @@ type Place struct {
 
 // Store is an open Place. It is safe for concurrent use.
 type Store struct {
-	Entries *Entries
+	Entries  *Entries
+	Keys     Keys
+	Profiles Profiles
+	Runs     Runs
+	Sessions Sessions
 
 	folder string
 	db     *database
-	reader *database // for long queries, which are not to keep runs waiting
+	reader *database // for long queries, so that they do not keep runs waiting
 	files  Tree
 	locks  locks
 	node   *node
 }
 
+// newStore returns a store that has no database yet.
+func newStore(folder string) *Store {
+	s := &Store{folder: folder, node: newNode()}
+	s.Keys = Keys{s}
+	s.Profiles = Profiles{s}
+	s.Runs = Runs{s}
+	s.Sessions = Sessions{s}
+	return s
+}
+
 // Open creates the store if need be, and brings its database up to date. The caller must Close it.
-func Open(ctx context.Context, place Place) (s *Store, err error) {
+func Open(ctx context.Context, place Place) (*Store, error) {
 	if (place.DatabaseURL == "") != (place.FilesURL == "") {
 		return nil, errors.New("set both ROTE_DATABASE_URL and ROTE_FILES_URL, or neither")
 	}
-	s = &Store{node: newNode()}
-	if s.folder, err = filepath.Abs(place.Folder); err == nil {
-		err = os.MkdirAll(s.folder, 0o700)
+	folder, err := filepath.Abs(place.Folder)
+	if err == nil {
+		err = os.MkdirAll(folder, 0o700)
 	}
+	s := newStore(folder)
 	if err == nil && place.DatabaseURL != "" {
 		return s, s.openShared(ctx, place)
 	}
@@ -73,7 +88,9 @@ func Open(ctx context.Context, place Place) (s *Store, err error) {
 }
 
 func (s *Store) openFolder(ctx context.Context) (err error) {
-	s.Entries, s.files, s.locks = &Entries{folder: s.folder}, Folder(s.folder), fileLocks(filepath.Join(s.folder, "locks"))
+	s.Entries = &Entries{folder: s.folder}
+	s.files = Folder(s.folder)
+	s.locks = fileLocks(filepath.Join(s.folder, "locks"))
 	// Full synchronisation, because the journal must survive a power cut that the site's order survives.
 	s.db, err = openSQLite(ctx, s.folder, "rote", 1, "busy_timeout(30000)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)")
 	if err == nil { // It connects on first use.
@@ -90,14 +107,16 @@ func (s *Store) openShared(ctx context.Context, place Place) error {
 	if s.db, s.locks, err = openPostgres(ctx, place.DatabaseURL); err != nil {
 		return fmt.Errorf("ROTE_DATABASE_URL: %w", err)
 	}
-	s.Entries, s.files, s.reader = &Entries{shared: s.db}, files, s.db
+	s.Entries = &Entries{shared: s.db}
+	s.files = files
+	s.reader = s.db
 	if err := files.create(ctx); err != nil {
 		return errors.Join(fmt.Errorf("ROTE_FILES_URL: %w", err), s.Close())
 	}
 	return nil
 }
 
-// copies is where this machine has files of the bucket's, for a day.
+// copies is the folder in which this machine keeps copies of the bucket's files, for a day.
 func (s *Store) copies() string { return filepath.Join(s.folder, "copies") }
 
 // Shared reports whether the store is one that several machines can use.

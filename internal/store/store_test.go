@@ -65,8 +65,8 @@ func TestAnOlderDataFolderIsMigrated(t *testing.T) {
 		INSERT INTO sessions VALUES ('s', 'default', 'agent', 1, '{}', '[]', 1)`))
 	check(t, db.Close())
 	s := open(t, Place{Folder: folder})
-	equal(t, fmt.Sprint(must(s.Sweep(ctx)), must(s.SessionsOf(ctx, "gone"))), "[gone] [s]")
-	equal(t, fmt.Sprint(must(s.Tallies(ctx, DefaultProject, time.UnixMilli(1000), time.Second))), "[{0 ok HIT false 1 800 50 0} {1 failed  false 1 0 50 0}]")
+	equal(t, fmt.Sprint(must(s.Sweep(ctx)), must(s.Sessions.HeldBy(ctx, "gone"))), "[gone] [s]")
+	equal(t, fmt.Sprint(must(s.Runs.Tallies(ctx, DefaultProject, time.UnixMilli(1000), time.Second))), "[{0 ok HIT false 1 800 50 0} {1 failed  false 1 0 50 0}]")
 }
 
 func TestABadPlaceIsRefusedWithoutItsPassword(t *testing.T) {
@@ -115,19 +115,19 @@ func TestWorkspacesAndKeysBelongToProjects(t *testing.T) {
 		write(t, must(s.Workspace(ctx, "shop", "a\x00b'; --")), "a/b")
 		save(t, w, "pass", "learned")
 		run := must(w.BeginRun(ctx, script, ""))
-		write(t, s.RunFiles(run.ID), Screenshot)
+		write(t, s.Runs.Files(run.ID), Screenshot)
 		check(t, run.End(ctx, Outcome{Status: "failed", HasFiles: true}))
 		equal(t, must(w.Size()), 10)
 		check(t, w.Delete(ctx))
 		equal(t, names(s.files, "workspaces")+names(s.files, "runs"), "")
 
-		key := must(s.AddKey(ctx, "shop"))
-		equal(t, must(s.ProjectOf(ctx, key)), "shop")
-		id := must(s.Keys(ctx))[0].ID
-		check(t, s.RemoveKey(ctx, id))
-		_, err = s.ProjectOf(ctx, key)
+		key := must(s.Keys.Add(ctx, "shop"))
+		equal(t, must(s.Keys.ProjectOf(ctx, key)), "shop")
+		id := must(s.Keys.List(ctx))[0].ID
+		check(t, s.Keys.Remove(ctx, id))
+		_, err = s.Keys.ProjectOf(ctx, key)
 		equal(t, err, ErrNoKey)
-		equal(t, s.RemoveKey(ctx, id), ErrNoKey)
+		equal(t, s.Keys.Remove(ctx, id), ErrNoKey)
 		equal(t, must(s.SigningKey(ctx)), must(open(t, place).SigningKey(ctx)))
 	})
 }
@@ -181,19 +181,19 @@ func TestProfiles(t *testing.T) {
 	both(t, func(t *testing.T, place Place) {
 		s, ctx := open(t, place), t.Context()
 		signedIn := must(profile.Parse([]byte(`{"format":1,"cookies":[{"name":"id","value":"7","domain":"shop.test","path":"/"}]}`)))
-		check(t, s.UpdateProfile(ctx, "shop", "Ada", false, profile.State{}, signedIn))
+		check(t, s.Profiles.Update(ctx, "shop", "Ada", false, profile.State{}, signedIn))
 		state, exists, err := open(t, place).Profile("shop", "ada")
 		equal(t, fmt.Sprint(len(state.Cookies), exists, err), "1 true <nil>")
-		info := must(s.ProfileInfos(ctx, "shop"))[0]
+		info := must(s.Profiles.List(ctx, "shop"))[0]
 		info.UserID = "u1"
-		must(s.PutProfile(ctx, "shop", info))
-		must(s.PutProfile(ctx, "shop", ProfileInfo{File: "ada", UserID: "a rival"}))
-		check(t, s.UseProfile(ctx, info.ID))
-		info = must(s.ProfileByID(ctx, "shop", info.ID))
-		equal(t, fmt.Sprint(info.UserID, info.Used > 0, len(must(s.ProfileInfos(ctx, "other")))), "u1true 0")
-		check(t, s.RemoveProfile(ctx, "shop", "ada"))
-		check(t, s.UpdateProfile(ctx, "shop", "ada", true, profile.State{}, signedIn))
-		refused(t, s.RemoveProfile(ctx, "shop", "ada"), "there is no profile")
+		must(s.Profiles.Put(ctx, "shop", info))
+		must(s.Profiles.Put(ctx, "shop", ProfileInfo{File: "ada", UserID: "a rival"}))
+		check(t, s.Profiles.MarkUsed(ctx, info.ID))
+		info = must(s.Profiles.ByID(ctx, "shop", info.ID))
+		equal(t, fmt.Sprint(info.UserID, info.Used > 0, len(must(s.Profiles.List(ctx, "other")))), "u1true 0")
+		check(t, s.Profiles.Remove(ctx, "shop", "ada"))
+		check(t, s.Profiles.Update(ctx, "shop", "ada", true, profile.State{}, signedIn))
+		refused(t, s.Profiles.Remove(ctx, "shop", "ada"), "there is no profile")
 	})
 }
 
@@ -250,7 +250,7 @@ func TestAFullDiskIsNamedAndLeavesTheScript(t *testing.T) {
 	}
 	equal(t, string(must(w.Read(script))), "old")
 	must(s.db.Exec("PRAGMA max_page_count = 100000"))
-	equal(t, must(s.Runs(t.Context(), DefaultProject, "", "", 1))[0].Status, "failed")
+	equal(t, must(s.Runs.Latest(t.Context(), DefaultProject, "", "", 1))[0].Status, "failed")
 }
 
 func TestARestartOfPostgreSQLIsWaitedForAndItsLossIsNamed(t *testing.T) {

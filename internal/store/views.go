@@ -10,37 +10,37 @@ import (
 	"time"
 )
 
-// RunFilter narrows a project's runs. A zero field does not.
+// RunFilter narrows a project's runs. A zero field matches every run.
 type RunFilter struct {
 	Status, Cache, WorkspaceID, Script string
 	Text                               string // the start of the ID, or a part of the error
-	Before                             int64  // a RunView's Place
+	Before                             int64  // only runs that are older than the RunView with this Place
 }
 
-// RunView is a run's record, with what leads from it to others.
+// RunView is a run's record, with the IDs that the dashboard links to.
 type RunView struct {
 	Record
 	WorkspaceID, Session string
-	Place                int64
+	Place                int64 // in the order of all runs, for paging
 }
 
 func runViewFields(r *RunView) []any {
 	return []any{&r.ID, &r.Workspace, &r.Script, &r.Status, &r.Cache, &r.Error, &r.InputTokens, &r.OutputTokens, &r.Cost, &r.Started, &r.Ended, &r.WorkspaceID, &r.Place}
 }
 
-// FindRuns returns the newest that pass a filter, without their steps.
-func (s *Store) FindRuns(ctx context.Context, project string, f RunFilter, most int) ([]RunView, error) {
-	return collect(ctx, s.reader, runViewFields, "view_runs", project, cmp.Or(f.Before, math.MaxInt64), f.Status, f.Cache, f.WorkspaceID, f.Script, f.Text, most)
+// Find returns a project's newest runs that pass a filter, without their steps.
+func (r Runs) Find(ctx context.Context, project string, f RunFilter, most int) ([]RunView, error) {
+	return collect(ctx, r.store.reader, runViewFields, "view_runs", project, cmp.Or(f.Before, math.MaxInt64), f.Status, f.Cache, f.WorkspaceID, f.Script, f.Text, most)
 }
 
-// Run returns one of a project's, or ErrNotFound.
-func (s *Store) Run(ctx context.Context, project, id string) (RunView, error) {
+// Get returns one of a project's runs, or ErrNotFound.
+func (r Runs) Get(ctx context.Context, project, id string) (RunView, error) {
 	fields := func(r *RunView) []any { return append(runViewFields(r), (*steps)(&r.Steps), &r.HasFiles, &r.Session) }
-	return only(collect(ctx, s.reader, fields, "view_run", project, id))
+	return only(collect(ctx, r.store.reader, fields, "view_run", project, id))
 }
 
-// Tally adds up the runs of one period that ended alike. What is saved is by how much they stayed below the agent's
-// last run of their template before them.
+// Tally adds up the runs of one period that ended alike. A run's savings are the time, tokens and dollars by which it stayed
+// below the last run in which the agent learned the same template.
 type Tally struct {
 	Period                     int
 	Status, Cache              string
@@ -49,9 +49,9 @@ type Tally struct {
 	SavedUSD                   float64
 }
 
-// Tallies returns those of a project's runs since a time, in periods of some length.
-func (s *Store) Tallies(ctx context.Context, project string, since time.Time, period time.Duration) ([]Tally, error) {
-	return collect(ctx, s.reader, func(t *Tally) []any {
+// Tallies adds up a project's runs since a time, in periods of the given length.
+func (r Runs) Tallies(ctx context.Context, project string, since time.Time, period time.Duration) ([]Tally, error) {
+	return collect(ctx, r.store.reader, func(t *Tally) []any {
 		return []any{&t.Period, &t.Status, &t.Cache, &t.Stopped, &t.Runs, &t.SavedMS, &t.SavedTokens, &t.SavedUSD}
 	}, "view_tallies", project, since.UnixMilli(), period.Milliseconds())
 }
@@ -65,7 +65,7 @@ type ScriptView struct {
 	LastGood, LastFailed int64 // when those runs began, or 0
 }
 
-// Scripts returns those of all of a project's workspaces, the last changed first.
+// Scripts returns the scripts of all of a project's workspaces, the last changed first.
 func (s *Store) Scripts(ctx context.Context, project string) ([]ScriptView, error) {
 	scripts, err := collect(ctx, s.reader, func(v *ScriptView) []any {
 		return []any{&v.WorkspaceID, &v.Workspace, &v.Name, &v.Number, &v.Content, &v.Reason, &v.Created, &v.Setbacks.Count, (*milliseconds)(&v.Setbacks.Last)}
@@ -93,7 +93,8 @@ func (s *Store) Scripts(ctx context.Context, project string) ([]ScriptView, erro
 		case each.status == "failed":
 			script.LastFailed = max(script.LastFailed, each.last)
 		case each.status == "ok":
-			if script.LastGood = max(script.LastGood, each.last); each.cache == "HIT" {
+			script.LastGood = max(script.LastGood, each.last)
+			if each.cache == "HIT" {
 				script.Hits = each.runs
 			}
 		}
@@ -126,10 +127,10 @@ func (e *Entries) Search(ctx context.Context, project, method, text string, most
 	return found, err
 }
 
-// EntrySums are of all of a project's entries.
+// EntrySums are totals over all of a project's entries.
 type EntrySums struct{ Entries, Hits, SavedTokens int64 }
 
-// Sums returns a project's.
+// Sums adds up a project's entries.
 func (e *Entries) Sums(ctx context.Context, project string) (sums EntrySums, err error) {
 	e.flush()
 	err = e.with(ctx, func(ctx context.Context, db *database) error {

@@ -103,7 +103,7 @@ func (w *Workspace) Rename(ctx context.Context, name string) error {
 
 // Delete removes the workspace with its files, versions and runs.
 func (w *Workspace) Delete(ctx context.Context) error {
-	runs, err := collect(ctx, w.store.db, ownerFields, "workspace_runs", w.id)
+	runs, err := collect(ctx, w.store.db, fileOwnerFields, "workspace_runs", w.id)
 	if err == nil {
 		err = change(ctx, w.store.db, "remove_workspace", w.id)
 	}
@@ -114,7 +114,7 @@ func (w *Workspace) Delete(ctx context.Context) error {
 	for _, path := range batches {
 		err = errors.Join(err, os.RemoveAll(path))
 	}
-	return errors.Join(err, w.removeAll(), w.store.removeRunFiles(runs))
+	return errors.Join(err, w.removeAll(), w.store.Runs.removeFiles(runs))
 }
 
 // Read returns a file's content.

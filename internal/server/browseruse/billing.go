@@ -32,6 +32,6 @@ func (a *API) account(c caller, _ *struct{}) (*reply[Account], error) {
 		TracingDisabled: true, Plan: Plan{Name: "self-hosted"},
 	}
 	var err error
-	account.ActiveSessions, err = a.store.CountLive(c, c.project)
+	account.ActiveSessions, err = a.store.Sessions.CountLive(c, c.project)
 	return answer(account, err)
 }

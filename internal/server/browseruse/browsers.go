@@ -137,7 +137,7 @@ func (a *API) endLoan(l *loan) {
 		if view.Status, view.FinishedAt, view.Recorded = stopped, new(now()), recorded; err != nil {
 			view.Warnings = append(slices.Clip(view.Warnings), err.Error())
 		}
-		if err := a.store.SaveSession(context.WithoutCancel(ctx), store.Session{ID: view.ID, Turn: l.turn, Body: string(schema.Encode(view))}); err != nil {
+		if err := a.store.Sessions.Save(context.WithoutCancel(ctx), store.Session{ID: view.ID, Turn: l.turn, Body: string(schema.Encode(view))}); err != nil {
 			a.Watch.Log.Error("save the browser", "session", view.ID, "error", err)
 		}
 		<-a.Slots
@@ -181,7 +181,7 @@ func (a *API) listBrowsers(c caller, in *struct {
 	Metadata []string `query:"metadata,explode" doc:"key or key=value; all must hold"`
 	Agent    string   `query:"agentSessionId" doc:"A task's browser is not lent, so this finds none"`
 }) (*reply[Page[Browser]], error) {
-	stored, _, err := a.store.Sessions(c, c.project, store.BrowserSession, math.MaxInt32, 0)
+	stored, _, err := a.store.Sessions.List(c, c.project, store.BrowserSession, math.MaxInt32, 0)
 	var all []Browser
 	for _, each := range stored {
 		var view Browser
@@ -221,7 +221,7 @@ func (a *API) listDownloads(c caller, in *Listing) (*reply[FileList], error) {
 			return nil, err
 		}
 	}
-	files, err := a.store.RunFiles(in.ID).Files(engine.DownloadsFolder)
+	files, err := a.store.Runs.Files(in.ID).Files(engine.DownloadsFolder)
 	return answer(a.listOf(c, *in, files, grant{Run: in.ID}), err)
 }
 
@@ -233,7 +233,7 @@ func (a *API) cdp(w http.ResponseWriter, r *http.Request) error {
 	}
 	l := a.loan(id)
 	if l == nil {
-		holder, err := a.store.Holder(r.Context(), id, false)
+		holder, err := a.store.Sessions.Holder(r.Context(), id, false)
 		if errors.Is(err, store.ErrNotFound) || httpapi.Forwarded(r) {
 			return errUnknown
 		} else if err == nil && a.Forward(w, r, id, holder) != nil {

@@ -48,7 +48,7 @@ func (a *API) passOn(w http.ResponseWriter, r *http.Request, project string, bod
 	asks, start := r.Method == http.MethodGet, time.Now()
 	var hold *time.Time
 	for pause := 5 * time.Millisecond; id != "" && !a.holds(id); pause = min(pause*3/2, 250*time.Millisecond) {
-		holder, err := a.store.Holder(r.Context(), id, false)
+		holder, err := a.store.Sessions.Holder(r.Context(), id, false)
 		if errors.Is(err, store.ErrNotFound) || err == nil && holder.Project != project {
 			return false, nil
 		} else if err != nil {
@@ -104,7 +104,7 @@ var errOutOfReach = refuse(http.StatusServiceUnavailable, "%v; try again", httpa
 func (a *API) holdOf(r *http.Request, id string) *time.Time {
 	var k kept
 	if strings.HasSuffix(r.URL.Path, id) {
-		if stored, err := a.store.Session(r.Context(), id); err == nil {
+		if stored, err := a.store.Sessions.Get(r.Context(), id); err == nil {
 			k, _ = keptOf(stored) // The route meets the same errors.
 		}
 	}

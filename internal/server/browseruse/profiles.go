@@ -44,7 +44,7 @@ func (a *API) profileOf(c caller, info store.ProfileInfo) Profile {
 	if info.Used > 0 {
 		p.LastUsedAt = new(timeOf(info.Used))
 	}
-	state, _, _ := a.store.Profile(c.project, info.File) // A session that uses a damaged one says so.
+	state, _, _ := a.store.Profiles.State(c.project, info.File) // A session that uses a damaged one says so.
 	for _, cookie := range state.Cookies {
 		p.CookieDomains = append(p.CookieDomains, strings.TrimPrefix(cookie.Domain, "."))
 	}
@@ -54,7 +54,7 @@ func (a *API) profileOf(c caller, info store.ProfileInfo) Profile {
 }
 
 func (a *API) profile(c caller, id string) (store.ProfileInfo, error) {
-	info, err := a.store.ProfileByID(c, c.project, id)
+	info, err := a.store.Profiles.ByID(c, c.project, id)
 	if err != nil {
 		err = fmt.Errorf("the profile: %w", err)
 	}
@@ -70,13 +70,13 @@ func (a *API) useProfile(c caller, id *string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return info.File, a.store.UseProfile(c, info.ID)
+	return info.File, a.store.Profiles.MarkUsed(c, info.ID)
 }
 
 func (a *API) createProfile(c caller, in *struct {
 	Body ProfileRequest `required:"false"`
 }) (*reply[Profile], error) {
-	info, err := a.store.PutProfile(c, c.project, store.ProfileInfo{Name: valueOf(in.Body.Name), UserID: valueOf(in.Body.UserID)})
+	info, err := a.store.Profiles.Put(c, c.project, store.ProfileInfo{Name: valueOf(in.Body.Name), UserID: valueOf(in.Body.UserID)})
 	return answer(a.profileOf(c, info), err)
 }
 
@@ -84,7 +84,7 @@ func (a *API) listProfiles(c caller, in *struct {
 	Paging
 	Query string `query:"query" doc:"A part of the name or of the userId"`
 }) (*reply[Page[Profile]], error) {
-	infos, err := a.store.ProfileInfos(c, c.project)
+	infos, err := a.store.Profiles.List(c, c.project)
 	found := pageOf(slices.DeleteFunc(infos, func(info store.ProfileInfo) bool {
 		return !strings.Contains(strings.ToLower(info.Name+"\n"+info.UserID), strings.ToLower(in.Query))
 	}), in.Paging)
@@ -114,7 +114,7 @@ func (a *API) updateProfile(c caller, in *struct {
 	if in.Body.UserID != nil {
 		info.UserID = *in.Body.UserID
 	}
-	info, err = a.store.PutProfile(c, c.project, info)
+	info, err = a.store.Profiles.Put(c, c.project, info)
 	return answer(a.profileOf(c, info), err)
 }
 
@@ -123,5 +123,5 @@ func (a *API) deleteProfile(c caller, in *ByID) (*struct{}, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, a.store.RemoveProfile(c, c.project, info.File)
+	return nil, a.store.Profiles.Remove(c, c.project, info.File)
 }

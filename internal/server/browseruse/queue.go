@@ -31,7 +31,7 @@ func (a *API) start(ctx context.Context) (err error) {
 func (a *API) queueDepth() float64 {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	count, err := a.store.CountWaiting(ctx)
+	count, err := a.store.Sessions.CountWaiting(ctx)
 	if err != nil {
 		return math.NaN()
 	}
@@ -45,7 +45,7 @@ func (a *API) seal(id string, requests ...RunRequest) []byte {
 
 // add records a new session. If that fails it may be on record all the same, and must not then be run.
 func (a *API) add(ctx context.Context, stored store.Session) error {
-	err := a.store.AddSession(context.WithoutCancel(ctx), stored)
+	err := a.store.Sessions.Add(context.WithoutCancel(ctx), stored)
 	if errors.Is(err, store.ErrLost) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
@@ -59,7 +59,7 @@ func (a *API) enqueue(c caller, s *session) error {
 	if a.isDraining() {
 		return errDraining
 	}
-	if count, err := a.store.CountWaiting(c); err != nil {
+	if count, err := a.store.Sessions.CountWaiting(c); err != nil {
 		return err
 	} else if count >= a.Queue {
 		return refuse(http.StatusTooManyRequests, "the queue is full, with %d tasks waiting; wait, or raise ROTE_MAX_QUEUE", count)
@@ -94,7 +94,7 @@ func (a *API) adopt(ctx context.Context, id string, slot bool) (done <-chan stru
 		return nil
 	}
 	ctx = context.WithoutCancel(ctx)
-	stored, err := a.store.TakeSession(ctx, id, a.Address)
+	stored, err := a.store.Sessions.Take(ctx, id, a.Address)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}

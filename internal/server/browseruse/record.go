@@ -12,7 +12,7 @@ import (
 func (s *session) record(withMessages bool) store.Session {
 	stored := store.Session{
 		ID: s.id, Holder: s.api.Holder(s.project, store.AgentSession), Turn: s.turn, Live: !s.ended, Body: string(schema.Encode(s.kept)),
-		Wrote: store.Writes(s.writes), Sealed: s.sealed,
+		Wrote: store.DescribeWrites(s.writes), Sealed: s.sealed,
 	}
 	if withMessages {
 		stored.Messages = string(schema.Encode(s.messages))
@@ -25,7 +25,7 @@ func (s *session) save(withMessages bool) error {
 	if s.lost {
 		return store.ErrTaken
 	}
-	err := s.api.store.SaveSession(context.Background(), s.record(withMessages || s.unsaved != nil))
+	err := s.api.store.Sessions.Save(context.Background(), s.record(withMessages || s.unsaved != nil))
 	if errors.Is(err, store.ErrTaken) {
 		s.lose()
 	} else if err != nil && s.unsaved == nil {

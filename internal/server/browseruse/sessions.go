@@ -65,7 +65,7 @@ func (a *API) find(c caller, id string) (*session, store.Session, error) {
 
 // stored returns the record of one of the caller's sessions or browsers.
 func (a *API) stored(c caller, kind, id string) (store.Session, error) {
-	stored, err := a.store.Session(c, id)
+	stored, err := a.store.Sessions.Get(c, id)
 	if err == nil && (stored.Project != c.project || stored.Kind != kind) {
 		return store.Session{}, store.ErrNotFound
 	}
@@ -225,7 +225,7 @@ func (a *API) listSessions(c caller, in *Paging) (*reply[SessionList], error) {
 	for _, s := range a.live() {
 		live[s.id] = s
 	}
-	stored, total, err := a.store.Sessions(c, c.project, store.AgentSession, in.size(), in.skip())
+	stored, total, err := a.store.Sessions.List(c, c.project, store.AgentSession, in.size(), in.skip())
 	list := SessionList{Sessions: []Session{}, Total: total, Page: in.Number, PageSize: in.size()}
 	for _, each := range stored {
 		k, failure := keptOf(each)
@@ -283,5 +283,5 @@ func (a *API) deleteSession(c caller, in *ByID) (*struct{}, error) {
 	if err := a.halt(c, in.ID, true); err != nil {
 		return nil, err
 	}
-	return nil, a.store.RemoveSession(c, in.ID)
+	return nil, a.store.Sessions.Remove(c, in.ID)
 }

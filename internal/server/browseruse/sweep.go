@@ -76,7 +76,7 @@ func (a *API) removeRefused(ctx context.Context) error {
 	refused := slices.Clone(a.refused)
 	a.mu.Unlock()
 	for _, id := range refused {
-		if err := a.store.RemoveSession(ctx, id); err != nil {
+		if err := a.store.Sessions.Remove(ctx, id); err != nil {
 			return err
 		}
 	}
@@ -92,7 +92,7 @@ func (s *sweeper) reconcile(ctx context.Context) error {
 	s.mu.Lock()
 	loans := maps.Clone(s.loans)
 	s.mu.Unlock()
-	recorded, err := s.store.SessionsOf(ctx, s.store.Node())
+	recorded, err := s.store.Sessions.HeldBy(ctx, s.store.Node())
 	if err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func (s *sweeper) mend(ctx context.Context) error {
 	if s.queue != nil {
 		return s.queue.Mend(ctx)
 	}
-	waiting, err := s.store.SessionsOf(ctx, "")
+	waiting, err := s.store.Sessions.HeldBy(ctx, "")
 	for _, id := range waiting {
 		s.offer(ctx, id, true)
 	}
@@ -129,7 +129,7 @@ func (s *sweeper) mend(ctx context.Context) error {
 }
 
 func (a *API) releaseAll(ctx context.Context, node string) error {
-	ids, err := a.store.SessionsOf(ctx, node)
+	ids, err := a.store.Sessions.HeldBy(ctx, node)
 	for _, id := range ids {
 		err = errors.Join(err, a.release(ctx, id, node))
 	}
@@ -138,7 +138,7 @@ func (a *API) releaseAll(ctx context.Context, node string) error {
 
 // release takes a session from a node that no longer has it. Its task is run again if that is safe, and else it ends.
 func (a *API) release(ctx context.Context, id, node string) error {
-	stored, err := a.store.Session(ctx, id)
+	stored, err := a.store.Sessions.Get(ctx, id)
 	if errors.Is(err, store.ErrNotFound) || err == nil && (stored.Node != node || !stored.Live) {
 		return nil
 	} else if err != nil {
@@ -153,7 +153,7 @@ func (a *API) release(ctx context.Context, id, node string) error {
 	}
 	outcome, run := s.interrupt(stored), s.kept.RunID
 	next := store.Session{Live: outcome == "rerun", Body: string(schema.Encode(s.kept)), Messages: string(schema.Encode(s.messages))}
-	if released, err := a.store.ReleaseSession(ctx, stored, next); !released || outcome == "" {
+	if released, err := a.store.Sessions.Release(ctx, stored, next); !released || outcome == "" {
 		return err
 	}
 	a.Watch.Interrupted.WithLabelValues(outcome).Inc()
@@ -166,7 +166,7 @@ func (a *API) release(ctx context.Context, id, node string) error {
 
 // interrupt says in a session that its node has ended. It returns what becomes of its task: rerun, error, or "" if it had none.
 func (s *session) interrupt(stored store.Session) (outcome string) {
-	k, why := &s.kept, store.Interrupted(stored.Node, stored.Wrote)
+	k, why := &s.kept, store.DescribeInterruption(stored.Node, stored.Wrote)
 	switch {
 	case k.Status == idle:
 		k.Status, k.UpdatedAt = stopped, now()
@@ -196,6 +196,6 @@ func (a *API) releaseBrowser(ctx context.Context, stored store.Session) error {
 	}
 	view.Status, view.FinishedAt = stopped, new(now())
 	view.Warnings = append(view.Warnings, "its server has ended, so its profile, downloads and recording may not have been saved")
-	_, err := a.store.ReleaseSession(ctx, stored, store.Session{Body: string(schema.Encode(view))})
+	_, err := a.store.Sessions.Release(ctx, stored, store.Session{Body: string(schema.Encode(view))})
 	return err
 }

@@ -77,7 +77,7 @@ func (a *API) download(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	folder, kind := a.store.RunFiles(g.Run), map[string]string{store.Recording: "video/mp4", store.Screenshot: "image/png"}[g.Name]
+	folder, kind := a.store.Runs.Files(g.Run), map[string]string{store.Recording: "video/mp4", store.Screenshot: "image/png"}[g.Name]
 	if g.Run == "" {
 		workspace, _, err := a.workspace(caller{Context: r.Context(), project: g.Project}, g.Workspace)
 		if err != nil {

@@ -131,7 +131,7 @@ func (d *dashboard) overviewWith(v visit, status int, form taskForm) (err error)
 	for i := range o.Span.periods {
 		o.Periods = append(o.Periods, period{Label: since.Add(time.Duration(i) * o.Span.period).Format(o.Span.layout)})
 	}
-	tallies, err := d.store.Tallies(v.Context(), v.project, since, o.Span.period)
+	tallies, err := d.store.Runs.Tallies(v.Context(), v.project, since, o.Span.period)
 	if err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func (d *dashboard) overviewWith(v visit, status int, form taskForm) (err error)
 		return err
 	}
 	if len(tallies)+len(scripts) == 0 {
-		older, err := d.store.FindRuns(v.Context(), v.project, store.RunFilter{}, 1)
+		older, err := d.store.Runs.Find(v.Context(), v.project, store.RunFilter{}, 1)
 		if o.Fresh = len(older) == 0; err != nil {
 			return err
 		}

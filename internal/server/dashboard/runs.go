@@ -91,7 +91,7 @@ func (d *dashboard) listRuns(v visit) (err error) {
 	}
 	filter.Before, _ = strconv.ParseInt(v.Form.Get("before"), 10, 64)
 	list := runList{Filtered: filter != store.RunFilter{}}
-	runs, err := d.store.FindRuns(v.Context(), v.project, filter, pageSize+1)
+	runs, err := d.store.Runs.Find(v.Context(), v.project, filter, pageSize+1)
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ type stepRow struct {
 }
 
 func (d *dashboard) showRun(v visit) error {
-	run, err := d.store.Run(v.Context(), v.project, v.PathValue("id"))
+	run, err := d.store.Runs.Get(v.Context(), v.project, v.PathValue("id"))
 	if err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func (d *dashboard) showRun(v visit) error {
 		page.Timeline = append(page.Timeline, stepRow{step, min(100*float64(step.AtMS)/whole, 99), max(100*float64(step.DurationMS)/whole, 1)})
 	}
 	if run.HasFiles {
-		files, err := d.store.RunFiles(run.ID).Files("")
+		files, err := d.store.Runs.Files(run.ID).Files("")
 		if err != nil {
 			return err
 		}
@@ -154,7 +154,7 @@ func (d *dashboard) showRun(v visit) error {
 
 // addSession adds what only a session keeps, and only of its last run.
 func (d *dashboard) addSession(v visit, page *runPage) error {
-	stored, err := d.store.Session(v.Context(), page.Session)
+	stored, err := d.store.Sessions.Get(v.Context(), page.Session)
 	if errors.Is(err, store.ErrNotFound) || err == nil && stored.Kind != store.AgentSession {
 		return nil
 	}
@@ -195,11 +195,11 @@ func (d *dashboard) runFile(v visit) error {
 	if !known {
 		return fs.ErrNotExist
 	}
-	run, err := d.store.Run(v.Context(), v.project, v.PathValue("id"))
+	run, err := d.store.Runs.Get(v.Context(), v.project, v.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	file, err := d.store.RunFiles(run.ID).Open(name)
+	file, err := d.store.Runs.Files(run.ID).Open(name)
 	if err != nil {
 		return err
 	}

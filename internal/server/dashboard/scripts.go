@@ -143,7 +143,7 @@ func (d *dashboard) showScriptWith(v visit, status int, form taskForm) error {
 	if err != nil || at < 0 {
 		return cmp.Or(err, errNoScript)
 	}
-	runs, err := d.store.FindRuns(v.Context(), v.project, store.RunFilter{WorkspaceID: s.Workspace.ID, Script: s.Name}, 5)
+	runs, err := d.store.Runs.Find(v.Context(), v.project, store.RunFilter{WorkspaceID: s.Workspace.ID, Script: s.Name}, 5)
 	if err != nil {
 		return err
 	}

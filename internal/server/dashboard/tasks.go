@@ -42,7 +42,7 @@ func formOf(v visit) taskForm {
 // complete adds what there is to choose from.
 func (d *dashboard) complete(v visit, form *taskForm) (err error) {
 	if form.Workspaces, err = d.workspaces(v); err == nil {
-		form.Profiles, err = d.store.ProfileInfos(v.Context(), v.project)
+		form.Profiles, err = d.store.Profiles.List(v.Context(), v.project)
 	}
 	return err
 }

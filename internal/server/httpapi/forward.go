@@ -85,7 +85,7 @@ func (s Server) whileHeld(ctx context.Context, id string, holder store.Holder, l
 		case <-ctx.Done():
 			return
 		}
-		if now, err := s.Engine.Store.Holder(ctx, id, true); err == nil && now.Node != holder.Node {
+		if now, err := s.Engine.Store.Sessions.Holder(ctx, id, true); err == nil && now.Node != holder.Node {
 			lost()
 		}
 	}

@@ -14,14 +14,14 @@ func (a *API) announce(ctx context.Context, s *session) error {
 	if !a.Engine.Store.Shared() {
 		return nil
 	}
-	return a.Engine.Store.AddSession(ctx, store.Session{ID: s.id, Holder: a.Holder(s.project, store.PageSession)})
+	return a.Engine.Store.Sessions.Add(ctx, store.Session{ID: s.id, Holder: a.Holder(s.project, store.PageSession)})
 }
 
 func (a *API) withdraw(s *session) {
 	if !a.Engine.Store.Shared() {
 		return
 	}
-	if err := a.Engine.Store.RemoveSession(context.Background(), s.id); err != nil {
+	if err := a.Engine.Store.Sessions.Remove(context.Background(), s.id); err != nil {
 		a.Watch.Log.Warn("remove the session", "session", s.id, "error", err)
 	}
 }
@@ -35,7 +35,7 @@ func (a *API) forward(w http.ResponseWriter, r *http.Request, id, project string
 	if here || !a.Engine.Store.Shared() || httpapi.Forwarded(r) {
 		return false, nil
 	}
-	holder, err := a.Engine.Store.Holder(r.Context(), id, true)
+	holder, err := a.Engine.Store.Sessions.Holder(r.Context(), id, true)
 	switch {
 	case err != nil && !errors.Is(err, store.ErrNotFound):
 		return false, err
