@@ -6,28 +6,23 @@ package rote
 
 import (
 	"context"
-	"io"
 	"iter"
 
 	"github.com/rote/rote/internal/engine"
 )
 
 // Options configure an Engine. An empty field takes its setting from the environment, and then its default.
-type Options struct {
-	Data    string // ROTE_DATA: the data folder
-	Model   string // ROTE_MODEL: openai/NAME, anthropic/NAME, google/NAME, ollama/NAME, local or none
-	Browser string // ROTE_BROWSER: a program or a CDP URL
-	Python  string // ROTE_PYTHON: a program
-
-	// Headed shows the browser's window.
-	Headed bool
-	// AllowUnjailed runs scripts on a system that cannot jail them. Without it, such a run fails.
-	AllowUnjailed bool
-	// Progress gets a line for each step and each warning, with secrets masked. Nil discards them.
-	Progress io.Writer
-	// Getenv looks up the settings that have no field here, such as API keys. Nil means os.Getenv.
-	Getenv func(name string) string
-}
+//
+//	Data           string     ROTE_DATA: the data folder
+//	Model          string     ROTE_MODEL: openai/NAME, anthropic/NAME, google/NAME, ollama/NAME, local or none
+//	Browser        string     ROTE_BROWSER: a program or a CDP URL
+//	Python         string     ROTE_PYTHON: a program
+//	Headed         bool       show the browser's window
+//	AllowUnjailed  bool       run scripts on a system that cannot jail them; without it, such a run fails
+//	Progress       io.Writer  gets a line for each step and each warning, with secrets masked; nil discards them
+//	Getenv         func(name string) string
+//	                          looks up the settings that have no field here, such as API keys; nil means os.Getenv
+type Options = engine.Options
 
 // Engine runs tasks and opens pages. It is safe for concurrent use, and starts Chromium, Python and a local model only
 // when they are needed.
@@ -37,7 +32,7 @@ type Engine struct {
 
 // Open opens the data folder, and creates it if need be. The caller must Close the engine.
 func Open(ctx context.Context, options Options) (*Engine, error) {
-	core, err := engine.Open(ctx, engine.Options(options))
+	core, err := engine.Open(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -50,15 +45,13 @@ func (e *Engine) Close() error {
 }
 
 // Check is the state of one part that Rote depends on.
-type Check struct {
-	Part   string // settings, data, python, jail, browser or model
-	State  string // ok, warn or fail
-	Detail string // what was found, and how to mend it
-}
+//
+//	Part    string  settings, data, python, jail, browser or model
+//	State   string  ok, warn or fail
+//	Detail  string  what was found, and how to mend it
+type Check = engine.Check
 
 // Diagnose tries each part that an Engine with these options would use. It asks a hosted model one short question.
 func Diagnose(ctx context.Context, options Options) iter.Seq[Check] {
-	return func(yield func(Check) bool) {
-		engine.Diagnose(ctx, engine.Options(options))(func(check engine.Check) bool { return yield(Check(check)) })
-	}
+	return engine.Diagnose(ctx, options)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/rote/rote/internal/action"
@@ -84,24 +85,22 @@ func (p *Page) call(instruction string, o ActionOptions) cache.Call {
 }
 
 // Action is one operation of one element.
-type Action struct {
-	Selector    string   `json:"selector"` // CSS, or XPath after "xpath="
-	Description string   `json:"description"`
-	Method      string   `json:"method"`    // click, fill, selectOptionFromDropdown and so on; "" is click
-	Arguments   []string `json:"arguments"` // with %name% for a variable
-	// Pick says how a taught element is known again: by "name", "position" or "judgement".
-	Pick string `json:"pick,omitempty"`
-}
+//
+//	Selector     string    CSS, or XPath after "xpath="
+//	Description  string    the element, in words
+//	Method       string    click, fill, selectOptionFromDropdown and so on; "" is click
+//	Arguments    []string  with %name% for a variable
+//	Pick         string    how a taught element is known again: by "name", "position" or "judgement"
+type Action = cache.Action
 
 // CacheReport says what the cache did for an action.
-type CacheReport struct {
-	Status      string `json:"status"` // HIT, MISS or DISABLED
-	Reason      string `json:"reason"`
-	Key         string `json:"key"`
-	TokensSaved int    `json:"tokensSaved"` // on a hit, what learning the entry cost
-	// NotSaved says why an action that was done left no entry.
-	NotSaved string `json:"notSaved,omitempty"`
-}
+//
+//	Status       string  HIT, MISS or DISABLED
+//	Reason       string  why, in words
+//	Key          string  of the action's entry
+//	TokensSaved  int     on a hit, what learning the entry cost
+//	NotSaved     string  why an action that was done left no entry
+type CacheReport = cache.Report
 
 // ActionResult is the outcome of an action. It is filled even when there is an error.
 type ActionResult struct {
@@ -125,7 +124,7 @@ func (p *Page) Act(ctx context.Context, instruction string, options ActionOption
 // Perform does an action by its selector, with no entry and no model. If this page has observed the action at its
 // present address, it is done to the element that was observed, or not at all.
 func (p *Page) Perform(ctx context.Context, stated Action, options ActionOptions) (ActionResult, error) {
-	return p.act("", options, func(act cache.Act) (cache.Acted, error) { return p.page.Perform(ctx, cache.Action(stated), act) })
+	return p.act("", options, func(act cache.Act) (cache.Acted, error) { return p.page.Perform(ctx, stated, act) })
 }
 
 func (p *Page) act(instruction string, o ActionOptions, do func(cache.Act) (cache.Acted, error)) (ActionResult, error) {
@@ -133,7 +132,7 @@ func (p *Page) act(instruction string, o ActionOptions, do func(cache.Act) (cach
 	if len(o.Teach) > 1 || o.TeachValue != nil {
 		return ActionResult{}, errors.New("an act is taught with one action")
 	} else if len(o.Teach) == 1 {
-		act.Teach = new(cache.Action(o.Teach[0]))
+		act.Teach = new(o.Teach[0])
 	}
 	if o.DismissDialog || o.DialogText != "" {
 		act.Answer = &action.Answer{Dismiss: o.DismissDialog, Text: o.DialogText}
@@ -147,11 +146,7 @@ func (p *Page) Observe(ctx context.Context, instruction string, options ActionOp
 	if options.TeachValue != nil {
 		return ActionResult{}, errors.New("an observation is taught with actions, not with a value")
 	}
-	var teach []cache.Action
-	for _, each := range options.Teach {
-		teach = append(teach, cache.Action(each))
-	}
-	observed, err := p.page.Observe(ctx, p.call(instruction, options), teach)
+	observed, err := p.page.Observe(ctx, p.call(instruction, options), options.Teach)
 	return ActionResult{}.with(observed.Outcome, observed.Actions, err)
 }
 
@@ -167,20 +162,19 @@ func (p *Page) Extract(ctx context.Context, instruction string, schema json.RawM
 	return ActionResult{Value: extracted.Value}.with(extracted.Outcome, nil, err)
 }
 
-func (r ActionResult) with(outcome cache.Outcome, actions []cache.Action, err error) (ActionResult, error) {
-	r.Cache, r.InputTokens, r.OutputTokens = CacheReport(outcome.Cache), outcome.Usage.InputTokens, outcome.Usage.OutputTokens
-	if actions != nil {
-		r.Actions = []Action{}
-	}
-	for _, each := range actions {
-		r.Actions = append(r.Actions, Action(each))
-	}
+// with completes a result from what every action gives.
+func (r ActionResult) with(outcome cache.Outcome, actions []Action, err error) (ActionResult, error) {
+	r.Actions = slices.Clone(actions)
+	r.Cache = outcome.Cache
+	r.InputTokens = outcome.Usage.InputTokens
+	r.OutputTokens = outcome.Usage.OutputTokens
 	if _, ok := errors.AsType[*action.Miss](err); ok {
 		err = miss{err}
 	}
 	return r, err
 }
 
+// miss makes an error match ErrMiss, and keeps its message.
 type miss struct{ error }
 
 func (miss) Is(target error) bool { return target == ErrMiss }

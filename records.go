@@ -30,15 +30,14 @@ type RunRecord struct {
 }
 
 // RunStep is one thing that a run did.
-type RunStep struct {
-	Do string `json:"do"`
-	// Outcome is HIT, REPAIRED, HEALED, MISS (a model decided, or a reply did not serve), SKIPPED or FAILED.
-	Outcome    string `json:"outcome"`
-	Reason     string `json:"reason,omitempty"`
-	Write      bool   `json:"write,omitempty"`
-	AtMS       int64  `json:"atMs"` // from the run's start
-	DurationMS int64  `json:"durationMs"`
-}
+//
+//	Do          string  the step, with names in place of values and secrets
+//	Outcome     string  HIT, REPAIRED, HEALED, MISS (a model decided, or a reply did not serve), SKIPPED or FAILED
+//	Reason      string  why, in words
+//	Write       bool    the step was a write
+//	AtMS        int64   when it began, from the run's start
+//	DurationMS  int64   how long it took
+type RunStep = store.Step
 
 // RunRecords returns at most so many runs, newest first: of one workspace, or with "" of all.
 func (e *Engine) RunRecords(ctx context.Context, workspace string, most int) ([]RunRecord, error) {
@@ -74,10 +73,7 @@ func (e *Engine) records(ctx context.Context, workspace, id string, most int) ([
 		record := RunRecord{
 			ID: r.ID, Workspace: r.Workspace, Script: r.Script, Status: r.Status, Cache: r.Cache, Error: r.Error, Started: time.UnixMilli(r.Started),
 			InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, LLMCostUSD: r.Cost, DurationMS: max(r.Ended-r.Started, 0),
-			Steps: []RunStep{}, Recording: file(store.Recording), Screenshot: file(store.Screenshot),
-		}
-		for _, step := range r.Steps {
-			record.Steps = append(record.Steps, RunStep(step))
+			Steps: append([]RunStep{}, r.Steps...), Recording: file(store.Recording), Screenshot: file(store.Screenshot),
 		}
 		records = append(records, record)
 	}

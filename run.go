@@ -3,7 +3,6 @@ package rote
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,90 +10,61 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/engine"
-	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
 )
 
 // RunOptions adjust one run. The zero value is usable.
-type RunOptions struct {
-	// Workspace holds the run's script and files. The default is "default".
-	Workspace string
-	// Cache forces the use of scripts on or off. Nil uses them if the task has brackets.
-	Cache *bool
-	// Schema is a JSON schema that the result must fit.
-	Schema json.RawMessage
-	// Secrets are values by name. No model sees them, and they are masked in all that the run returns.
-	Secrets map[string]string
-	// SecretDomains keeps secrets, by name, to some domains and their subdomains. Others may go anywhere.
-	SecretDomains map[string][]string
-	// Profile names the cookies and storage that the run starts with and leaves. It is created if need be.
-	Profile string
-	// Files are copied into the workspace, and can then be read and uploaded by their base names.
-	Files []string
+//
+//	Workspace      string               holds the run's script and files; the default is "default"
+//	Cache          *bool                forces the use of scripts on or off; nil uses them if the task has brackets
+//	Schema         json.RawMessage      a JSON schema that the result must fit
+//	Secrets        map[string]string    values by name, which no model sees and all output masks
+//	SecretDomains  map[string][]string  keeps secrets, by name, to some domains and their subdomains
+//	Profile        string               names the cookies and storage that the run uses and keeps; created if need be
+//	Files          []string             are copied into the workspace, to be read and uploaded by their base names
+//	NoHeal         bool                 return a script's output as it is: no model checks it or mends the script
+//	KeepBrowser    bool                 use the browser even where one request would give the same result
+//	Record         bool                 make a video of a run that uses the browser; needs ffmpeg
+//	MaxSteps       int                  bounds the agent; the default is 40
+//	MaxTime        time.Duration        bounds the agent; the default is 15 minutes
+//	MaxCostUSD     float64              stops the run from asking its model again; the default is 2; needs a known price
+type RunOptions = engine.RunOptions
 
-	// NoHeal returns a script's output as it is: no model checks it, and none mends the script.
-	NoHeal bool
-	// KeepBrowser uses the browser even where one request would give the same result.
-	KeepBrowser bool
-	// Record makes a video of a run that uses the browser. It needs ffmpeg.
-	Record bool
+// Result is the outcome of a run. It encodes to the JSON that the command prints with --json.
+//
+//	OK            bool             the run succeeded
+//	Output        json.RawMessage  what the script printed if that is JSON, and else that text as a JSON string
+//	Error         *string          why the run failed; nil if it did not
+//	Cache         string           HIT if a script ran, HEALED if a model had to mend it, MISS if the agent learned
+//	                               the task, and DISABLED if scripts were not in use
+//	Script        *string          the name of the task's script in the workspace; nil if it has none
+//	NotSaved      string           why a task that was learned or healed has no new script
+//	Healed        string           what was wrong with the script, and how it was mended
+//	Repairs       int              the steps that still worked, with no model, on a page whose structure had changed
+//	Warning       string           something that did not fail the run, such as a doubt that no judge could settle
+//	InputTokens   int              read by models
+//	OutputTokens  int              written by models
+//	LLMCostUSD    *float64         nil if the model's price is unknown
+//	DurationMS    int64            of the whole run
+//	RunID         string           names the run's record for Engine.RunRecord; "" if the run did not begin
+//	Recording     string           the path of the run's MP4, if it has one
+//	Screenshot    string           the path of a PNG of the page on which the run failed, if there is one
+type Result = engine.Result
 
-	// MaxSteps and MaxTime bound the agent: by default at 40 steps and 15 minutes.
-	MaxSteps int
-	MaxTime  time.Duration
-	// MaxCostUSD stops the run from asking its model again, by default at $2. It needs a model with a known price.
-	MaxCostUSD float64
-}
-
-// Result is the outcome of a run.
-type Result struct {
-	OK bool `json:"ok"`
-	// Output is a JSON value: what the script printed if that parses, and else that text as a string.
-	Output json.RawMessage `json:"output"`
-	// Error says why the run failed, and is nil if it did not.
-	Error *string `json:"error"`
-	// Cache is HIT if a script ran, HEALED if a model had to mend it, MISS if the agent learned the task, and DISABLED if
-	// scripts were not in use.
-	Cache string `json:"cache"`
-	// Script is the name of the task's script in the workspace, and nil if it has none.
-	Script *string `json:"script"`
-	// NotSaved says why a task that was learned or healed has no new script.
-	NotSaved string `json:"notSaved,omitempty"`
-	// Healed says what was wrong with the script, and how it was mended.
-	Healed string `json:"healed,omitempty"`
-	// Repairs counts the steps that held, with no model, on a page that is built otherwise than it was.
-	Repairs int `json:"repairs,omitempty"`
-	// Warning tells of something that did not fail the run, such as a doubt that no judge could settle.
-	Warning string `json:"warning,omitempty"`
-
-	InputTokens  int `json:"inputTokens"`
-	OutputTokens int `json:"outputTokens"`
-	// LLMCostUSD is nil if the model's price is unknown.
-	LLMCostUSD *float64 `json:"llmCostUsd"`
-	DurationMS int64    `json:"durationMs"`
-
-	// RunID names the run's record; see Engine.RunRecord. It is "" if the run did not begin.
-	RunID string `json:"runId,omitempty"`
-	// Recording and Screenshot are the paths of the run's MP4, and of a PNG of the page on which it failed.
-	Recording  string `json:"recording,omitempty"`
-	Screenshot string `json:"screenshot,omitempty"`
-}
-
-// ErrUnknownWrite matches the error of a run that has sent a write, and has had no word of whether it arrived.
+// ErrUnknownWrite matches the error of a run that has sent a write, and does not know whether it arrived.
 var ErrUnknownWrite = script.ErrUnknownWrite
 
 // Run reruns the task's script, or learns the task if it has none. The result is filled even when there is an error.
 func (e *Engine) Run(ctx context.Context, text string, options RunOptions) (Result, error) {
 	start := time.Now()
-	job, err := run.Parse(text, options.Cache)
-	if err != nil {
-		return refused(options, err)
+	request := e.request(options)
+	if err := request.SetTask(text); err != nil {
+		return engine.Outcome{}.Result(err, 0), err
 	}
-	job.Heal = !options.NoHeal
-	ran, err := e.core.RunTask(ctx, e.run(options), job)
-	return resultOf(ran, err, time.Since(start))
+	outcome, err := e.core.RunTask(ctx, request)
+	return outcome.Result(err, time.Since(start)), err
 }
 
 // Exec runs a script file with these values as its parameters. What a step written by hand learns is saved in the file.
@@ -102,36 +72,32 @@ func (e *Engine) Run(ctx context.Context, text string, options RunOptions) (Resu
 func (e *Engine) Exec(ctx context.Context, file string, values []string, options RunOptions) (Result, error) {
 	start := time.Now()
 	parsed, content, err := readScript(file)
-	if err == nil && parsed.Template != "" {
-		if wanted := strings.Count(parsed.Template, "@{{}}"); len(values) > wanted || len(values) < wanted-len(parsed.Blank) {
-			err = fmt.Errorf("%s takes a value for each @{{}} in %q, and was given %d", file, parsed.Template, len(values))
-		}
-	}
 	if err != nil {
 		return refused(options, err)
 	}
-	ran, err := e.core.RunScript(ctx, e.run(options), file, parsed, values, func(learned []byte) error {
+	if parsed.Template != "" {
+		most := strings.Count(parsed.Template, "@{{}}")
+		least := most - len(parsed.Blank)
+		if len(values) < least || len(values) > most {
+			return refused(options, fmt.Errorf("%s takes a value for each @{{}} in %q, and was given %d", file, parsed.Template, len(values)))
+		}
+	}
+	save := func(learned []byte) error {
 		if now, _ := os.ReadFile(file); !bytes.Equal(now, content) {
 			return errors.New("the file has changed meanwhile")
 		}
 		return store.Replace(file, learned)
-	})
-	return resultOf(ran, err, time.Since(start))
+	}
+	outcome, err := e.core.RunScript(ctx, e.request(options), file, parsed, values, save)
+	return outcome.Result(err, time.Since(start)), err
 }
 
-func (e *Engine) run(o RunOptions) engine.Run {
-	return engine.Run{
-		Project: store.DefaultProject, Workspace: o.Workspace, Model: e.core.Model, Schema: o.Schema, Secrets: o.Secrets, Files: o.Files,
-		SecretDomains: o.SecretDomains, Profile: o.Profile, Record: o.Record, KeepBrowser: o.KeepBrowser,
-		MaxSteps: o.MaxSteps, MaxTime: o.MaxTime, MaxCost: o.MaxCostUSD,
-	}
+func (e *Engine) request(options RunOptions) engine.Request {
+	return engine.Request{Project: store.DefaultProject, Model: e.core.Model, RunOptions: options}
 }
 
 // refused reports a run that did not begin.
 func refused(options RunOptions, err error) (Result, error) {
-	return resultOf(engine.Ran{}, secret.NewSet(options.Secrets).MaskError(err), 0)
-}
-
-func resultOf(ran engine.Ran, err error, took time.Duration) (Result, error) {
-	return Result(ran.Result(err, took)), err
+	err = secret.NewSet(options.Secrets).MaskError(err)
+	return engine.Outcome{}.Result(err, 0), err
 }

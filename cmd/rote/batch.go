@@ -15,7 +15,6 @@ import (
 
 	"github.com/rote/rote/internal/batch"
 	"github.com/rote/rote/internal/engine"
-	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -30,7 +29,7 @@ func batchCommand() *cobra.Command {
 			"rows' order. After an interruption the same command resumes, and repeats no row that wrote.",
 		Example: `  rote batch "Go to https://shop.example and return the price of @{{product}}" --input products.csv --output prices.csv`,
 		Args:    arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case format != "" && format != "jsonl" && format != "csv":
 				return fmt.Errorf("--format is %q; it must be jsonl or csv", format)
@@ -40,7 +39,7 @@ func batchCommand() *cobra.Command {
 				options.Output = ""
 			}
 			options.CSV = format == "csv" || format == "" && strings.EqualFold(filepath.Ext(options.Output), ".csv")
-			if options.Task, err = run.Parse(args[0], nil); err != nil {
+			if err := options.Request.SetTask(args[0]); err != nil {
 				return err
 			}
 			return runBatch(cmd, &shared, options)
@@ -72,10 +71,8 @@ func runBatch(cmd *cobra.Command, f *runFlags, options batch.Options) error {
 	if err != nil {
 		return err
 	}
-	options.Task.Heal, options.Run = !f.NoHeal, engine.Run{
-		Project: store.DefaultProject, Workspace: f.Workspace, Model: core.Model, Schema: f.Schema, Secrets: f.Secrets, Files: f.Files,
-		SecretDomains: f.SecretDomains, Profile: f.Profile, Record: f.Record, KeepBrowser: f.KeepBrowser,
-		MaxSteps: f.MaxSteps, MaxTime: f.MaxTime, MaxCost: f.MaxCostUSD,
-	}
+	options.Request.Project = store.DefaultProject
+	options.Request.Model = core.Model
+	options.Request.RunOptions = f.RunOptions
 	return errors.Join(batch.Run(cmd.Context(), core, options), core.Close())
 }

@@ -198,7 +198,7 @@ func TestANodeTakesOnlyWhatItHasRoomForAndAnyCanStopATask(t *testing.T) {
 		full.until(session, `"status":"stopped"`, `"output":14`)
 	}
 	for _, session := range []string{first, second, third} {
-		if stored, err := data.Session(t.Context(), path.Base(session)); err != nil || stored.Sealed != nil {
+		if stored, err := data.Sessions.Get(t.Context(), path.Base(session)); err != nil || stored.Sealed != nil {
 			t.Errorf("the secrets are not erased: %v", err)
 		}
 	}

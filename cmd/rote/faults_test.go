@@ -188,7 +188,7 @@ func (x *trial) judge(runs int) {
 		default:
 			t.Errorf("%s was written %d times, and ended as %s", value, x.received[value], last.body)
 		}
-		stored, err := data.Session(t.Context(), last.field("id"))
+		stored, err := data.Sessions.Get(t.Context(), last.field("id"))
 		if check(t, err); stored.Live || stored.Sealed != nil || (answer{body: stored.Body}).field("status") != last.field("status") {
 			t.Errorf("%s was seen as %s, and is stored as %+v", value, last.body, stored)
 		}
@@ -202,7 +202,7 @@ func (x *trial) judge(runs int) {
 
 	x.nodes[0].until("/api/v3/billing/account", `"activeSessionCount":0`)
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		records, err := data.Runs(t.Context(), store.DefaultProject, "", "", 10*runs)
+		records, err := data.Runs.Latest(t.Context(), store.DefaultProject, "", "", 10*runs)
 		if check(t, err); !slices.ContainsFunc(records, func(r store.Record) bool { return r.Status == "running" }) {
 			break
 		} else if time.Now().After(deadline) {

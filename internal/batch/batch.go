@@ -12,7 +12,6 @@ import (
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
-	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
 )
@@ -25,8 +24,8 @@ const (
 
 // Options describe a batch.
 type Options struct {
-	Task run.Task   // whose parameters name columns
-	Run  engine.Run // for each row; its MaxCost is for them all
+	// Request is run for each row. Its task's parameters name columns, and its MaxCostUSD is for all rows together.
+	Request engine.Request
 	// Input and Output are paths. "-" is standard input, and "" standard output.
 	Input, Output     string
 	CSV               bool // in place of JSON Lines
@@ -53,26 +52,26 @@ type batch struct {
 // Run returns an error if a row has failed, or not all have run. When the context ends, rows that have written run to
 // their end, and the others are left for a later run.
 func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
-	b := &batch{Options: options, engine: e, secrets: secret.NewSet(options.Run.Secrets), hosts: hosts{most: options.PerHost, busy: map[string]*host{}}}
-	b.Run.Budget = &llm.Budget{Most: cmp.Or(b.Run.MaxCost, engine.DefaultMaxCost)}
-	columns := columnsOf(b.Task.Task)
+	b := &batch{Options: options, engine: e, secrets: secret.NewSet(options.Request.Secrets), hosts: hosts{most: options.PerHost, busy: map[string]*host{}}}
+	b.Request.Budget = &llm.Budget{Most: cmp.Or(b.Request.MaxCostUSD, engine.DefaultMaxCost)}
+	columns := columnsOf(b.Request.Task)
 	switch {
 	case len(columns) == 0:
 		return errors.New("the task names no column; write one as @{{column}}")
 	case b.Parallel < 1 || b.Parallel > maxParallel || b.PerHost < 1:
 		return fmt.Errorf("--parallel must be from 1 to %d, and --per-host at least 1", maxParallel)
-	case !(b.Run.Budget.Most > 0):
+	case !(b.Request.Budget.Most > 0):
 		return errors.New("--max-cost cannot be negative")
 	}
 	if b.in, err = openInput(b.Input, columns); err != nil {
 		return b.secrets.MaskError(err)
 	}
 	defer b.in.file.Close()
-	workspace, err := e.Workspace(ctx, b.Run.Project, b.Run.Workspace)
+	workspace, err := e.Workspace(ctx, b.Request.Project, b.Request.Workspace)
 	if err != nil {
 		return err
 	}
-	b.Run.In = workspace
+	b.Request.OpenWorkspace = workspace
 	if b.kept, err = b.recall(ctx, workspace); err != nil {
 		return err
 	}
@@ -96,7 +95,7 @@ func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
 func (b *batch) finish(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	end := b.Meter.begin(b.kept.Rows, b.kept.Failed, b.in.total, b.Run.Budget)
+	end := b.Meter.begin(b.kept.Rows, b.kept.Failed, b.in.total, b.Request.Budget)
 	jobs, whole, ended, earlier := make(chan *job, lead*b.Parallel), true, b.kept.Finished(), b.kept.Rows
 	var unstarted, unwritten error
 	go func() {
@@ -142,7 +141,10 @@ func (b *batch) start(ctx context.Context, jobs chan<- *job) error {
 			}
 		}
 	}()
-	for run, alone, tries := b.Run, true, 0; ; {
+	request := b.Request
+	alone := true
+	tries := 0
+	for {
 		j, more := &job{done: make(chan struct{})}, false
 		select {
 		case j.row, more = <-rows:
@@ -156,20 +158,23 @@ func (b *batch) start(ctx context.Context, jobs chan<- *job) error {
 			return unread
 		}
 		places <- struct{}{}
-		if err := b.stop(b.Run.Budget.Check()); err != nil || ctx.Err() != nil {
+		if err := b.stop(b.Request.Budget.Check()); err != nil || ctx.Err() != nil {
 			return cmp.Or(err, errInterrupted)
 		}
 		jobs <- j
-		go func(run engine.Run) {
+		go func(request engine.Request) {
 			defer close(j.done)
-			b.do(ctx, j, run)
+			b.do(ctx, j, request)
 			<-places
-		}(run)
+		}(request)
 		if !alone {
 			continue
 		}
-		if <-j.done; j.began {
-			run.Files, alone, tries = nil, j.result.Script == nil, tries+1
+		<-j.done
+		if j.began {
+			request.Files = nil // They are in the workspace now.
+			alone = j.result.Script == nil
+			tries++
 		}
 		if alone && tries >= b.engine.Policy.Tries {
 			_ = b.stop(fmt.Errorf("no script can be saved, since learning has failed on %d rows", tries))

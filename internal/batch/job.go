@@ -29,9 +29,10 @@ type job struct {
 	wrote bool // or may have
 }
 
-func (b *batch) do(ctx context.Context, j *job, run engine.Run) {
-	fail := func(err error) { j.result = engine.Ran{}.Result(b.secrets.MaskError(err), 0) }
-	wanted, err := b.taskOf(j.row)
+func (b *batch) do(ctx context.Context, j *job, request engine.Request) {
+	fail := func(err error) { j.result = engine.Outcome{}.Result(b.secrets.MaskError(err), 0) }
+	var err error
+	request.Task, err = b.taskOf(j.row)
 	mark, marked := b.kept.Marks[j.number]
 	switch j.wrote = marked; {
 	case marked && json.Unmarshal(mark.Result, &j.result) == nil:
@@ -40,26 +41,26 @@ func (b *batch) do(ctx context.Context, j *job, run engine.Run) {
 	case err != nil:
 		fail(fmt.Errorf("line %d: %w", j.Line, err))
 	default:
-		b.run(ctx, j, run, wanted)
+		b.run(ctx, j, request)
 	}
 }
 
 // taskOf puts a row's values in the place of its columns' names. They are never read as a task's text.
-func (b *batch) taskOf(r row) (run.Task, error) {
-	wanted := b.Task
-	wanted.Params = make([]string, len(b.Task.Params))
-	for i, param := range b.Task.Params {
+func (b *batch) taskOf(r row) (template.Task, error) {
+	task := b.Request.Task
+	task.Params = make([]string, len(b.Request.Task.Params))
+	for i, param := range b.Request.Task.Params {
 		if place := placeOf(b.in.columns, param); place >= 0 {
-			wanted.Params[i] = r.Values[place]
+			task.Params[i] = r.Values[place]
 		}
 	}
-	if r.Fault == nil && len(strings.Join(wanted.Params, ""))+len(strings.Join(wanted.Parts, "")) > template.MaxBytes {
-		return wanted, fmt.Errorf("its values take the task past the limit of %d KiB", template.MaxBytes>>10)
+	if r.Fault == nil && len(strings.Join(task.Params, ""))+len(strings.Join(task.Parts, "")) > template.MaxBytes {
+		return task, fmt.Errorf("its values take the task past the limit of %d KiB", template.MaxBytes>>10)
 	}
-	return wanted, r.Fault
+	return task, r.Fault
 }
 
-func (b *batch) run(interruptible context.Context, j *job, run engine.Run, wanted run.Task) {
+func (b *batch) run(interruptible context.Context, j *job, request engine.Request) {
 	ctx, cancel := context.WithCancelCause(context.WithoutCancel(interruptible))
 	defer cancel(nil)
 	defer context.AfterFunc(interruptible, func() {
@@ -70,7 +71,7 @@ func (b *batch) run(interruptible context.Context, j *job, run engine.Run, wante
 		}
 	})()
 	mark := store.Mark{Digest: j.digest}
-	run.Writing = func(step string) error {
+	request.BeforeWrite = func(step string) error {
 		j.mu.Lock()
 		defer j.mu.Unlock()
 		if j.wrote || ctx.Err() != nil { // A page may still send when its run is over.
@@ -83,15 +84,16 @@ func (b *batch) run(interruptible context.Context, j *job, run engine.Run, wante
 		}
 		return err
 	}
-	run.Progress, run.Visit = func(text string) { b.Meter.say("row %d: %s", j.number, text) }, b.hosts.visitor()
+	request.OnProgress = func(text string) { b.Meter.say("row %d: %s", j.number, text) }
+	request.BeforeVisit = b.hosts.visitor()
 	start := time.Now()
-	ran, err := b.engine.RunTask(ctx, run, wanted)
-	_ = run.Visit(ctx, "")
+	outcome, err := b.engine.RunTask(ctx, request)
+	_ = request.BeforeVisit(ctx, "")
 
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.result, j.began = ran.Result(err, time.Since(start)), ran.ID != ""
-	reason := b.hopeless(ran, err)
+	j.result, j.began = outcome.Result(err, time.Since(start)), outcome.ID != ""
+	reason := b.hopeless(outcome, err)
 	_ = b.stop(reason)
 	j.left = err != nil && !j.wrote && (reason != nil || ctx.Err() != nil)
 	if cancel(nil); j.wrote {
@@ -101,17 +103,17 @@ func (b *batch) run(interruptible context.Context, j *job, run engine.Run, wante
 }
 
 // hopeless returns why no further row would fare better than this one, or nil.
-func (b *batch) hopeless(ran engine.Ran, err error) error {
+func (b *batch) hopeless(outcome engine.Outcome, err error) error {
 	_, unanswered := errors.AsType[*llm.Error](err)
 	switch {
-	case ran.ID == "":
+	case outcome.ID == "":
 		return err
-	case err != nil && b.Run.Budget.Check() != nil && (errors.Is(err, llm.ErrCostLimit) || ran.Usage.Calls > 0):
-		return b.Run.Budget.Check()
-	case ran.Cache != run.Miss:
-	case ran.NotSaved != nil:
-		return fmt.Errorf("no script can be saved: %w", ran.NotSaved)
-	case err != nil && (unanswered || b.Run.Model == nil):
+	case err != nil && b.Request.Budget.Check() != nil && (errors.Is(err, llm.ErrCostLimit) || outcome.Usage.Calls > 0):
+		return b.Request.Budget.Check()
+	case outcome.Cache != run.Miss:
+	case outcome.NotSaved != nil:
+		return fmt.Errorf("no script can be saved: %w", outcome.NotSaved)
+	case err != nil && (unanswered || b.Request.Model == nil):
 		return fmt.Errorf("no script can be saved: %w", err)
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 // recall opens what is kept of the batch. One that has written is known again by its first row or by its path alone, so
 // that neither moving its input nor editing it repeats a write.
 func (b *batch) recall(ctx context.Context, workspace *store.Workspace) (*store.Batch, error) {
-	task := words.Digest(b.Task.Name(), sheet.Fold(strings.Join(b.Task.Params, "\x00")), strings.ToLower(b.Run.Profile))
+	task := words.Digest(b.Request.Task.Name(), sheet.Fold(strings.Join(b.Request.Task.Params, "\x00")), strings.ToLower(b.Request.Profile))
 	own := store.BatchName{Task: task, First: b.in.first, Path: b.in.path}
 	names, err := workspace.Batches(own)
 	if err != nil {

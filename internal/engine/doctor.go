@@ -14,7 +14,11 @@ import (
 )
 
 // Check is the state of one part that Rote depends on.
-type Check struct{ Part, State, Detail string }
+type Check struct {
+	Part   string // settings, data, python, jail, browser or model
+	State  string // ok, warn or fail
+	Detail string // what was found, and how to mend it
+}
 
 // Diagnose tries each part that an Engine with these options would use. It asks a hosted model one short question.
 func Diagnose(ctx context.Context, options Options) iter.Seq[Check] {
@@ -40,7 +44,8 @@ func (e *Engine) checkData(ctx context.Context) []Check {
 		defer opened.Close()
 		_, err = opened.Workspace(ctx, store.DefaultProject, defaultWorkspace)
 	}
-	switch shared := e.place().DatabaseURL+e.place().FilesURL != ""; {
+	shared := e.place().DatabaseURL != "" || e.place().FilesURL != ""
+	switch {
 	case err != nil && shared:
 		return []Check{{"data", "fail", err.Error()}}
 	case err != nil:

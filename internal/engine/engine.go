@@ -1,5 +1,6 @@
-// Package engine owns what runs and pages share: the settings, the store, the model, the browser and Python. The Go API
-// and the server are two fronts of it.
+// Package engine owns what runs and pages share: the settings, the store, the model, the browser and Python.
+//
+// Every task goes through Engine.RunTask, whether it comes from the command, the Go API, a batch, MCP or the server.
 package engine
 
 import (
@@ -23,67 +24,71 @@ import (
 	"github.com/rote/rote/internal/store"
 )
 
-// Options are those of the Go API, where they are described.
-type Options struct {
-	Data, Model, Browser, Python string
-	Headed, AllowUnjailed        bool
-	Progress                     io.Writer
-	Getenv                       func(name string) string
-}
-
 // Engine is safe for concurrent use. It starts Chromium, Python and a local model only when they are needed.
 type Engine struct {
 	Store    *store.Store
 	Model    *llm.Model // nil for none
 	Policy   run.Policy
-	MaxFiles int64   // of a workspace, in bytes
-	Watcher  Watcher // or nil; it must be set before the engine is used
+	MaxFiles int64    // the most bytes that a workspace may hold
+	Observer Observer // may be nil; set it before the engine is used
 
 	options     Options
 	limits      sandbox.Limits
 	stepTimeout time.Duration
 	cache       cache.Settings
-	judge       *llm.Model // of results; nil for none
+	judge       *llm.Model // checks results; nil for none
 	ffmpeg      string
-	runsAge     time.Duration
-	runsMost    int
-	pruned      atomic.Int64 // when, in Unix seconds
-	proxy       *guard.Proxy // nil unless the engine is guarded
+	runsTTL     time.Duration
+	runsMax     int
+	lastPruned  atomic.Int64 // in Unix seconds
+	proxy       *guard.Proxy // nil unless Guard has been called
+	browsers    *browserPool
 
-	mu      sync.Mutex
-	browser *browser.Browser
-	python  *sandbox.Python
-	lent    map[*browser.Browser]bool // the browsers that pages have to themselves
-	closed  bool
+	pythonMu sync.Mutex
+	python   *sandbox.Python // nil until it is first needed
+	closed   bool
 
-	reporting sync.Mutex
+	progressMu sync.Mutex // keeps the lines on Options.Progress whole
 }
 
-// Watcher is told what an engine does, in the place of the Options' Progress.
-type Watcher interface {
-	Report(line string)
-	// Began is told of each run that has got a record, and Ended of what that record then says.
-	Began(id string, run Run, script string)
-	Ended(id string, run Run, outcome store.Outcome, took time.Duration)
+// Observer is told what an engine does. An engine that has one does not report to Options.Progress.
+type Observer interface {
+	Info(line string)
+	Warn(line string)
+	// RunBegan is called once a run has a record, and RunEnded once that record has its outcome.
+	RunBegan(id string, request Request, script string)
+	RunEnded(id string, request Request, outcome store.Outcome, took time.Duration)
 }
+
+var errClosed = errors.New("the engine is closed")
 
 // Open opens the data folder, and creates it if need be. The caller must Close the engine.
 func Open(ctx context.Context, options Options) (*Engine, error) {
-	e := &Engine{lent: map[*browser.Browser]bool{}}
-	err := e.configure(options)
-	if err == nil {
-		e.Model, err = provider.Open(e.modelConfig())
-	}
-	if e.judge = e.Model; err == nil && e.modelConfig().Judge().Choose() != e.modelConfig().Choose() {
-		e.judge, err = provider.Open(e.modelConfig().Judge())
-	}
-	if err == nil {
-		e.Store, err = store.Open(ctx, e.place())
-	}
-	if err != nil {
+	e := &Engine{}
+	if err := e.configure(options); err != nil {
 		return nil, err
 	}
+	if err := e.openModels(); err != nil {
+		return nil, err
+	}
+	var err error
+	if e.Store, err = store.Open(ctx, e.place()); err != nil {
+		return nil, err
+	}
+	e.browsers = newBrowserPool(e.browserOptions, e.Report)
 	return e, nil
+}
+
+func (e *Engine) openModels() (err error) {
+	config := e.modelConfig()
+	if e.Model, err = provider.Open(config); err != nil {
+		return err
+	}
+	e.judge = e.Model
+	if config.Judge().Choose() != config.Choose() {
+		e.judge, err = provider.Open(config.Judge())
+	}
+	return err
 }
 
 func (e *Engine) modelConfig() provider.Config {
@@ -93,14 +98,10 @@ func (e *Engine) modelConfig() provider.Config {
 
 // Close ends every program that the engine started. Runs that are under way fail.
 func (e *Engine) Close() error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.closed = true; e.browser != nil {
-		e.browser.Close()
-	}
-	for own := range e.lent {
-		own.Close()
-	}
+	e.pythonMu.Lock()
+	defer e.pythonMu.Unlock()
+	e.closed = true
+	e.browsers.close()
 	if e.python != nil {
 		e.python.Close()
 	}
@@ -119,15 +120,24 @@ func (e *Engine) Close() error {
 	return errors.Join(err, e.Store.Close())
 }
 
-// Report tells the operator of a step or a warning.
+// Report gives the operator a line of progress.
 func (e *Engine) Report(line string) {
-	if e.Watcher != nil {
-		e.Watcher.Report(line)
+	if e.Observer != nil {
+		e.Observer.Info(line)
 		return
 	}
-	e.reporting.Lock()
-	defer e.reporting.Unlock()
-	_, _ = fmt.Fprintln(e.options.Progress, line) // A run does not fail for want of its progress.
+	e.progressMu.Lock()
+	defer e.progressMu.Unlock()
+	_, _ = fmt.Fprintln(e.options.Progress, line) // A run does not fail because its progress cannot be shown.
+}
+
+// Warn gives the operator a warning.
+func (e *Engine) Warn(line string) {
+	if e.Observer != nil {
+		e.Observer.Warn(line)
+		return
+	}
+	e.Report("warning: " + line)
 }
 
 func (e *Engine) browserOptions() browser.Options {
@@ -138,7 +148,7 @@ func (e *Engine) browserOptions() browser.Options {
 	return options
 }
 
-// Guard sends all that browsers and scripts ask of the network through a guard. It must come before their first use.
+// Guard sends all network traffic of browsers and scripts through a guard. Call it before the first run or page.
 func (e *Engine) Guard(g guard.Guard) (err error) {
 	if e.browserOptions().IsRemote() {
 		return errors.New("ROTE_BROWSER is a CDP URL, and the addresses that such a browser reaches cannot be guarded; set it to a program")
@@ -150,76 +160,35 @@ func (e *Engine) Guard(g guard.Guard) (err error) {
 // Setting returns a setting from the environment.
 func (e *Engine) Setting(name string) string { return e.options.Getenv(name) }
 
-var errClosed = errors.New("the engine is closed")
-
-// session opens one in the shared browser. A browser that turns out to have ended is replaced first.
-func (e *Engine) session(ctx context.Context, window browser.Window, open opener) (session *browser.Session, err error) {
-	for range 2 {
-		var b *browser.Browser
-		if b, err = e.runningBrowser(ctx); err != nil {
-			break
-		}
-		if session, err = open(b, ctx, window); !errors.Is(err, browser.ErrGone) {
-			break
-		}
-		b.Close()
-	}
-	return session, err
-}
-
-type opener func(*browser.Browser, context.Context, browser.Window) (*browser.Session, error)
-
-func (e *Engine) warmSession(ctx context.Context, window browser.Window) (*browser.Session, error) {
-	return e.session(ctx, window, (*browser.Browser).WarmSession)
-}
-
-// runningBrowser starts the browser on first use, and again if it has died.
-func (e *Engine) runningBrowser(ctx context.Context) (*browser.Browser, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	switch {
-	case e.closed:
-		return nil, errClosed
-	case e.browser != nil && e.browser.Alive():
-		return e.browser, nil
-	case e.browser != nil:
-		e.browser.Close()
-	case e.browserOptions().Unsandboxed():
-		e.Report("note: Chromium runs without its own sandbox, since Rote runs as root")
-	}
-	var err error
-	e.browser, err = browser.Launch(ctx, e.browserOptions())
-	return e.browser, err
-}
-
-// Python finds Python on first use.
+// Python returns the interpreter that runs scripts. It is looked for on first use.
 func (e *Engine) Python(ctx context.Context) (*sandbox.Python, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	e.pythonMu.Lock()
+	defer e.pythonMu.Unlock()
 	if e.closed {
 		return nil, errClosed
-	} else if e.python != nil {
+	}
+	if e.python != nil {
 		return e.python, nil
 	}
 	python, err := sandbox.Find(ctx, e.options.Python)
-	if err == nil {
-		err = e.admit(python)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := e.admit(python); err != nil {
 		return nil, err
 	}
 	e.python = python
 	return python, nil
 }
 
-// admit refuses an interpreter that cannot be jailed, or else warns of it.
+// admit refuses an interpreter that cannot be jailed. With AllowUnjailed it only warns.
 func (e *Engine) admit(python *sandbox.Python) error {
-	switch {
-	case python.Unjailed == nil:
-	case !e.options.AllowUnjailed:
-		return fmt.Errorf("scripts cannot be jailed here, and neither --allow-unjailed nor AllowUnjailed is set: %w", python.Unjailed)
-	default:
-		e.Report("warning: scripts run in an isolated interpreter, but can reach your files and network: " + python.Unjailed.Error())
+	if python.Unjailed == nil {
+		return nil
 	}
+	if !e.options.AllowUnjailed {
+		return fmt.Errorf("scripts cannot be jailed here, and neither --allow-unjailed nor AllowUnjailed is set: %w", python.Unjailed)
+	}
+	e.Warn("scripts run in an isolated interpreter, but can reach your files and network: " + python.Unjailed.Error())
 	return nil
 }

@@ -7,11 +7,14 @@ import (
 	"github.com/rote/rote/internal/llm/provider"
 )
 
+// keySettings names the setting for the API key of each provider that a caller may choose.
+var keySettings = map[string]string{"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY", "google": "GEMINI_API_KEY"}
+
 // ModelFor returns the model for a caller who names one and may bring its key, or nil for none. The operator's
 // ROTE_MODEL comes first. The operator's keys never serve a caller's choice, and a caller never chooses an address.
 func (e *Engine) ModelFor(name, key string) (*llm.Model, error) {
 	kind, id, _ := strings.Cut(name, "/")
-	keyName := map[string]string{"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY", "google": "GEMINI_API_KEY"}[kind]
+	keyName := keySettings[kind]
 	switch {
 	case name == "none":
 		return nil, nil

@@ -7,24 +7,28 @@ import (
 	"github.com/rote/rote/internal/browser"
 )
 
-// Page is a private browser session with a project's cache.
+// Page is a private browser session, whose actions use a project's cache.
 type Page struct {
 	cache.Page
 	Session *browser.Session
-	// Own is the browser that the page has to itself and can lend, or nil.
-	Own *browser.Browser
+	// Dedicated is the browser that the page has to itself, or nil if the page is in the shared browser.
+	Dedicated *browser.Browser
 
 	engine *Engine
 }
 
-// NewPage opens a page, in a browser of its own if that is to be lent. The caller must Close it.
-func (e *Engine) NewPage(ctx context.Context, project string, window browser.Window, lent bool) (*Page, error) {
-	p := &Page{engine: e, Page: cache.Page{Settings: e.cache, Entries: e.Store.Entries, Project: project, Timeout: e.stepTimeout, Warn: e.Report}}
+// NewPage opens a blank page. A dedicated page gets a browser of its own, to which CDP clients can connect. The caller
+// must Close the page.
+func (e *Engine) NewPage(ctx context.Context, project string, window browser.Window, dedicated bool) (*Page, error) {
+	p := &Page{
+		engine: e,
+		Page:   cache.Page{Settings: e.cache, Entries: e.Store.Entries, Project: project, Timeout: e.stepTimeout, Warn: e.Warn},
+	}
 	var err error
-	if !lent {
-		p.Session, err = e.session(ctx, window, (*browser.Browser).NewSession)
-	} else if p.Own, err = e.ownBrowser(ctx); err == nil {
-		p.Session, err = p.Own.NewSession(ctx, window)
+	if dedicated {
+		err = p.openDedicated(ctx, window)
+	} else {
+		p.Session, err = e.browsers.newSession(ctx, window)
 	}
 	if err != nil {
 		p.Close()
@@ -34,21 +38,14 @@ func (e *Engine) NewPage(ctx context.Context, project string, window browser.Win
 	return p, nil
 }
 
-func (e *Engine) ownBrowser(ctx context.Context) (*browser.Browser, error) {
-	options := e.browserOptions()
+func (p *Page) openDedicated(ctx context.Context, window browser.Window) (err error) {
+	options := p.engine.browserOptions()
 	options.Lent = true
-	b, err := browser.Launch(ctx, options)
-	if err != nil {
-		return nil, err
+	if p.Dedicated, err = p.engine.browsers.launch(ctx, options); err != nil {
+		return err
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.closed {
-		b.Close()
-		return nil, errClosed
-	}
-	e.lent[b] = true
-	return b, nil
+	p.Session, err = p.Dedicated.NewSession(ctx, window)
+	return err
 }
 
 // Close discards the page with its cookies.
@@ -56,10 +53,7 @@ func (p *Page) Close() {
 	if p.Session != nil {
 		p.Session.Close()
 	}
-	if p.Own != nil {
-		p.Own.Close()
-		p.engine.mu.Lock()
-		defer p.engine.mu.Unlock()
-		delete(p.engine.lent, p.Own)
+	if p.Dedicated != nil {
+		p.engine.browsers.stop(p.Dedicated)
 	}
 }

@@ -3,134 +3,154 @@ package engine
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/video"
 	"github.com/rote/rote/internal/words"
 )
 
 // Bounds on a run's record.
 const (
-	maxSteps  = 1000 // the first half of them, and the latest
-	maxReason = 1000
+	maxSteps = 1000 // of a longer run, the first 500 steps and the last 500 are kept
+	maxText  = 1000 // characters of a step, a reason or an error
 )
 
 // pruneEvery is how often an engine deletes old runs.
 const pruneEvery = time.Minute
 
-// record is what is kept of a run.
+// record collects what is stored of a run that is under way.
 type record struct {
 	*store.Run
-	env     script.Env
-	start   time.Time
-	steps   []store.Step
-	repairs int
-	options Run
-	vars    words.Vars // of the last step that failed
+	engine     *Engine
+	request    Request
+	env        script.Env
+	start      time.Time
+	steps      []store.Step
+	repairs    int
+	failedVars words.Vars // the variables of the last step that failed, whose values may be in the run's error
 }
 
-func (e *Engine) beginRecord(ctx context.Context, env *script.Env, name string, options Run) (*record, error) {
-	run, err := env.Workspace.BeginRun(ctx, name, options.Origin)
+// beginRecord stores the start of a run, and sets up its environment to journal writes and to note steps.
+func (e *Engine) beginRecord(ctx context.Context, env *script.Env, request Request, scriptName string) (*record, error) {
+	run, err := env.Workspace.BeginRun(ctx, scriptName, request.SessionID)
 	if err != nil {
 		return nil, err
 	}
-	if options.Record {
-		env.Film = &video.Recorder{Folder: e.Store.Runs.LocalPath(run.ID, "pictures")}
+	if request.Record {
+		env.Film = e.newRecorder(run.ID)
 	}
-	r := &record{Run: run, env: *env, start: time.Now(), options: options}
-	if options.Began != nil {
-		options.Began(run.ID)
+	r := &record{Run: run, engine: e, request: request, env: *env, start: time.Now()}
+	env.Note = r.addStep
+	env.Journal = r.journal
+	if request.OnBegin != nil {
+		request.OnBegin(run.ID)
 	}
-	if e.Watcher != nil {
-		e.Watcher.Began(run.ID, options, name)
-	}
-	env.Note, env.Journal = r.note, func(ctx context.Context, step string) error {
-		if options.Writing != nil {
-			if err := options.Writing(step); err != nil {
-				return err
-			}
-		}
-		return run.Journal(ctx, step)
+	if e.Observer != nil {
+		e.Observer.RunBegan(run.ID, request, scriptName)
 	}
 	return r, nil
 }
 
-func (r *record) note(event script.Event) {
-	if event.Outcome == script.Repaired {
+// journal records a write before it is sent. If it fails, the write must not be sent.
+func (r *record) journal(ctx context.Context, step string) error {
+	if r.request.BeforeWrite != nil {
+		if err := r.request.BeforeWrite(step); err != nil {
+			return err
+		}
+	}
+	return r.Journal(ctx, step)
+}
+
+func (r *record) addStep(event script.Event) {
+	switch event.Outcome {
+	case script.Repaired:
 		r.repairs++
+	case script.Failed:
+		r.failedVars = event.Vars
+	}
+	step := store.Step{
+		Do:         r.redact(event.Do, nil),
+		Outcome:    event.Outcome,
+		Reason:     r.redact(event.Reason, event.Vars),
+		Write:      event.Write,
+		AtMS:       event.Start.Sub(r.start).Milliseconds(),
+		DurationMS: time.Since(event.Start).Milliseconds(),
 	}
 	if len(r.steps) == maxSteps {
-		r.steps = append(r.steps[:maxSteps/2], r.steps[maxSteps/2+1:]...)
+		r.steps = slices.Delete(r.steps, maxSteps/2, maxSteps/2+1)
 	}
-	r.steps = append(r.steps, store.Step{
-		Do: r.kept(event.Do, nil), Outcome: event.Outcome, Reason: r.kept(event.Reason, event.Vars), Write: event.Write,
-		AtMS: event.Start.Sub(r.start).Milliseconds(), DurationMS: time.Since(event.Start).Milliseconds(),
-	})
-	if r.options.Step != nil {
-		r.options.Step(r.steps[len(r.steps)-1])
-	}
-	if event.Outcome == script.Failed {
-		r.vars = event.Vars
+	r.steps = append(r.steps, step)
+	if r.request.OnStep != nil {
+		r.request.OnStep(step)
 	}
 }
 
-func (r *record) kept(text string, vars words.Vars) string {
-	return words.Shorten(r.env.Redact(text, vars), maxReason)
+// redact makes a text fit to store: it is shortened, and has names in place of values and secrets.
+func (r *record) redact(text string, vars words.Vars) string {
+	return words.Shorten(r.env.Redact(text, vars), maxText)
 }
 
-// keepFilm makes the recording of a run or a loan, and reports whether there is one.
-func (e *Engine) keepFilm(ctx context.Context, id string, pictures *video.Recorder) (made bool, err error) {
-	if made, err = pictures.End(ctx, e.ffmpeg, e.Store.Runs.LocalPath(id, store.Recording)); made {
-		err = e.Store.Runs.KeepFile(id, store.Recording)
-	}
-	return made && err == nil, err
-}
-
-// endRecord saves a run's files and outcome. The work is done, so what fails here must not make it look undone.
-func (e *Engine) endRecord(ctx context.Context, r *record, ran *Ran, failure error) {
-	warn := func(what string, err error) {
-		if err != nil {
-			r.env.Progress("warning: " + what + err.Error())
-		}
-	}
-	ran.ID, ran.Repairs = r.ID, r.repairs
-	if r.env.Film != nil {
-		if made, err := e.keepFilm(ctx, r.ID, r.env.Film); made {
-			ran.Recording = e.Store.Runs.LocalPath(r.ID, store.Recording)
-		} else if err != nil {
-			ran.Warning = strings.TrimPrefix(ran.Warning+"; the run has no recording: "+err.Error(), "; ")
-		}
-	}
-	if file := e.Store.Runs.LocalPath(r.ID, store.Screenshot); ran.Picture != nil {
-		err := os.MkdirAll(filepath.Dir(file), 0o700)
-		if err == nil {
-			err = os.WriteFile(file, ran.Picture, 0o600)
-		}
-		if err == nil {
-			err = e.Store.Runs.KeepFile(r.ID, store.Screenshot)
-		}
-		if warn("save the screenshot: ", err); err == nil {
-			ran.Screenshot = file
-		}
-	}
-	outcome := store.Outcome{
-		Status: "ok", Cache: ran.Cache, Steps: r.steps, InputTokens: ran.Usage.InputTokens, OutputTokens: ran.Usage.OutputTokens, Cost: ran.Usage.Cost,
-		HasFiles: ran.Recording+ran.Screenshot != "",
+// end stores a run's files and outcome. The task has been done by now, so a failure here is only a warning.
+func (r *record) end(ctx context.Context, outcome *Outcome, failure error) {
+	outcome.ID = r.ID
+	outcome.Repairs = r.repairs
+	r.saveFiles(ctx, outcome)
+	stored := store.Outcome{
+		Status:       "ok",
+		Cache:        outcome.Cache,
+		Steps:        r.steps,
+		InputTokens:  outcome.Usage.InputTokens,
+		OutputTokens: outcome.Usage.OutputTokens,
+		Cost:         outcome.Usage.Cost,
+		HasFiles:     outcome.Recording != "" || outcome.Screenshot != "",
 	}
 	if failure != nil {
-		outcome.Status, outcome.Error = "failed", r.kept(failure.Error(), r.vars)
-		outcome.Stopped = errors.Is(ctx.Err(), context.Canceled)
+		stored.Status = "failed"
+		stored.Error = r.redact(failure.Error(), r.failedVars)
+		stored.Stopped = errors.Is(ctx.Err(), context.Canceled)
 	}
 	ctx = context.WithoutCancel(ctx)
-	if warn("", r.End(ctx, outcome)); e.Watcher != nil {
-		e.Watcher.Ended(r.ID, r.options, outcome, time.Since(r.start))
+	if err := r.End(ctx, stored); err != nil {
+		r.warn(err.Error())
 	}
-	if last := e.pruned.Load(); time.Since(time.Unix(last, 0)) > pruneEvery && e.pruned.CompareAndSwap(last, time.Now().Unix()) {
-		warn("", e.Store.Runs.Prune(ctx, e.runsAge, e.runsMost))
+	if r.engine.Observer != nil {
+		r.engine.Observer.RunEnded(r.ID, r.request, stored, time.Since(r.start))
 	}
+	if err := r.engine.pruneIfDue(ctx); err != nil {
+		r.warn(err.Error())
+	}
+}
+
+// saveFiles stores the run's recording and screenshot, if it has them, and puts their paths in the outcome.
+func (r *record) saveFiles(ctx context.Context, outcome *Outcome) {
+	runs := r.engine.Store.Runs
+	if r.env.Film != nil {
+		saved, err := r.engine.saveRecording(ctx, r.ID, r.env.Film)
+		if saved {
+			outcome.Recording = runs.LocalPath(r.ID, store.Recording)
+		} else if err != nil {
+			outcome.Warning = strings.TrimPrefix(outcome.Warning+"; the run has no recording: "+err.Error(), "; ")
+		}
+	}
+	if outcome.Picture != nil {
+		if err := r.engine.saveScreenshot(r.ID, outcome.Picture); err != nil {
+			r.warn("save the screenshot: " + err.Error())
+		} else {
+			outcome.Screenshot = runs.LocalPath(r.ID, store.Screenshot)
+		}
+	}
+}
+
+func (r *record) warn(text string) { r.env.Progress("warning: " + text) }
+
+// pruneIfDue deletes old runs, unless the engine has done so within pruneEvery.
+func (e *Engine) pruneIfDue(ctx context.Context) error {
+	last := e.lastPruned.Load()
+	if time.Since(time.Unix(last, 0)) <= pruneEvery || !e.lastPruned.CompareAndSwap(last, time.Now().Unix()) {
+		return nil
+	}
+	return e.Store.Runs.Prune(ctx, e.runsTTL, e.runsMax)
 }

@@ -7,43 +7,84 @@ import (
 
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/run"
+	"github.com/rote/rote/internal/secret"
 )
 
-// Result is that of the Go API, where it is described.
-type Result struct {
-	OK           bool            `json:"ok"`
-	Output       json.RawMessage `json:"output"`
-	Error        *string         `json:"error"`
-	Cache        string          `json:"cache"`
-	Script       *string         `json:"script"`
-	NotSaved     string          `json:"notSaved,omitempty"`
-	Healed       string          `json:"healed,omitempty"`
-	Repairs      int             `json:"repairs,omitempty"`
-	Warning      string          `json:"warning,omitempty"`
-	InputTokens  int             `json:"inputTokens"`
-	OutputTokens int             `json:"outputTokens"`
-	LLMCostUSD   *float64        `json:"llmCostUsd"`
-	DurationMS   int64           `json:"durationMs"`
-	RunID        string          `json:"runId,omitempty"`
-	Recording    string          `json:"recording,omitempty"`
-	Screenshot   string          `json:"screenshot,omitempty"`
+// Outcome is all that is known of a run that has ended, with secrets masked. The zero value is a run that did not begin.
+type Outcome struct {
+	run.Outcome
+	ID                    string // of the run's record
+	Usage                 llm.Usage
+	Repairs               int
+	Recording, Screenshot string // paths, or "" for a file that the run does not have
 }
 
-// Result reports a run with its error. The zero Ran is a run that did not begin.
-func (ran Ran) Result(err error, took time.Duration) Result {
-	if ran.Usage == (llm.Usage{}) {
-		ran.Usage.Cost = new(0.0)
-	}
+func (o *Outcome) mask(secrets *secret.Set) {
+	o.Output = secrets.MaskJSON(o.Output)
+	o.NotSaved = secrets.MaskError(o.NotSaved)
+	o.Healed = secrets.Mask(o.Healed)
+	o.Warning = secrets.Mask(o.Warning)
+}
+
+// Result is the outcome of a run as users get it: from the Go API, and as JSON from the command, a batch and MCP.
+type Result struct {
+	OK bool `json:"ok"`
+	// Output is a JSON value: what the script printed if that parses, and else that text as a string.
+	Output json.RawMessage `json:"output"`
+	// Error says why the run failed, and is nil if it did not.
+	Error *string `json:"error"`
+	// Cache is HIT if a script ran, HEALED if a model had to mend it, MISS if the agent learned the task, and DISABLED if
+	// scripts were not in use.
+	Cache string `json:"cache"`
+	// Script is the name of the task's script in the workspace, and nil if it has none.
+	Script *string `json:"script"`
+	// NotSaved says why a task that was learned or healed has no new script.
+	NotSaved string `json:"notSaved,omitempty"`
+	// Healed says what was wrong with the script, and how it was mended.
+	Healed string `json:"healed,omitempty"`
+	// Repairs counts the steps that held, with no model, on a page that is built otherwise than it was.
+	Repairs int `json:"repairs,omitempty"`
+	// Warning tells of something that did not fail the run, such as a doubt that no judge could settle.
+	Warning string `json:"warning,omitempty"`
+
+	InputTokens  int `json:"inputTokens"`
+	OutputTokens int `json:"outputTokens"`
+	// LLMCostUSD is nil if the model's price is unknown.
+	LLMCostUSD *float64 `json:"llmCostUsd"`
+	DurationMS int64    `json:"durationMs"`
+
+	// RunID names the run's record. It is "" if the run did not begin.
+	RunID string `json:"runId,omitempty"`
+	// Recording and Screenshot are the paths of the run's MP4, and of a PNG of the page on which it failed.
+	Recording  string `json:"recording,omitempty"`
+	Screenshot string `json:"screenshot,omitempty"`
+}
+
+// Result returns the outcome as users get it, with the run's error and duration.
+func (o Outcome) Result(err error, took time.Duration) Result {
 	result := Result{
-		OK: err == nil, Output: json.RawMessage(cmp.Or(string(ran.Output), "null")), Cache: cmp.Or(ran.Cache, run.Disabled),
-		InputTokens: ran.Usage.InputTokens, OutputTokens: ran.Usage.OutputTokens, LLMCostUSD: ran.Usage.Cost, DurationMS: took.Milliseconds(),
-		Healed: ran.Healed, Repairs: ran.Repairs, Warning: ran.Warning, RunID: ran.ID, Recording: ran.Recording, Screenshot: ran.Screenshot,
+		OK:           err == nil,
+		Output:       json.RawMessage(cmp.Or(string(o.Output), "null")),
+		Cache:        cmp.Or(o.Cache, run.Disabled),
+		Healed:       o.Healed,
+		Repairs:      o.Repairs,
+		Warning:      o.Warning,
+		InputTokens:  o.Usage.InputTokens,
+		OutputTokens: o.Usage.OutputTokens,
+		LLMCostUSD:   o.Usage.Cost,
+		DurationMS:   took.Milliseconds(),
+		RunID:        o.ID,
+		Recording:    o.Recording,
+		Screenshot:   o.Screenshot,
 	}
-	if ran.Script != "" {
-		result.Script = &ran.Script
+	if o.Usage == (llm.Usage{}) { // No model was asked, so the cost is known whatever its price.
+		result.LLMCostUSD = new(0.0)
 	}
-	if ran.NotSaved != nil {
-		result.NotSaved = ran.NotSaved.Error()
+	if o.Script != "" {
+		result.Script = &o.Script
+	}
+	if o.NotSaved != nil {
+		result.NotSaved = o.NotSaved.Error()
 	}
 	if err != nil {
 		result.Error = new(err.Error())

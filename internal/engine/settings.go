@@ -11,11 +11,27 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/store"
 )
 
-// configure completes the options from the environment.
+// Options configure an Engine. An empty field takes its setting from the environment, and then its default.
+type Options struct {
+	Data    string // ROTE_DATA: the data folder
+	Model   string // ROTE_MODEL: openai/NAME, anthropic/NAME, google/NAME, ollama/NAME, local or none
+	Browser string // ROTE_BROWSER: a program or a CDP URL
+	Python  string // ROTE_PYTHON: a program
+
+	// Headed shows the browser's window.
+	Headed bool
+	// AllowUnjailed runs scripts on a system that cannot jail them. Without it, such a run fails.
+	AllowUnjailed bool
+	// Progress gets a line for each step and each warning, with secrets masked. Nil discards them.
+	Progress io.Writer
+	// Getenv looks up the settings that have no field here, such as API keys. Nil means os.Getenv.
+	Getenv func(name string) string
+}
+
+// configure completes the options from the environment, and reads the other settings.
 func (e *Engine) configure(o Options) error {
 	if o.Getenv == nil {
 		o.Getenv = os.Getenv
@@ -25,24 +41,35 @@ func (e *Engine) configure(o Options) error {
 	o.Browser = cmp.Or(o.Browser, o.Getenv("ROTE_BROWSER"))
 	o.Python = cmp.Or(o.Python, o.Getenv("ROTE_PYTHON"))
 	o.Data = cmp.Or(o.Data, o.Getenv("ROTE_DATA"), defaultData(o.Getenv))
-	if e.options = o; o.Data == "" {
+	if o.Data == "" {
 		return errors.New("there is no home folder to keep data in; set ROTE_DATA")
 	}
+	e.options = o
+
 	s := Settings{Getenv: o.Getenv}
 	e.stepTimeout = s.Duration("ROTE_STEP_TIMEOUT", 30*time.Second)
-	e.limits.Time, e.limits.CPU = s.Duration("ROTE_SCRIPT_TIME", 0), s.Duration("ROTE_SCRIPT_CPU", 0)
-	e.limits.Memory, e.limits.Output = int64(s.Count("ROTE_SCRIPT_MEMORY_MB", 0))<<20, int64(s.Count("ROTE_SCRIPT_OUTPUT_MB", 0))<<20
-	e.cache.Threshold, e.cache.Most = s.Count("ROTE_CACHE_THRESHOLD", 1), s.Count("ROTE_CACHE_MAX", 100_000)
+	e.limits.Time = s.Duration("ROTE_SCRIPT_TIME", 0)
+	e.limits.CPU = s.Duration("ROTE_SCRIPT_CPU", 0)
+	e.limits.Memory = s.megabytes("ROTE_SCRIPT_MEMORY_MB", 0)
+	e.limits.Output = s.megabytes("ROTE_SCRIPT_OUTPUT_MB", 0)
+	e.cache.Threshold = s.Count("ROTE_CACHE_THRESHOLD", 1)
+	e.cache.Most = s.Count("ROTE_CACHE_MAX", 100_000)
 	if o.Getenv("ROTE_CACHE_TTL") != "never" {
 		e.cache.TTL = s.Duration("ROTE_CACHE_TTL", 48*time.Hour)
 	}
-	e.Policy = run.Policy{Wait: s.Duration("ROTE_HEAL_WAIT", 10*time.Second), Tries: s.Count("ROTE_HEAL_TRIES", 3), Pause: s.Duration("ROTE_HEAL_PAUSE", time.Hour)}
-	when := cmp.Or(o.Getenv("ROTE_JUDGE"), "doubt")
-	if e.Policy.JudgeAlways = when == "always"; when != "always" && when != "doubt" {
+	e.Policy.Wait = s.Duration("ROTE_HEAL_WAIT", 10*time.Second)
+	e.Policy.Tries = s.Count("ROTE_HEAL_TRIES", 3)
+	e.Policy.Pause = s.Duration("ROTE_HEAL_PAUSE", time.Hour)
+	switch when := o.Getenv("ROTE_JUDGE"); when {
+	case "", "doubt":
+	case "always":
+		e.Policy.JudgeAlways = true
+	default:
 		s.Err = errors.Join(s.Err, fmt.Errorf("ROTE_JUDGE is %q; it must be doubt or always", when))
 	}
-	e.runsAge, e.runsMost = s.Duration("ROTE_RUNS_TTL", 30*24*time.Hour), s.Count("ROTE_RUNS_MAX", 100_000)
-	e.MaxFiles = int64(s.Count("ROTE_WORKSPACE_MB", 1024)) << 20
+	e.runsTTL = s.Duration("ROTE_RUNS_TTL", 30*24*time.Hour)
+	e.runsMax = s.Count("ROTE_RUNS_MAX", 100_000)
+	e.MaxFiles = s.megabytes("ROTE_WORKSPACE_MB", 1024)
 	e.ffmpeg = cmp.Or(o.Getenv("ROTE_FFMPEG"), "ffmpeg")
 	return s.Err
 }
@@ -52,7 +79,7 @@ func (e *Engine) place() store.Place {
 	return store.Place{Folder: o.Data, DatabaseURL: o.Getenv("ROTE_DATABASE_URL"), FilesURL: o.Getenv("ROTE_FILES_URL"), Getenv: o.Getenv}
 }
 
-// Settings reads positive values from the environment, and collects what is wrong with them.
+// Settings reads positive values from the environment, and collects what is wrong with them in Err.
 type Settings struct {
 	Getenv func(name string) string
 	Err    error
@@ -68,6 +95,9 @@ func (s *Settings) Count(name string, unset int) int {
 	parse := func(text string) (int64, error) { return strconv.ParseInt(text, 10, 32) }
 	return int(read(s, name, int64(unset), parse, "a whole number above 0"))
 }
+
+// megabytes reads a number of MiB, and returns it in bytes.
+func (s *Settings) megabytes(name string, unset int) int64 { return int64(s.Count(name, unset)) << 20 }
 
 func read[T ~int64](s *Settings, name string, unset T, parse func(string) (T, error), wanted string) T {
 	text := s.Getenv(name)

@@ -20,10 +20,10 @@ import (
 	"github.com/rote/rote/internal/server/telemetry"
 )
 
-// Serve answers on a listener until the context ends. The guard's Allow and the engine's Watcher are set here.
+// Serve answers on a listener until the context ends. The guard's Allow and the engine's Observer are set here.
 func Serve(ctx context.Context, e *engine.Engine, listener net.Listener, g guard.Guard, w *telemetry.Watch) (err error) {
 	defer listener.Close()
-	e.Watcher = w
+	e.Observer = w
 	settings := engine.Settings{Getenv: e.Setting}
 	shared := httpapi.Server{
 		Engine: e, Watch: w, Slots: make(chan struct{}, max(settings.Count("ROTE_MAX_SESSIONS", 20), 0)), Queue: settings.Count("ROTE_MAX_QUEUE", 200),

@@ -182,7 +182,7 @@ func TestProfiles(t *testing.T) {
 		s, ctx := open(t, place), t.Context()
 		signedIn := must(profile.Parse([]byte(`{"format":1,"cookies":[{"name":"id","value":"7","domain":"shop.test","path":"/"}]}`)))
 		check(t, s.Profiles.Update(ctx, "shop", "Ada", false, profile.State{}, signedIn))
-		state, exists, err := open(t, place).Profile("shop", "ada")
+		state, exists, err := open(t, place).Profiles.State("shop", "ada")
 		equal(t, fmt.Sprint(len(state.Cookies), exists, err), "1 true <nil>")
 		info := must(s.Profiles.List(ctx, "shop"))[0]
 		info.UserID = "u1"

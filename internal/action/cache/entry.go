@@ -72,7 +72,7 @@ func (j *job) find(ctx context.Context, keys, families []string) (found []entry)
 	}
 	stored, err := j.owner.Entries.Find(ctx, keys, families)
 	if j.broken = err; err != nil && ctx.Err() == nil {
-		j.owner.Warn("warning: the cache cannot be read: " + err.Error())
+		j.owner.Warn("the cache cannot be read: " + err.Error())
 	}
 	for _, each := range stored {
 		e := entry{Entry: each, exact: slices.Contains(keys, each.Key)}
@@ -167,7 +167,7 @@ func (j *job) write(ctx context.Context, e entry, drop []string, against error) 
 		// The action is done, so a caller who has gone is no reason to lose it.
 		if err := j.owner.Entries.Write(context.WithoutCancel(ctx), put, drop, j.owner.Most); err != nil {
 			against = fmt.Errorf("the cache cannot be written: %w", err)
-			j.owner.Warn("warning: " + against.Error())
+			j.owner.Warn(against.Error())
 		}
 	}
 	if against != nil {

@@ -63,7 +63,7 @@ type BrowserRequest struct {
 
 // loan is a browser that is active.
 type loan struct {
-	*engine.Loan
+	*engine.CDPBrowser
 	view          Browser // as it began
 	project, turn string
 	ctx           context.Context // It ends with the loan.
@@ -75,7 +75,7 @@ func (a *API) createBrowser(c caller, in *struct {
 	Body    BrowserRequest `required:"false"`
 	RawBody []byte
 }) (*reply[Browser], error) {
-	terms := engine.Terms{ID: uuid.NewString(), Project: c.project, Record: in.Body.EnableRecording}
+	terms := engine.CDPBrowserOptions{ID: uuid.NewString(), Project: c.project, Record: in.Body.EnableRecording}
 	var err error
 	if terms.Window, err = in.Body.window(); err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (a *API) createBrowser(c caller, in *struct {
 		ID: terms.ID, Status: active, Metadata: merged(nil, in.Body.Metadata), StartedAt: now(), ProxyUsedMB: "0", ProxyCost: "0", BrowserCost: "0",
 		TimeoutAt: now().Add(time.Duration(cmp.Or(in.Body.Timeout, 60)) * time.Minute), Warnings: unhonoured[BrowserRequest](in.RawBody),
 	}}
-	if l.Loan, err = a.Engine.Lend(c, terms); err == nil {
+	if l.CDPBrowser, err = a.Engine.StartCDPBrowser(c, terms); err == nil {
 		if err = a.addLoan(c, l); err != nil {
 			l.Close()
 		}
@@ -133,7 +133,7 @@ func (a *API) endLoan(l *loan) {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 		defer cancel()
 		view := l.view
-		recorded, err := l.End(ctx)
+		recorded, err := l.Stop(ctx)
 		if view.Status, view.FinishedAt, view.Recorded = stopped, new(now()), recorded; err != nil {
 			view.Warnings = append(slices.Clip(view.Warnings), err.Error())
 		}
@@ -217,7 +217,7 @@ func (a *API) listDownloads(c caller, in *Listing) (*reply[FileList], error) {
 		return nil, err
 	}
 	if l := a.loan(in.ID); l != nil {
-		if err := l.Collect(); err != nil && l.ctx.Err() == nil {
+		if err := l.SaveDownloads(); err != nil && l.ctx.Err() == nil {
 			return nil, err
 		}
 	}
@@ -241,7 +241,7 @@ func (a *API) cdp(w http.ResponseWriter, r *http.Request) error {
 		}
 		return err
 	}
-	client, err := l.Own.Lend(r.Context())
+	client, err := l.Dedicated.Lend(r.Context())
 	if err != nil {
 		return refuse(http.StatusGone, "the browser has ended")
 	}

@@ -116,8 +116,8 @@ func (s *session) settle() {
 		return
 	}
 	defer s.api.working.Done()
-	if s.run.Carry != nil {
-		s.run.Carry.Close()
+	if s.run.KeptPage != nil {
+		s.run.KeptPage.Close()
 	}
 	if s.slot {
 		<-s.api.Slots

@@ -43,7 +43,7 @@ type session struct {
 	mu        sync.Mutex
 	kept      kept
 	messages  []Message
-	run       engine.Run // as the next task inherits it, with the secrets
+	run       engine.Request // as the next task inherits it, with the secrets
 	earlier   []string
 	task      *attempt // the last, or nil
 	idle      *time.Timer
@@ -97,7 +97,7 @@ func (s *session) note(notes []string) {
 
 // accept notes a new task. It is called under the lock.
 func (s *session) accept(j job) {
-	text := secret.NewSet(j.run.Secrets).Mask(j.task.Text())
+	text := secret.NewSet(j.run.Secrets).Mask(j.run.Task.Text())
 	k := &s.kept
 	k.Status, k.Output, k.IsTaskSuccessful, k.Outcome, k.Screenshot, k.OutputSchema = created, Value{}, nil, Outcome{}, "", Document(j.run.Schema)
 	if k.Title == nil {
@@ -105,8 +105,8 @@ func (s *session) accept(j job) {
 	}
 	s.say("user_message", text)
 	s.note(j.notes)
-	if k.Hold, k.Interrupted, s.writes = (time.Time{}), false, nil; j.task.Cache {
-		if _, err := j.run.In.Stat(run.ScriptName(j.task.Task)); err == nil {
+	if k.Hold, k.Interrupted, s.writes = (time.Time{}), false, nil; j.run.UsesScript() {
+		if _, err := j.run.OpenWorkspace.Stat(run.ScriptName(j.run.Task)); err == nil {
 			k.Hold = time.Now().Add(holdTime)
 		}
 	}
@@ -129,7 +129,7 @@ func (s *session) follow(j job, request RunRequest) error {
 	}
 	s.idle.Stop()
 	s.opening = nil
-	j.run.Carry = s.run.Carry
+	j.run.KeptPage = s.run.KeptPage
 	s.launch(j, nil)
 	return nil
 }
@@ -140,15 +140,15 @@ func notIdle(status string) error {
 
 // launch starts a task that has been accepted, or fails it with an error. It is called under the lock.
 func (s *session) launch(j job, failure error) {
-	if j.keepAlive && j.run.Carry == nil {
-		j.run.Carry = &engine.Carry{}
+	if j.keepAlive && j.run.KeptPage == nil {
+		j.run.KeptPage = &engine.KeptPage{}
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	if failure != nil {
 		cancel(failure)
 	}
 	s.run, s.task = j.run, &attempt{cancel: cancel, keepAlive: j.keepAlive, done: make(chan struct{}), seen: make(chan struct{})}
-	j.task.Earlier = strings.Join(s.earlier, "\n")
+	j.run.Earlier = strings.Join(s.earlier, "\n")
 	go s.do(ctx, j, s.slot)
 }
 
@@ -169,16 +169,16 @@ func (s *session) do(ctx context.Context, j job, slot bool) {
 			_ = s.save(false) // The next sweep tries again.
 		}
 	})
-	j.run.Origin, j.run.Writing = s.id, s.writing
-	j.run.Began = func(id string) { s.change(func() { s.kept.RunID = id }) }
-	j.run.Progress = func(line string) { s.change(func() { s.say("planning", line) }) }
-	j.run.Step = func(step store.Step) { s.change(func() { s.noteStep(step) }) }
-	var ran engine.Ran
+	j.run.SessionID, j.run.BeforeWrite = s.id, s.writing
+	j.run.OnBegin = func(id string) { s.change(func() { s.kept.RunID = id }) }
+	j.run.OnProgress = func(line string) { s.change(func() { s.say("planning", line) }) }
+	j.run.OnStep = func(step store.Step) { s.change(func() { s.noteStep(step) }) }
+	var ran engine.Outcome
 	err := context.Cause(ctx)
 	if err == nil {
-		ran, err = s.api.Engine.RunTask(ctx, j.run, j.task)
+		ran, err = s.api.Engine.RunTask(ctx, j.run)
 	}
-	text := secret.NewSet(j.run.Secrets).Mask(j.task.Text())
+	text := secret.NewSet(j.run.Secrets).Mask(j.run.Task.Text())
 	s.change(func() {
 		s.kept.take(ran, err)
 		s.earlier = append(s.earlier[max(0, len(s.earlier)-maxEarlier+1):], words.Shorten(text, 500)+"\nResult: "+words.Shorten(string(ran.Output), 1000))
@@ -248,7 +248,7 @@ func (s *session) end(status string) {
 	if s.kept.Status, s.kept.UpdatedAt, s.ended = status, now(), true; s.idle != nil {
 		s.idle.Stop()
 	}
-	if s.run.Secrets, s.opening = nil, nil; s.slot && s.run.Carry == nil {
+	if s.run.Secrets, s.opening = nil, nil; s.slot && s.run.KeptPage == nil {
 		s.slot = false
 		<-s.api.Slots
 	}

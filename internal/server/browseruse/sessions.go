@@ -81,7 +81,7 @@ func (a *API) createSession(c caller, in *runInput) (*reply[Session], error) {
 	if in.Body.SessionID != nil {
 		return a.followUp(c, in.Body, unhonoured[RunRequest](in.RawBody))
 	}
-	j, err := a.jobOf(c, in.Body, engine.Run{})
+	j, err := a.jobOf(c, in.Body, engine.Request{})
 	if err != nil {
 		return nil, err
 	}
@@ -140,8 +140,8 @@ func (a *API) newSession(c caller, request RunRequest, j job) *session {
 	if j.run.Model != nil {
 		s.kept.RoteModel = j.run.Model.Name
 	}
-	if j.run.MaxCost > 0 {
-		s.kept.MaxCostUSD = new(decimal(j.run.MaxCost))
+	if j.run.MaxCostUSD > 0 {
+		s.kept.MaxCostUSD = new(decimal(j.run.MaxCostUSD))
 	}
 	return s
 }
@@ -178,7 +178,7 @@ func (a *API) followUp(c caller, request RunRequest, notes []string) (*reply[Ses
 	case a.isDraining():
 		return nil, errDraining
 	}
-	var run engine.Run
+	var run engine.Request
 	s.change(func() { run = s.run })
 	j, err := a.jobOf(c, request, run)
 	if err != nil {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/engine"
-	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/words"
@@ -137,19 +136,18 @@ func unhonoured[T any](body []byte) (notes []string) {
 
 // job is a task that has been accepted.
 type job struct {
-	task      run.Task
-	run       engine.Run
+	run       engine.Request
 	keepAlive bool
 	notes     []string
 }
 
 // jobOf checks a request. What it leaves out is as the session has it.
-func (a *API) jobOf(c caller, request RunRequest, inherited engine.Run) (j job, err error) {
+func (a *API) jobOf(c caller, request RunRequest, inherited engine.Request) (j job, err error) {
 	j = job{run: inherited, keepAlive: request.KeepAlive}
 	j.run.Project, j.run.Model, j.run.Schema = c.project, a.Engine.Model, json.RawMessage(request.OutputSchema)
 	j.run.Record, j.run.KeepBrowser = inherited.Record || request.EnableRecording, request.KeepBrowser
 	if request.WorkspaceID != nil {
-		if j.run.In, _, err = a.store.WorkspaceByID(c, c.project, *request.WorkspaceID); err != nil {
+		if j.run.OpenWorkspace, _, err = a.store.WorkspaceByID(c, c.project, *request.WorkspaceID); err != nil {
 			return j, fmt.Errorf("workspaceId: %w", err)
 		}
 	}
@@ -177,10 +175,11 @@ func (a *API) jobOf(c caller, request RunRequest, inherited engine.Run) (j job, 
 	case request.WorkspaceID == nil || cache == nil && !strings.Contains(*request.Task, "}}"):
 		cache = new(false)
 	}
-	if j.task, err = run.Parse(*request.Task, cache); err != nil {
-		return j, invalid("%v", secret.NewSet(j.run.Secrets).MaskError(err))
+	j.run.Cache = cache
+	if err := j.run.SetTask(*request.Task); err != nil {
+		return j, invalid("%v", err)
 	}
-	j.task.Heal = request.AutoHeal == nil || *request.AutoHeal
+	j.run.NoHeal = request.AutoHeal != nil && !*request.AutoHeal
 	return j, nil
 }
 
@@ -207,7 +206,7 @@ func (j *job) takeLimits(request RunRequest) error {
 	if model := j.run.Model; request.MaxCostUSD > 0 && model != nil && model.Price == nil {
 		j.notes = append(j.notes, fmt.Sprintf("maxCostUsd is not honoured: the price of %s is unknown", model.Name))
 	} else if request.MaxCostUSD > 0 {
-		j.run.MaxCost = float64(request.MaxCostUSD)
+		j.run.MaxCostUSD = float64(request.MaxCostUSD)
 	}
 	return nil
 }

@@ -119,7 +119,7 @@ func (a *API) shown(c caller, k kept) Session {
 }
 
 // take notes how a task has gone.
-func (k *kept) take(ran engine.Ran, err error) {
+func (k *kept) take(ran engine.Outcome, err error) {
 	k.Outcome = Outcome{Cache: optional(ran.Cache), Script: optional(ran.Script), RunID: ran.ID, Healed: ran.Healed, Warning: ran.Warning}
 	if k.Output.RawMessage = ran.Output; ran.NotSaved != nil {
 		k.NotSaved = ran.NotSaved.Error()

@@ -12,10 +12,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/server/browseruse"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/template"
 )
 
 // taskForm is what a visitor has said of a task. A secret's value is never shown again.
@@ -102,7 +102,7 @@ func (d *dashboard) submit(v visit, form taskForm, again func(status int, form t
 
 func (d *dashboard) startTask(v visit) error {
 	form := formOf(v)
-	if _, err := run.Parse(form.Task, nil); err != nil { // The API would give the agent a task with an open bracket as it is.
+	if _, err := template.Parse(form.Task); err != nil { // The API would give the agent a task with an open bracket as it is.
 		form.Error = err.Error()
 		return d.overviewWith(v, http.StatusUnprocessableEntity, form)
 	}

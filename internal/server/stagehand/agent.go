@@ -10,7 +10,6 @@ import (
 	"github.com/rote/rote/internal/action/cache"
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
-	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/template"
 	"github.com/rote/rote/internal/words"
@@ -56,26 +55,29 @@ func agentExecute(ctx context.Context, c *pageCall, body agentBody) (any, error)
 	case model == nil:
 		return nil, refuse(http.StatusBadRequest, "an agent needs a model, and this session has none")
 	}
-	start, steps := time.Now(), []object{}
-	ran, err := c.api.Engine.RunTask(ctx, engine.Run{
-		Project: c.project, Origin: c.id, Model: model, Session: c.page.Session, Secrets: c.page.Secrets(secrets), MaxSteps: int(body.Options.MaxSteps),
-		Progress: func(line string) {
-			if c.log(line); strings.HasPrefix(line, "step ") {
-				_, step, _ := strings.Cut(line, ": ")
-				verb, _, _ := strings.Cut(step, " ")
-				steps = append(steps, object{"type": verb, "action": step})
-			}
+	start := time.Now()
+	steps := []object{}
+	outcome, err := c.api.Engine.RunTask(ctx, engine.Request{
+		Task:       template.Plain(text),
+		Project:    c.project,
+		Model:      model,
+		SessionID:  c.id,
+		Page:       c.page.Session,
+		RunOptions: engine.RunOptions{Secrets: c.page.Secrets(secrets), MaxSteps: int(body.Options.MaxSteps), NoHeal: true},
+		Hooks: engine.Hooks{
+			OnProgress:  c.log,
+			OnAgentStep: func(kind, description string) { steps = append(steps, object{"type": kind, "action": description}) },
 		},
-	}, run.Task{Task: template.Plain(text)})
-	c.outcome = cache.Outcome{Usage: ran.Usage, Cache: cache.Report{Status: cache.Disabled, Reason: "an agent's run is not cached"}}
-	message := string(ran.Output)
-	_ = json.Unmarshal(ran.Output, &message) // A text is given as it is, and any other value as JSON.
+	})
+	c.outcome = cache.Outcome{Usage: outcome.Usage, Cache: cache.Report{Status: cache.Disabled, Reason: "an agent's run is not cached"}}
+	message := string(outcome.Output)
+	_ = json.Unmarshal(outcome.Output, &message) // A text is given as it is, and any other value as JSON.
 	if is[*llm.Error](err) && len(steps) == 0 {
 		return nil, err
 	} else if err != nil {
 		message = err.Error()
 	}
 	return object{"success": err == nil, "completed": err == nil, "message": message, "actions": steps, "usage": object{
-		"input_tokens": ran.Usage.InputTokens, "output_tokens": ran.Usage.OutputTokens, "inference_time_ms": time.Since(start).Milliseconds(),
+		"input_tokens": outcome.Usage.InputTokens, "output_tokens": outcome.Usage.OutputTokens, "inference_time_ms": time.Since(start).Milliseconds(),
 	}}, nil
 }

@@ -26,7 +26,7 @@ func (a *API) cdp(w http.ResponseWriter, r *http.Request) error {
 	}
 	var client *browser.Client
 	err := s.use(r.Context(), a, true, func(ctx context.Context) (err error) {
-		client, err = s.page.Own.Lend(ctx)
+		client, err = s.page.Dedicated.Lend(ctx)
 		return err
 	})
 	if err == nil {

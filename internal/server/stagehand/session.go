@@ -211,7 +211,7 @@ func (s *session) use(ctx context.Context, a *API, lent bool, do func(context.Co
 	case !s.page.Session.Alive():
 		go a.remove(s)
 		return refuse(http.StatusGone, "the session's browser has ended; start another session")
-	case lent && s.page.Own == nil:
+	case lent && s.page.Dedicated == nil:
 		return refuse(http.StatusConflict, `the session is in a shared browser already; connect before its first call, or start it with browser.type "local"`)
 	}
 	if err = do(ctx); err != nil && errors.Is(context.Cause(ctx), errEnded) {

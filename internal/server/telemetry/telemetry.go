@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -23,7 +22,7 @@ import (
 	"github.com/rote/rote/internal/store"
 )
 
-// Watch is an engine.Watcher. No metric has a label that a caller can choose.
+// Watch is an engine.Observer. No metric has a label that a caller can choose.
 type Watch struct {
 	http.Handler // serves the metrics
 	Log          *slog.Logger
@@ -91,28 +90,25 @@ func (w *Watch) Gauge(name, help string, read func() float64) {
 	w.make.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
 }
 
-// Report logs a line, at the level that its first word gives.
-func (w *Watch) Report(line string) {
-	level := slog.LevelInfo
-	if rest, ok := strings.CutPrefix(line, "warning: "); ok {
-		level, line = slog.LevelWarn, rest
-	}
-	w.Log.Log(context.Background(), level, line)
-}
+// Info logs a line of progress.
+func (w *Watch) Info(line string) { w.Log.Info(line) }
+
+// Warn logs a warning.
+func (w *Watch) Warn(line string) { w.Log.Warn(line) }
 
 // Aside prints a line that is for a person, and is no entry of the log.
 func (w *Watch) Aside(line string) { _, _ = fmt.Fprintln(w.out, line) }
 
-// Began logs the start of a run.
-func (w *Watch) Began(id string, options engine.Run, script string) {
-	w.Log.Info("run began", "run", id, "session", options.Origin, "project", options.Project, "script", script)
+// RunBegan logs the start of a run.
+func (w *Watch) RunBegan(id string, request engine.Request, script string) {
+	w.Log.Info("run began", "run", id, "session", request.SessionID, "project", request.Project, "script", script)
 }
 
-// Ended logs and counts the end of a run. Its record has no value or secret.
-func (w *Watch) Ended(id string, options engine.Run, outcome store.Outcome, took time.Duration) {
+// RunEnded logs and counts the end of a run. Its record has no value or secret.
+func (w *Watch) RunEnded(id string, request engine.Request, outcome store.Outcome, took time.Duration) {
 	served, level := cmp.Or(outcome.Cache, run.Disabled), slog.LevelInfo
 	facts := []any{
-		"run", id, "session", options.Origin, "project", options.Project, "status", outcome.Status, "cache", served, "durationMs", took.Milliseconds(),
+		"run", id, "session", request.SessionID, "project", request.Project, "status", outcome.Status, "cache", served, "durationMs", took.Milliseconds(),
 		"inputTokens", outcome.InputTokens, "outputTokens", outcome.OutputTokens,
 	}
 	if outcome.Error != "" {
