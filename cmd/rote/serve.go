@@ -32,14 +32,17 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			format := map[bool]string{true: "text", false: "json"}[term.IsTerminal(int(os.Stderr.Fd()))]
-			watching, err := telemetry.New(cmd.ErrOrStderr(), cmp.Or(os.Getenv("ROTE_LOG"), format), core.Store.Node())
+			format := "json"
+			if term.IsTerminal(int(os.Stderr.Fd())) {
+				format = "text"
+			}
+			observer, err := telemetry.New(cmd.ErrOrStderr(), cmp.Or(os.Getenv("ROTE_LOG"), format), core.Store.Node())
 			var listener net.Listener
 			if err == nil {
 				listener, err = net.Listen("tcp", address)
 			}
 			if err == nil {
-				err = server.Serve(cmd.Context(), core, listener, guard.Guard{}, watching)
+				err = server.Serve(cmd.Context(), core, listener, guard.Guard{}, observer)
 			}
 			return errors.Join(err, core.Close())
 		},

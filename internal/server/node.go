@@ -45,8 +45,8 @@ func readiness(serving context.Context, server httpapi.Server) http.HandlerFunc 
 		ctx, cancel := context.WithTimeout(r.Context(), 3*time.Second)
 		defer cancel()
 		if err := server.Engine.Store.Check(ctx); err != nil {
-			server.Watch.Log.Warn("not ready", "error", err)
-			_, why := httpapi.Fault(err)
+			server.Telemetry.Log.Warn("not ready", "error", err)
+			_, why := httpapi.StoreFault(err)
 			sendStatus(w, http.StatusServiceUnavailable, why)
 			return
 		}

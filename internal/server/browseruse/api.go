@@ -1,20 +1,17 @@
-// Package browseruse serves Browser Use's v3 API: sessions that run tasks, workspaces, profiles and browsers.
+// Package browseruse serves Browser Use's v3 API: sessions that run tasks, workspaces, profiles and browsers. It has the
+// routes and their inputs and views. Package queue does the work of sessions and browsers.
 package browseruse
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"net/http"
-	"sync"
-	"sync/atomic"
-	"time"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/rote/rote/internal/queue"
 	"github.com/rote/rote/internal/server/httpapi"
-	"github.com/rote/rote/internal/store"
 )
 
 // Prefix begins the path of every route.
@@ -22,70 +19,52 @@ const Prefix = "/api/v3"
 
 const keyHeader = "X-Browser-Use-API-Key"
 
-// API is the handler of all routes under Prefix.
-type API struct {
-	*http.ServeMux
-	httpapi.Server
-	store        *store.Store
-	routes       huma.API
-	signingKey   []byte
-	queue        *queue.Queue // nil unless the store is shared
-	waiting      atomic.Int64 // tasks that this node has, and has no slot for
-	stopSweeping func()
-
-	mu               sync.Mutex
-	sessions         map[string]*session // that have not ended, or whose end is not yet saved
-	loans            map[string]*loan
-	open             int // sessions that have not ended
-	draining, closed bool
-	refused          []string       // sessions that may be on record, although their callers got an error
-	lastEnd          time.Time      // of a task
-	working          sync.WaitGroup // for each of sessions and loans
+// router registers routes, checks their callers' keys, and turns their errors into replies.
+type router struct {
+	server httpapi.Server
+	api    huma.API
 }
 
-// New returns the API. The caller must Close it.
-func New(ctx context.Context, server httpapi.Server) (*API, error) {
-	key, err := server.Engine.Store.SigningKey(ctx)
+// New returns the handler of all routes under Prefix.
+func New(ctx context.Context, server httpapi.Server) (http.Handler, error) {
+	store := server.Engine.Store
+	key, err := store.SigningKey(ctx)
 	if err != nil {
 		return nil, err
 	}
-	a := &API{
-		ServeMux: http.NewServeMux(), Server: server, store: server.Engine.Store, signingKey: []byte(key),
-		sessions: map[string]*session{}, loans: map[string]*loan{},
-	}
-	config := huma.DefaultConfig("Rote", "3")
-	config.Info.Description = "Browser Use's v3 API, as Rote serves it. Request fields may also be written in snake_case."
-	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = Prefix+"/openapi", "", "", nil
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "apiKey", In: "header", Name: keyHeader}}
-	config.Security = []map[string][]string{{"key": {}}}
-	keyed := http.NewServeMux()
-	a.routes = humago.New(keyed, config)
-	a.sessionRoutes()
-	a.workspaceRoutes()
-	a.fileRoutes()
-	a.profileRoutes()
-	a.browserRoutes()
-	route(a, "GET /billing/account", http.StatusOK, "Describe the account, which is never billed", a.account)
+	signer := signer{[]byte(key)}
+	browsers := browserRoutes{server, signer}
+	transfers := transferRoutes{server.Engine, signer}
 
-	a.Handle(Prefix+"/", a.withKey(keyed))
+	keyed := http.NewServeMux()
+	r := router{server, humago.New(keyed, openAPIConfig())}
+	sessionRoutes{server.Queue, signer}.register(r)
+	workspaceRoutes{server.Engine}.register(r)
+	fileRoutes{server.Engine, signer}.register(r)
+	profileRoutes{store.Profiles}.register(r)
+	browsers.register(r)
+	billingRoutes{store.Sessions, server.Slots}.register(r)
+
+	mux := http.NewServeMux()
+	mux.Handle(Prefix+"/", r.withKey(keyed))
 	// These need no key: the document is public, and the others have a signature or a token.
-	a.Handle("GET "+Prefix+"/openapi.json", keyed)
-	a.HandleFunc("GET "+Prefix+"/transfers/{grant}/{name}", a.answering(a.download))
-	a.HandleFunc("PUT "+Prefix+"/transfers/{grant}/{name}", a.answering(a.upload))
-	a.HandleFunc("GET "+Prefix+"/browsers/{id}/cdp", a.answering(a.cdp))
-	return a, a.start(ctx)
+	mux.Handle("GET "+Prefix+"/openapi.json", keyed)
+	mux.Handle("GET "+Prefix+"/transfers/{grant}/{name}", r.plain(transfers.download))
+	mux.Handle("PUT "+Prefix+"/transfers/{grant}/{name}", r.plain(transfers.upload))
+	mux.Handle("GET "+Prefix+"/browsers/{id}/cdp", r.plain(browsers.cdp))
+	return mux, nil
 }
 
-// caller is who has made a request, and by which address.
+// caller is who has made a request.
 type caller struct {
-	context.Context // It is the request's own.
+	context.Context // the request's
 	project         string
-	request         *http.Request
+	request         *http.Request // tells by which address the caller reaches the server
 }
 
 type callerKey struct{}
 
-// reply is an answer with a body.
+// reply is a response with a body.
 type reply[T any] struct{ Body T }
 
 func answer[T any](body T, err error) (*reply[T], error) {
@@ -96,61 +75,55 @@ func answer[T any](body T, err error) (*reply[T], error) {
 }
 
 // route registers a handler for a pattern such as "GET /sessions", with its status on success.
-func route[I, O any](a *API, pattern string, status int, summary string, handle func(caller, *I) (*O, error)) {
-	method, path := cutPattern(pattern)
-	huma.Register(a.routes, huma.Operation{
+func route[I, O any](r router, pattern string, status int, summary string, handle func(caller, *I) (*O, error)) {
+	method, path, _ := strings.Cut(pattern, " ")
+	huma.Register(r.api, huma.Operation{
 		OperationID: huma.GenerateOperationID(method, path, new(O)), Method: method, Path: Prefix + path, Summary: summary, DefaultStatus: status,
-		MaxBodyBytes: httpapi.MaxBody + 1, BodyReadTimeout: -1,
+		MaxBodyBytes: httpapi.MaxBody + 1, BodyReadTimeout: -1, // readBody has seen to both.
 	}, func(ctx context.Context, in *I) (*O, error) {
 		c, _ := ctx.Value(callerKey{}).(caller)
 		c.Context = ctx
 		out, err := handle(c, in)
 		if err != nil {
-			return nil, a.problemOf(err)
+			return nil, r.problemOf(err)
 		}
 		return out, nil
 	})
 }
 
-// Drain lets the tasks that have been accepted end, until the context does, and accepts no more.
-func (a *API) Drain(ctx context.Context) {
-	a.mu.Lock()
-	a.draining = true
-	a.mu.Unlock()
-	if a.queue != nil {
-		a.queue.Stop()
-	}
-	for _, s := range a.live() {
-		s.awaitSeen(ctx)
-	}
-	// The caller of a task that has just ended may be between two questions, or still reading its messages.
-	a.mu.Lock()
-	left := pollTime - time.Since(a.lastEnd)
-	a.mu.Unlock()
-	select {
-	case <-time.After(left):
-	case <-ctx.Done():
+// plain serves a handler that is not in the OpenAPI document. If that returns an error, it must have written nothing.
+func (r router) plain(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, request *http.Request) {
+		if err := handle(w, request); err != nil {
+			r.problemOf(err).write(w)
+		}
 	}
 }
 
-// Close ends all sessions and browsers. A task that can be run again is left to another node, or to the next start.
-func (a *API) Close() {
-	if a.stopSweeping(); a.queue != nil {
-		a.queue.Stop()
-	}
-	a.mu.Lock()
-	a.draining, a.closed = true, true
-	for _, l := range a.loans {
-		go a.endLoan(l)
-	}
-	a.mu.Unlock()
-	for _, s := range a.live() {
-		go s.close()
-	}
-	a.working.Wait()
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	if err := errors.Join(a.removeRefused(ctx), a.releaseAll(ctx, a.store.Node())); err != nil {
-		a.Watch.Log.Warn("give back this node's tasks, which another node or the next start will then take", "error", err)
-	}
+// withKey lets a caller who has a project's key through to the routes, here or on the node that holds the session.
+func (r router) withKey(routes http.Handler) http.HandlerFunc {
+	return r.plain(func(w http.ResponseWriter, request *http.Request) error {
+		key := cmp.Or(request.Header.Get(keyHeader), strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer "))
+		project, err := r.server.ProjectOf(request.Context(), key)
+		if err != nil {
+			return err
+		}
+		if project == "" {
+			return refuse(http.StatusUnauthorized, "the header %s must hold a key of this server", keyHeader)
+		}
+		body, err := normalise(w, request)
+		if err != nil {
+			return err
+		}
+		if call, ok := sessionCallOf(request, project, body); ok {
+			if answered, err := r.server.ForwardToHolder(w, request, call); answered || err != nil {
+				return err
+			}
+		}
+		httpapi.SetBody(request, body)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		ctx := context.WithValue(request.Context(), callerKey{}, caller{project: project, request: request})
+		routes.ServeHTTP(w, request.WithContext(ctx))
+		return nil
+	})
 }

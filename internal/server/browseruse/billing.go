@@ -1,6 +1,22 @@
 package browseruse
 
-import "github.com/google/uuid"
+import (
+	"net/http"
+
+	"github.com/google/uuid"
+
+	"github.com/rote/rote/internal/queue"
+	"github.com/rote/rote/internal/store"
+)
+
+type billingRoutes struct {
+	sessions store.Sessions
+	slots    queue.Slots
+}
+
+func (b billingRoutes) register(r router) {
+	route(r, "GET /billing/account", http.StatusOK, "Describe the account, which is never billed", b.account)
+}
 
 // Account describes a project of a server that bills nothing: it has no credit, and needs none.
 type Account struct {
@@ -26,12 +42,12 @@ type Plan struct {
 	CanceledAt *string `json:"subscriptionCanceledAt"`
 }
 
-func (a *API) account(c caller, _ *struct{}) (*reply[Account], error) {
+func (b billingRoutes) account(c caller, _ *struct{}) (*reply[Account], error) {
 	account := Account{
-		Name: c.project, ProjectID: uuid.NewSHA1(uuid.NameSpaceOID, []byte(c.project)).String(), RateLimit: cap(a.Slots), SessionLimit: cap(a.Slots),
+		Name: c.project, ProjectID: uuid.NewSHA1(uuid.NameSpaceOID, []byte(c.project)).String(), RateLimit: b.slots.Total(), SessionLimit: b.slots.Total(),
 		TracingDisabled: true, Plan: Plan{Name: "self-hosted"},
 	}
 	var err error
-	account.ActiveSessions, err = a.store.Sessions.CountLive(c, c.project)
+	account.ActiveSessions, err = b.sessions.CountLive(c, c.project)
 	return answer(account, err)
 }

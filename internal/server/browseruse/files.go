@@ -6,16 +6,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/store"
 )
 
-func (a *API) fileRoutes() {
-	route(a, "GET /workspaces/{id}/files", http.StatusOK, "List a workspace's files, by name", a.listFiles)
-	route(a, "DELETE /workspaces/{id}/files", http.StatusNoContent, "Delete a file", a.deleteFile)
-	route(a, "POST /workspaces/{id}/files/upload", http.StatusOK, "Get addresses to PUT files to, which need no key and last 5 minutes", a.grantUploads)
+type fileRoutes struct {
+	engine *engine.Engine
+	signer signer
 }
 
-// File is one of a workspace's, or a browser's download.
+func (f fileRoutes) register(r router) {
+	route(r, "GET /workspaces/{id}/files", http.StatusOK, "List a workspace's files, by name", f.list)
+	route(r, "DELETE /workspaces/{id}/files", http.StatusNoContent, "Delete a file", f.delete)
+	route(r, "POST /workspaces/{id}/files/upload", http.StatusOK, "Get addresses to PUT files to, which need no key and last 5 minutes", f.grantUploads)
+}
+
+// File is a file of a workspace, or a browser's download.
 type File struct {
 	Path         string    `json:"path"`
 	Size         int64     `json:"size"`
@@ -39,28 +45,30 @@ type Listing struct {
 	IncludeURLs bool   `query:"includeUrls"`
 }
 
-// listOf returns the files after the cursor. Their addresses are for the grant, with each one's name.
-func (a *API) listOf(c caller, in Listing, files []store.File, base grant) FileList {
+// page returns the files that the listing asks for. The URL of each is signed for the base grant with that file's name.
+func (in Listing) page(c caller, files []store.File, signer signer, base grant) FileList {
 	files = slices.DeleteFunc(files, func(file store.File) bool { return file.Name <= in.Cursor })
 	list := FileList{Files: []File{}, Folders: []string{}, HasMore: len(files) > in.Limit}
 	for _, file := range files[:min(len(files), in.Limit)] {
 		shown := File{Path: file.Name, Size: file.Size, LastModified: file.Changed.UTC()}
-		if base.Name = file.Name; in.IncludeURLs {
-			shown.URL = new(a.sign(c, base, transferTime))
+		if in.IncludeURLs {
+			base.Name = file.Name
+			shown.URL = new(signer.url(c, base, transferTime))
 		}
-		if list.Files = append(list.Files, shown); list.HasMore {
+		list.Files = append(list.Files, shown)
+		if list.HasMore {
 			list.NextCursor = &file.Name
 		}
 	}
 	return list
 }
 
-func (a *API) listFiles(c caller, in *struct {
+func (f fileRoutes) list(c caller, in *struct {
 	Listing
 	Prefix  string `query:"prefix" doc:"Of the path, which need not end at a folder"`
 	Shallow bool   `query:"shallow" doc:"Leave out what is in folders below the prefix"`
 }) (*reply[FileList], error) {
-	w, _, err := a.workspace(c, in.ID)
+	w, _, err := findWorkspace(c, f.engine, c.project, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -73,16 +81,16 @@ func (a *API) listFiles(c caller, in *struct {
 		}
 		return deeper && in.Shallow
 	})
-	list := a.listOf(c, in.Listing, files, grant{Project: c.project, Workspace: in.ID})
+	list := in.page(c, files, f.signer, grant{Project: c.project, Workspace: in.ID})
 	list.Folders = slices.Compact(folders)
 	return answer(list, err)
 }
 
-func (a *API) deleteFile(c caller, in *struct {
+func (f fileRoutes) delete(c caller, in *struct {
 	ByID
 	Path string `query:"path" required:"true"`
 }) (*struct{}, error) {
-	w, _, err := a.workspace(c, in.ID)
+	w, _, err := findWorkspace(c, f.engine, c.project, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +114,7 @@ type UploadRequest struct {
 	Files []UploadItem `json:"files" nullable:"false" minItems:"1" maxItems:"10"`
 }
 
-// UploadItem is one of them.
+// UploadItem is a file to be uploaded.
 type UploadItem struct {
 	_    struct{} `additionalProperties:"true"`
 	Name string   `json:"name" minLength:"1" maxLength:"255"`
@@ -125,12 +133,12 @@ type Upload struct {
 	UploadURL string `json:"uploadUrl"`
 }
 
-func (a *API) grantUploads(c caller, in *struct {
+func (f fileRoutes) grantUploads(c caller, in *struct {
 	ByID
 	Prefix string `query:"prefix" doc:"The folder to put them in"`
 	Body   UploadRequest
 }) (*reply[Uploads], error) {
-	w, _, err := a.workspace(c, in.ID)
+	w, _, err := findWorkspace(c, f.engine, c.project, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -143,10 +151,10 @@ func (a *API) grantUploads(c caller, in *struct {
 		if err := store.CheckName(name); err != nil {
 			return nil, invalid("%v", err)
 		}
-		if err := a.checkRoom(w, name, valueOf(item.Size)); err != nil {
+		if err := checkRoom(w, name, valueOf(item.Size), f.engine.MaxFiles); err != nil {
 			return nil, err
 		}
-		address := a.sign(c, grant{Project: c.project, Workspace: in.ID, Name: name, Put: true, Size: item.Size}, transferTime)
+		address := f.signer.url(c, grant{Project: c.project, Workspace: in.ID, Name: name, Put: true, Size: item.Size}, transferTime)
 		uploads.Files = append(uploads.Files, Upload{item.Name, name, address})
 	}
 	return answer(uploads, nil)

@@ -1,13 +1,11 @@
 package browseruse
 
 import (
-	"encoding/json"
-	"errors"
 	"slices"
 
 	"github.com/google/uuid"
 
-	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/queue"
 )
 
 type messagesInput struct {
@@ -19,33 +17,25 @@ type messagesInput struct {
 
 // MessageList is a part of a session's messages.
 type MessageList struct {
-	Messages []Message `json:"messages" nullable:"false"`
-	HasMore  bool      `json:"hasMore"`
+	Messages []queue.Message `json:"messages" nullable:"false"`
+	HasMore  bool            `json:"hasMore"`
 }
 
-func (a *API) listMessages(c caller, in *messagesInput) (*reply[MessageList], error) {
-	s, stored, err := a.find(c, in.ID)
-	var all []Message
-	if s != nil {
-		if s.change(func() { all, err = slices.Clip(s.messages), s.unshown() }); errors.Is(err, store.ErrTaken) {
-			s = nil
-			stored, err = a.stored(c, store.AgentSession, in.ID)
-		}
-	}
-	if s == nil && err == nil {
-		err = json.Unmarshal([]byte(stored.Messages), &all)
-	}
+func (s sessionRoutes) messages(c caller, in *messagesInput) (*reply[MessageList], error) {
+	all, err := s.queue.Messages(c, c.project, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	at := func(id string) int { return slices.IndexFunc(all, func(m Message) bool { return m.ID == id }) }
-	from, to := at(in.After)+1, len(all)
+	at := func(id string) int { return slices.IndexFunc(all, func(m queue.Message) bool { return m.ID == id }) }
+	from := at(in.After) + 1
+	to := len(all)
 	if in.Before != "" {
 		to = at(in.Before)
 	}
-	// A node that has died may have shown messages that it had not saved. Their IDs are in the order of their times.
+	// A node that has died may have shown messages that it had not saved, so the cursor may be one that is lost. The IDs of
+	// messages sort by time, so its place can still be found.
 	if id, _ := uuid.Parse(in.After); from == 0 && id.Version() == 7 {
-		from = len(slices.DeleteFunc(slices.Clone(all), func(m Message) bool { return m.ID > in.After }))
+		from = len(slices.DeleteFunc(slices.Clone(all), func(m queue.Message) bool { return m.ID > in.After }))
 	}
 	if in.After != "" && from == 0 || to < 0 {
 		return nil, invalid("after and before must be ids of this session's messages")
@@ -56,5 +46,5 @@ func (a *API) listMessages(c caller, in *messagesInput) (*reply[MessageList], er
 	if in.After == "" && (in.Before != "" || in.Limit == 1) {
 		some = between[len(between)-len(some):]
 	}
-	return answer(MessageList{append([]Message{}, some...), len(between) > len(some)}, nil)
+	return answer(MessageList{append([]queue.Message{}, some...), len(between) > len(some)}, nil)
 }

@@ -21,25 +21,24 @@ var static embed.FS
 // pageSize is how many rows a list shows.
 const pageSize = 50
 
-// maxForm bounds one that is sent.
+// maxForm bounds a form that a visitor sends, in bytes.
 const maxForm = 1 << 20
 
 type dashboard struct {
 	httpapi.Server
 	store *store.Store
-	tasks http.Handler
 }
 
 // visit is a request by someone who has signed in.
 type visit struct {
 	*http.Request
-	w            http.ResponseWriter
-	key, project string
+	w       http.ResponseWriter
+	project string
 }
 
-// New returns the handler of all pages. It runs tasks through Browser Use's API, and so on whichever node has room.
-func New(server httpapi.Server, tasks http.Handler) http.Handler {
-	d := &dashboard{server, server.Engine.Store, tasks}
+// New returns the handler of all pages. Its tasks go to the server's queue, and so to whichever node has room.
+func New(server httpapi.Server) http.Handler {
+	d := &dashboard{server, server.Engine.Store}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /static/{name}", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "max-age=300")
@@ -52,8 +51,8 @@ func New(server httpapi.Server, tasks http.Handler) http.Handler {
 	for pattern, handle := range map[string]func(visit) error{
 		"GET /{$}":                              d.overview,
 		"POST /tasks":                           d.startTask,
-		"GET /tasks/{id}":                       d.watchTask,
-		"POST /tasks/{id}/stop":                 d.stopTask,
+		"GET /tasks/{id}":                       d.onHolder(httpapi.Read, d.watchTask),
+		"POST /tasks/{id}/stop":                 d.onHolder(httpapi.Stop, d.stopTask),
 		"GET /runs":                             d.listRuns,
 		"GET /runs/{id}":                        d.showRun,
 		"GET /runs/{id}/{file}":                 d.runFile,
@@ -111,7 +110,8 @@ func readForm(v visit) error {
 	}
 	control := http.NewResponseController(v.w)
 	_ = control.SetReadDeadline(time.Now().Add(httpapi.BodyTime))
-	if v.Body = http.MaxBytesReader(v.w, v.Body, maxForm); v.ParseForm() != nil {
+	v.Body = http.MaxBytesReader(v.w, v.Body, maxForm)
+	if v.ParseForm() != nil {
 		return refuse(http.StatusBadRequest, "The form cannot be read, or is larger than the limit of %d MiB.", maxForm>>20)
 	}
 	_ = control.SetReadDeadline(time.Time{})
@@ -121,15 +121,16 @@ func readForm(v visit) error {
 // fail shows an error, unless that is nil. It keeps the server's faults to its log.
 func (d *dashboard) fail(v visit, err error) {
 	shown, known := errors.AsType[refusal](err)
-	switch status, why := httpapi.Fault(err); {
+	switch status, why := httpapi.StoreFault(err); {
 	case err == nil || errors.Is(err, context.Canceled):
 		return
 	case known:
 	case errors.Is(err, store.ErrNotFound) || errors.Is(err, fs.ErrNotExist):
 		shown = refusal{http.StatusNotFound, "There is no such page. Old runs are pruned, and cached actions expire."}
 	default:
-		d.Watch.Log.Error(err.Error())
-		if shown = (refusal{status, "Sorry: " + why + "."}); status == 0 {
+		d.Telemetry.Log.Error(err.Error())
+		shown = refusal{status, "Sorry: " + why + "."}
+		if status == 0 {
 			shown = refusal{http.StatusInternalServerError, "The server has failed; its log says why."}
 		}
 	}
@@ -146,7 +147,8 @@ func (v visit) redirect(to string) error {
 // with returns the page's address with another value for one parameter, or with "" none.
 func (v visit) with(name, value string) string {
 	query := v.URL.Query()
-	if query.Del("done"); value == "" {
+	query.Del("done")
+	if value == "" {
 		query.Del(name)
 	} else {
 		query.Set(name, value)

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rote/rote/internal/queue"
 	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/script"
-	"github.com/rote/rote/internal/server/browseruse"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/words"
 )
@@ -115,9 +115,9 @@ type runPage struct {
 	runRow
 	Timeline              []stepRow
 	Task, Output          string
-	Told                  *browseruse.Outcome // what its session says of it, or nil
-	Live                  bool                // its session has the steps so far
-	Change                int                 // the version of its script that it made, or 0
+	Told                  *queue.Outcome // what its session says of it, or nil
+	Live                  bool           // its session has the steps so far
+	Change                int            // the version of its script that it made, or 0
 	Screenshot, Recording bool
 }
 
@@ -158,8 +158,8 @@ func (d *dashboard) addSession(v visit, page *runPage) error {
 	if errors.Is(err, store.ErrNotFound) || err == nil && stored.Kind != store.AgentSession {
 		return nil
 	}
-	var session browseruse.Session
-	var messages []browseruse.Message
+	var session queue.Session
+	var messages []queue.Message
 	if err == nil {
 		err = errors.Join(json.Unmarshal([]byte(stored.Body), &session), json.Unmarshal([]byte(stored.Messages), &messages))
 	}

@@ -45,8 +45,8 @@ func (d *dashboard) keyOf(v visit) string {
 
 func (d *dashboard) signedIn(handle func(visit) error) func(visit) error {
 	return func(v visit) (err error) {
-		v.key = d.keyOf(v)
-		switch v.project, err = d.ProjectOf(v.Context(), v.key); {
+		v.project, err = d.ProjectOf(v.Context(), d.keyOf(v))
+		switch {
 		case err != nil:
 			return err
 		case v.project != "":
@@ -79,7 +79,8 @@ func (d *dashboard) signIn(v visit) error {
 		return render(v, http.StatusUnauthorized, "signin", "Sign in", signInForm{next, true})
 	}
 	sealed := d.Sealer.Seal(nil, nil, schema.Encode(pass{key, time.Now().Add(signInTime)}), []byte(cookieName))
-	if v.setCookie(base64.RawURLEncoding.EncodeToString(sealed), signInTime); !ownPage.MatchString(next) {
+	v.setCookie(base64.RawURLEncoding.EncodeToString(sealed), signInTime)
+	if !ownPage.MatchString(next) {
 		next = "/"
 	}
 	return v.redirect(next)

@@ -20,7 +20,8 @@ const nodeHeader = "Rote-Node"
 // ErrUnsent means that a request has not reached the node that it was for.
 var ErrUnsent = errors.New("the node that holds the session cannot be reached")
 
-// A connection that is kept could break as it is used again, and no one would know whether the call had arrived.
+// toNodes keeps no connection alive. One could break just as it is used again, and then no one would know whether the call
+// had arrived.
 var toNodes = &http.Transport{DialContext: (&net.Dialer{Timeout: 3 * time.Second}).DialContext, DisableKeepAlives: true, DisableCompression: true}
 
 // Holder returns this node as the holder of a session.
@@ -31,8 +32,8 @@ func (s Server) Holder(project, kind string) store.Holder {
 // Forwarded reports whether another node has passed a request on. It then goes no further.
 func Forwarded(r *http.Request) bool { return r.Header.Get(nodeHeader) != "" }
 
-// OnlyOwn turns away what has been passed on for another node.
-func (s Server) OnlyOwn(next http.Handler) http.HandlerFunc {
+// RejectMisdirected turns away requests that were forwarded for another node, which once had this one's address.
+func (s Server) RejectMisdirected(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if Forwarded(r) && r.Header.Get(nodeHeader) != s.Engine.Store.Node() {
 			w.WriteHeader(http.StatusMisdirectedRequest)
@@ -53,10 +54,11 @@ func (s Server) Forward(w http.ResponseWriter, r *http.Request, id string, holde
 	defer cancel()
 	go s.whileHeld(ctx, id, holder, cancel)
 	proxy := httputil.ReverseProxy{
-		Transport: toNodes, FlushInterval: -1, ErrorLog: slog.NewLogLogger(s.Watch.Log.Handler(), slog.LevelWarn),
+		Transport: toNodes, FlushInterval: -1, ErrorLog: slog.NewLogLogger(s.Telemetry.Log.Handler(), slog.LevelWarn),
 		Rewrite: func(p *httputil.ProxyRequest) {
 			p.SetURL(target)
-			p.Out.Host, p.Out.Header["X-Forwarded-Proto"] = r.Host, r.Header["X-Forwarded-Proto"]
+			p.Out.Host = r.Host
+			p.Out.Header["X-Forwarded-Proto"] = r.Header["X-Forwarded-Proto"]
 			p.Out.Header.Set(nodeHeader, holder.Node)
 		},
 		ModifyResponse: func(reply *http.Response) error {
@@ -69,7 +71,7 @@ func (s Server) Forward(w http.ResponseWriter, r *http.Request, id string, holde
 	}
 	proxy.ServeHTTP(w, r.WithContext(ctx))
 	if failure != nil && r.Context().Err() == nil {
-		s.Watch.Log.Warn("pass a call on to the session's node", "session", id, "address", holder.Address, "error", failure)
+		s.Telemetry.Log.Warn("pass a call on to the session's node", "session", id, "address", holder.Address, "error", failure)
 	}
 	if dial, ok := errors.AsType[*net.OpError](failure); ok && dial.Op == "dial" || errors.Is(failure, ErrUnsent) {
 		return ErrUnsent

@@ -1,11 +1,11 @@
-// Package httpapi has what the server's APIs share: keys, limits, the way to other nodes, and the lending of a browser to a WebSocket.
+// Package httpapi has what the server's APIs share: limits, the statuses of errors, forwarding to other nodes, and the relay
+// between a WebSocket and a browser.
 package httpapi
 
 import (
 	"context"
 	"crypto/cipher"
 	"crypto/subtle"
-	"errors"
 	"net/http"
 	"net/url"
 	"time"
@@ -14,8 +14,8 @@ import (
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/queue"
 	"github.com/rote/rote/internal/server/telemetry"
-	"github.com/rote/rote/internal/store"
 )
 
 // Limits on a request's body.
@@ -24,44 +24,20 @@ const (
 	BodyTime = time.Minute
 )
 
-// Server is what an API is given.
+// Server is what each API and the dashboard are given.
 type Server struct {
-	Engine  *engine.Engine
-	Watch   *telemetry.Watch
-	Address string      // at which other nodes reach this one
-	Sealer  cipher.AEAD // with the cluster key
-	// ProjectOf returns the project of a key, or "" for one that is unknown.
+	Engine      *engine.Engine
+	Queue       *queue.Queue
+	Slots       queue.Slots
+	Telemetry   *telemetry.Telemetry
+	Address     string        // at which other nodes reach this one
+	Sealer      cipher.AEAD   // encrypts with the cluster key
+	IdleTimeout time.Duration // after which a session with no call ends
+	// ProjectOf returns the project of a key, or "" for a key that is unknown.
 	ProjectOf func(ctx context.Context, key string) (string, error)
-	// Slots has an item for each session that may use a browser, of all APIs and projects together.
-	Slots chan struct{}
-	Queue int           // of tasks that may wait for a slot
-	Idle  time.Duration // after which a session ends by itself
 }
 
-// TakeSlot takes one if one is free.
-func (s Server) TakeSlot() bool {
-	select {
-	case s.Slots <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
-
-// Fault returns the status and the words for an error of the store's, or 0. What else it says is only for the log.
-func Fault(err error) (int, string) {
-	switch {
-	case errors.Is(err, store.ErrDiskIsFull):
-		return http.StatusInsufficientStorage, "the server's disk is full"
-	case errors.Is(err, store.ErrLost):
-		return http.StatusServiceUnavailable, "the server cannot reach its database"
-	case errors.Is(err, store.ErrBucket):
-		return http.StatusServiceUnavailable, "the server's bucket has failed; its log says why"
-	}
-	return 0, ""
-}
-
-// Origin returns the server's address for a caller who reached it by this request: by http, or by ws.
+// Origin returns the server's address as the caller of a request knows it. The scheme is "http" or "ws", and gets its "s" for TLS.
 func Origin(r *http.Request, scheme string) string {
 	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
 		scheme += "s"
@@ -93,7 +69,8 @@ func Relay(ctx context.Context, w http.ResponseWriter, r *http.Request, client *
 		defer cancel()
 		for {
 			_, command, err := socket.Read(ctx)
-			if active(); err != nil || client.Send(command) != nil {
+			active()
+			if err != nil || client.Send(command) != nil {
 				return
 			}
 		}

@@ -78,8 +78,8 @@ func (a *API) route(pattern string, handle handler) {
 
 // fail keeps the details of the store's faults to the log.
 func (a *API) fail(w http.ResponseWriter, err error) {
-	if status, why := httpapi.Fault(err); status != 0 {
-		a.Watch.Log.Error(err.Error())
+	if status, why := httpapi.StoreFault(err); status != 0 {
+		a.Telemetry.Log.Error(err.Error())
 		err = refuse(status, "%s", why)
 	}
 	fail(w, err)

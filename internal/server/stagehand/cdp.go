@@ -30,7 +30,7 @@ func (a *API) cdp(w http.ResponseWriter, r *http.Request) error {
 		return err
 	})
 	if err == nil {
-		httpapi.Relay(s.ctx, w, r, client, func() { s.work(0, a.Idle) })
+		httpapi.Relay(s.ctx, w, r, client, func() { s.work(0, a.IdleTimeout) })
 	}
 	return err
 }

@@ -22,7 +22,7 @@ func (a *API) withdraw(s *session) {
 		return
 	}
 	if err := a.Engine.Store.Sessions.Remove(context.Background(), s.id); err != nil {
-		a.Watch.Log.Warn("remove the session", "session", s.id, "error", err)
+		a.Telemetry.Log.Warn("remove the session", "session", s.id, "error", err)
 	}
 }
 

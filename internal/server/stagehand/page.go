@@ -59,7 +59,7 @@ func pageRoute[Body interface{ common() pageBody }](a *API, do func(context.Cont
 			result, err = do(ctx, c, body)
 			method := path.Base(r.URL.Path)
 			if s.record(method, start, c.outcome, err); method != "agentExecute" { // That is counted as a run.
-				a.Watch.Acted(method, c.outcome, time.Since(start))
+				a.Telemetry.Acted(method, c.outcome, time.Since(start))
 			}
 			// What is left is the page's doing, and no fault of the server's.
 			if err != nil && statusOf(err) == http.StatusInternalServerError {

@@ -127,11 +127,11 @@ func (a *API) add(s *session) error {
 	switch {
 	case a.sessions == nil:
 		return refuse(http.StatusServiceUnavailable, "the server is stopping")
-	case !a.TakeSlot():
-		return refuse(http.StatusTooManyRequests, "the server has its limit of %d sessions; end one, or raise ROTE_MAX_SESSIONS", cap(a.Slots))
+	case !a.Slots.TryTake():
+		return refuse(http.StatusTooManyRequests, "the server has its limit of %d sessions; end one, or raise ROTE_MAX_SESSIONS", a.Slots.Total())
 	}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
-	s.idle = time.AfterFunc(a.Idle, func() { a.remove(s) })
+	s.idle = time.AfterFunc(a.IdleTimeout, func() { a.remove(s) })
 	a.sessions[s.id] = s
 	a.closing.Add(1)
 	return nil
@@ -144,7 +144,7 @@ func (a *API) find(id, project string) (*session, error) {
 	if s := a.sessions[id]; s != nil && s.project == project {
 		return s, nil
 	}
-	return nil, refuse(http.StatusNotFound, "there is no such session; one ends by itself after %s with no call", a.Idle)
+	return nil, refuse(http.StatusNotFound, "there is no such session; one ends by itself after %s with no call", a.IdleTimeout)
 }
 
 // remove ends a session, and the call that it is in.
@@ -159,7 +159,7 @@ func (a *API) remove(s *session) {
 	}
 	defer a.closing.Done()
 	defer a.withdraw(s)
-	defer func() { <-a.Slots }()
+	defer a.Slots.Release()
 	s.idle.Stop()
 	if s.turn <- struct{}{}; s.page != nil {
 		s.page.Close()
@@ -191,8 +191,8 @@ func (s *session) work(change int, idle time.Duration) {
 
 // use calls do in its turn, with the page open. If lent, that page must have a browser of its own.
 func (s *session) use(ctx context.Context, a *API, lent bool, do func(context.Context) error) (err error) {
-	s.work(1, a.Idle)
-	defer s.work(-1, a.Idle)
+	s.work(1, a.IdleTimeout)
+	defer s.work(-1, a.IdleTimeout)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(s.ctx, func() { cancel(errEnded) })()
