@@ -1,0 +1,66 @@
+package e2e
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rote/rote"
+)
+
+// go doc shows no fields for an alias, so the comment of each alias in the root package lists them.
+func TestEachAliasInTheGoAPIDocumentsItsFields(t *testing.T) {
+	aliases := map[string]any{
+		"Action": rote.Action{}, "CacheReport": rote.CacheReport{}, "Check": rote.Check{}, "Options": rote.Options{},
+		"Result": rote.Result{}, "RunOptions": rote.RunOptions{}, "RunStep": rote.RunStep{},
+	}
+	documented := documentedFields(t)
+	if len(documented) != len(aliases) {
+		t.Errorf("the package has %d aliases, and this test knows %d", len(documented), len(aliases))
+	}
+	for name, value := range aliases {
+		var fields []string
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
+			fields = append(fields, field.Name)
+		}
+		if !slices.Equal(documented[name], fields) {
+			t.Errorf("%s has the fields %v, and its comment lists %v", name, fields, documented[name])
+		}
+	}
+}
+
+// documentedFields returns, for each alias, the first word of each row of the table in its comment.
+func documentedFields(t *testing.T) map[string][]string {
+	documented := map[string][]string{}
+	paths, _ := filepath.Glob("../*.go") // The pattern is valid.
+	for _, path := range paths {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, declaration := range file.Decls {
+			types, ok := declaration.(*ast.GenDecl)
+			if !ok || types.Tok != token.TYPE {
+				continue
+			}
+			spec := types.Specs[0].(*ast.TypeSpec)
+			if !spec.Assign.IsValid() {
+				continue
+			}
+			var fields []string
+			for line := range strings.Lines(types.Doc.Text()) {
+				row, indented := strings.CutPrefix(line, "\t")
+				if name, _, _ := strings.Cut(row, " "); indented && name != "" {
+					fields = append(fields, name)
+				}
+			}
+			documented[spec.Name.Name] = fields
+		}
+	}
+	return documented
+}
