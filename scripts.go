@@ -66,7 +66,8 @@ func (e *Engine) describe(ctx context.Context, w *store.Workspace, name string) 
 	}
 	file, _, _ := readScript(found.Path)
 	setbacks, err := w.Setbacks(ctx, name)
-	if found.State = e.core.Policy.State(file, setbacks); file != nil {
+	found.State = e.core.Policy.State(file, setbacks)
+	if file != nil {
 		found.Template = file.Template
 	}
 	return found, err
@@ -130,7 +131,8 @@ func (e *Engine) AddScript(ctx context.Context, workspace, taskText, file string
 	added.Template = parsed.Blanked()
 	name, kept := run.ScriptName(parsed), false
 	if err := w.Save(ctx, name, func(old []byte) store.Version {
-		if kept = old != nil && !replace; kept {
+		kept = old != nil && !replace
+		if kept {
 			return store.Version{}
 		}
 		return store.Version{Content: added.Bytes(), Reason: "added from a file"}

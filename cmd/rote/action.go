@@ -66,7 +66,8 @@ func (f *actionFlags) load() (err error) {
 	}
 	for _, pair := range f.vars {
 		name, value, ok := strings.Cut(pair, "=")
-		if f.Variables[name] = value; !ok {
+		f.Variables[name] = value
+		if !ok {
 			return fmt.Errorf("--var %s has no value; write --var name=value", name)
 		}
 	}
@@ -171,7 +172,8 @@ func extractCommand() *cobra.Command {
 				return rote.ActionResult{}, err
 			}
 			if cmd.Flags().Changed("teach") {
-				if f.TeachValue = json.RawMessage(teach); wanted == nil {
+				f.TeachValue = json.RawMessage(teach)
+				if wanted == nil {
 					f.TeachValue = schema.Encode(teach)
 				}
 			}

@@ -54,7 +54,12 @@ func printed(stored []store.Entry, whole bool) json.RawMessage {
 
 // inert keeps a caller's text from being taken for a terminal's control codes.
 func inert(text string) string {
-	return strings.Map(func(r rune) rune { return map[bool]rune{true: r, false: '?'}[strconv.IsPrint(r)] }, text)
+	return strings.Map(func(r rune) rune {
+		if strconv.IsPrint(r) {
+			return r
+		}
+		return '?'
+	}, text)
 }
 
 var errNoEntry = errors.New("no entry has that ID or key; `rote cache list` shows them")
@@ -80,7 +85,10 @@ func cacheCommand() *cobra.Command {
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "ID\tMETHOD\tFROM\tHITS\tROUTE\tINSTRUCTION")
 		for _, e := range entries {
-			from := map[bool]string{true: "taught", false: "model"}[e.Taught]
+			from := "model"
+			if e.Taught {
+				from = "taught"
+			}
 			fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t%s\n", e.ID, e.Method, from, e.Hits, inert(e.Route), inert(words.Shorten(e.Instruction, 80)))
 		}
 		return table.Flush()

@@ -40,7 +40,8 @@ func historyCommands(workspace *string) []*cobra.Command {
 			}
 			ends := []int{max(len(versions)-2, 0), len(versions) - 1}
 			for i, given := range args[1:] {
-				if ends[i] = slices.IndexFunc(versions, func(v rote.ScriptVersion) bool { return strconv.Itoa(v.Number) == given }); ends[i] < 0 {
+				ends[i] = slices.IndexFunc(versions, func(v rote.ScriptVersion) bool { return strconv.Itoa(v.Number) == given })
+				if ends[i] < 0 {
 					return fmt.Errorf("the script has no version %q; it has %d to %d", given, versions[0].Number, versions[len(versions)-1].Number)
 				}
 			}

@@ -62,7 +62,8 @@ func (f *runFlags) load() (err error) {
 	f.SecretDomains = map[string][]string{}
 	for _, given := range f.secrets {
 		name, domains, bound := strings.Cut(given, "@")
-		if names = append(names, name); bound {
+		names = append(names, name)
+		if bound {
 			f.SecretDomains[name] = append(f.SecretDomains[name], strings.Split(domains, ",")...)
 		}
 	}
@@ -78,7 +79,8 @@ func readSecrets(names []string) (map[string]string, error) {
 		if before, _, found := strings.Cut(name, "="); found {
 			return nil, fmt.Errorf("--secret takes only a name; put the value in the environment variable %s", before)
 		}
-		if secrets[name] = cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))); secrets[name] == "" {
+		secrets[name] = cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name)))
+		if secrets[name] == "" {
 			return nil, fmt.Errorf("--secret %s: the environment variable %s is not set", name, name)
 		}
 	}

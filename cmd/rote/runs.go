@@ -63,8 +63,11 @@ func printRun(run rote.RunRecord) error {
 	fmt.Fprintf(table, "%s: %s, %s in %s, %d tokens\n\nAT\tTOOK\tOUTCOME\tSTEP\n", run.Started.Format(time.DateTime), run.Status, cmp.Or(run.Cache, "-"),
 		milliseconds(run.DurationMS), run.InputTokens+run.OutputTokens)
 	for _, step := range run.Steps {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s%s\n", milliseconds(step.AtMS), milliseconds(step.DurationMS), step.Outcome, words.Clean(step.Do),
-			map[bool]string{true: " (a write)"}[step.Write])
+		do := words.Clean(step.Do)
+		if step.Write {
+			do += " (a write)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", milliseconds(step.AtMS), milliseconds(step.DurationMS), step.Outcome, do)
 		if step.Reason != "" {
 			fmt.Fprintf(table, "\t\t\t  %s\n", words.Clean(step.Reason))
 		}

@@ -18,8 +18,8 @@ import (
 
 const (
 	maxParallel = 256
-	// lead is how many results, for each row that can run at once, may wait for an earlier row.
-	lead = 16
+	// lookahead times Parallel is how many results may wait for an earlier row before no more rows start.
+	lookahead = 16
 )
 
 // Options describe a batch.
@@ -35,7 +35,7 @@ type Options struct {
 	Meter           *Meter
 }
 
-// batch is one under way.
+// batch is a batch that is under way.
 type batch struct {
 	Options
 	engine  *engine.Engine
@@ -43,7 +43,7 @@ type batch struct {
 	hosts   hosts
 	in      *input
 	out     *output
-	kept    *store.Batch
+	kept    *store.Batch // how far it has come
 
 	mu      sync.Mutex
 	stopped error // why no further row starts
@@ -72,7 +72,7 @@ func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
 		return err
 	}
 	b.Request.OpenWorkspace = workspace
-	if b.kept, err = b.recall(ctx, workspace); err != nil {
+	if b.kept, err = b.openProgress(ctx, workspace); err != nil {
 		return err
 	}
 	defer b.kept.Close()
@@ -95,25 +95,35 @@ func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
 func (b *batch) finish(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	end := b.Meter.begin(b.kept.Rows, b.kept.Failed, b.in.total, b.Request.Budget)
-	jobs, whole, ended, earlier := make(chan *job, lead*b.Parallel), true, b.kept.Finished(), b.kept.Rows
-	var unstarted, unwritten error
+	endMeter := b.Meter.begin(b.kept.Rows, b.kept.Failed, b.in.total, b.Request.Budget)
+	wasFinished := b.kept.Finished()
+	rowsBefore := b.kept.Rows
+	jobs := make(chan *job, lookahead*b.Parallel)
+	var startErr, writeErr error
 	go func() {
 		defer close(jobs)
-		unstarted = b.start(ctx, jobs)
+		startErr = b.start(ctx, jobs)
 	}()
+	// Results are written in order, so none is written after a row that has none. Every job is awaited all the same.
+	whole := true
 	for j := range jobs {
-		if <-j.done; j.left || !whole {
+		<-j.done
+		if j.postponed {
 			whole = false
-		} else if unwritten = b.write(j); unwritten != nil {
+		}
+		if !whole {
+			continue
+		}
+		if writeErr = b.write(j); writeErr != nil {
 			whole = false
 			cancel()
 		}
 	}
-	if end(); whole && unstarted == nil {
-		return b.end(ended && b.kept.Rows == earlier)
+	endMeter()
+	if whole && startErr == nil {
+		return b.end(wasFinished && b.kept.Rows == rowsBefore)
 	}
-	return fmt.Errorf("%w after %d rows, and the same command resumes it: %w", ErrStopped, b.kept.Rows, cmp.Or(unwritten, b.stopped, unstarted, errInterrupted))
+	return fmt.Errorf("%w after %d rows, and the same command resumes it: %w", ErrStopped, b.kept.Rows, cmp.Or(writeErr, b.stopped, startErr, errInterrupted))
 }
 
 // ErrStopped means that a batch has rows left.
@@ -121,17 +131,18 @@ var ErrStopped = errors.New("the batch has stopped")
 
 var errInterrupted = errors.New("it was interrupted")
 
-// start starts a job for each row, or says why it has not. Rows run alone until one has shown that there is a script.
+// start starts a job for each row, or says why it has not. Rows run one at a time until the task has a script.
 func (b *batch) start(ctx context.Context, jobs chan<- *job) error {
 	reading, cancel := context.WithCancel(ctx)
 	defer cancel()
-	rows, places := make(chan row), make(chan struct{}, b.Parallel)
-	var unread error
+	rows := make(chan row)
+	slots := make(chan struct{}, b.Parallel)
+	var readErr error
 	go func() { // A stream may keep this waiting for good.
 		defer close(rows)
 		for {
 			var r row
-			if r, unread = b.in.next(); unread != nil {
+			if r, readErr = b.in.next(); readErr != nil {
 				return
 			}
 			select {
@@ -145,19 +156,21 @@ func (b *batch) start(ctx context.Context, jobs chan<- *job) error {
 	alone := true
 	tries := 0
 	for {
-		j, more := &job{done: make(chan struct{})}, false
+		j := &job{done: make(chan struct{})}
+		more := false
 		select {
 		case j.row, more = <-rows:
 		case <-ctx.Done():
 		}
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return errInterrupted
-		} else if !more && errors.Is(unread, io.EOF) {
+		case !more && errors.Is(readErr, io.EOF):
 			return nil
-		} else if !more {
-			return unread
+		case !more:
+			return readErr
 		}
-		places <- struct{}{}
+		slots <- struct{}{}
 		if err := b.stop(b.Request.Budget.Check()); err != nil || ctx.Err() != nil {
 			return cmp.Or(err, errInterrupted)
 		}
@@ -165,7 +178,7 @@ func (b *batch) start(ctx context.Context, jobs chan<- *job) error {
 		go func(request engine.Request) {
 			defer close(j.done)
 			b.do(ctx, j, request)
-			<-places
+			<-slots
 		}(request)
 		if !alone {
 			continue

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// hosts lets only so many rows be at each host. A row is at one host at most, so none waits while it holds a place.
+// hosts lets only so many rows be at each host. A row is at one host at most, so none waits while it holds a slot.
 type hosts struct {
 	most int
 
@@ -14,26 +14,27 @@ type hosts struct {
 }
 
 type host struct {
-	places chan struct{}
-	rows   int // that have a place or wait for one
+	slots chan struct{}
+	rows  int // that have a slot or wait for one
 }
 
-// count changes the number of a host's rows, and returns its places.
+// count changes the number of a host's rows, and returns its slots.
 func (h *hosts) count(name string, change int) chan struct{} {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	at := h.busy[name]
 	if at == nil {
-		at = &host{places: make(chan struct{}, h.most)}
+		at = &host{slots: make(chan struct{}, h.most)}
 		h.busy[name] = at
 	}
-	if at.rows += change; at.rows == 0 {
+	at.rows += change
+	if at.rows == 0 {
 		delete(h.busy, name)
 	}
-	return at.places
+	return at.slots
 }
 
-// visitor returns one row's way to go from host to host. It must end by visiting "".
+// visitor returns the BeforeVisit hook for one row. When the row has ended, call it with "" to free the last slot.
 func (h *hosts) visitor() func(ctx context.Context, name string) error {
 	current := ""
 	return func(ctx context.Context, name string) error {
@@ -43,7 +44,8 @@ func (h *hosts) visitor() func(ctx context.Context, name string) error {
 		if current != "" {
 			<-h.count(current, -1)
 		}
-		if current = ""; name == "" {
+		current = ""
+		if name == "" {
 			return nil
 		}
 		select {

@@ -15,7 +15,7 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// row is one of the input's that is not blank.
+// row is a row of the input that is not blank.
 type row struct {
 	sheet.Row
 	number int    // from 1
@@ -43,7 +43,8 @@ type input struct {
 // columnsOf returns the columns that a task names, each once.
 func columnsOf(task template.Task) (columns []string) {
 	for _, param := range task.Params {
-		if param = strings.TrimSpace(param); param != "" && placeOf(columns, param) < 0 {
+		param = strings.TrimSpace(param)
+		if param != "" && placeOf(columns, param) < 0 {
 			columns = append(columns, param)
 		}
 	}
@@ -88,7 +89,8 @@ func (in *input) identify(path string) (err error) {
 		if path, err = filepath.Abs(path); err == nil {
 			path, err = filepath.EvalSymlinks(path)
 		}
-		if in.path = words.Digest(path); err != nil {
+		in.path = words.Digest(path)
+		if err != nil {
 			return err
 		}
 	}
@@ -114,7 +116,8 @@ func (in *input) has(digest string) (bool, error) {
 }
 
 func (in *input) rewind() (err error) {
-	if in.last, in.ahead = (row{}), nil; in.start >= 0 {
+	in.last, in.ahead = (row{}), nil
+	if in.start >= 0 {
 		_, err = in.file.Seek(in.start, io.SeekStart)
 	}
 	if err == nil {
@@ -149,9 +152,9 @@ func (in *input) next() (row, error) {
 
 var errChanged = errors.New("the input is not what it was")
 
-// pass skips the rows that are in the output. It fails with errChanged unless those, and all up to the last row that
+// skipDone skips the rows that are in the output. It fails with errChanged unless those, and all up to the last row that
 // may have written, are as they were.
-func (in *input) pass(kept *store.Batch) error {
+func (in *input) skipDone(kept *store.Batch) error {
 	last, digest := kept.Rows, kept.Digest
 	for number, mark := range kept.Marks {
 		if number > last {

@@ -20,21 +20,23 @@ import (
 // job is one row's run. Its outcome may be read once done is closed.
 type job struct {
 	row
-	done   chan struct{}
-	result engine.Result
-	began  bool // in this process
-	left   bool // for a later run of the batch
+	done      chan struct{}
+	result    engine.Result
+	began     bool // the row was run by this process
+	postponed bool // it has no result, and runs again when the batch is resumed
 
 	mu    sync.Mutex
-	wrote bool // or may have
+	wrote bool // it has sent a write, or may have
 }
 
+// do gives a job its result. A row that has written in an earlier run of the batch is not run again.
 func (b *batch) do(ctx context.Context, j *job, request engine.Request) {
 	fail := func(err error) { j.result = engine.Outcome{}.Result(b.secrets.MaskError(err), 0) }
 	var err error
 	request.Task, err = b.taskOf(j.row)
 	mark, marked := b.kept.Marks[j.number]
-	switch j.wrote = marked; {
+	j.wrote = marked
+	switch {
 	case marked && json.Unmarshal(mark.Result, &j.result) == nil:
 	case marked:
 		fail(fmt.Errorf("the batch was interrupted while this row was writing (%s); it is unknown whether the write arrived, and it is not sent again", mark.Step))
@@ -60,6 +62,7 @@ func (b *batch) taskOf(r row) (template.Task, error) {
 	return task, r.Fault
 }
 
+// run runs a row. An interruption cancels it only until its first write, which is marked on disk before it is sent.
 func (b *batch) run(interruptible context.Context, j *job, request engine.Request) {
 	ctx, cancel := context.WithCancelCause(context.WithoutCancel(interruptible))
 	defer cancel(nil)
@@ -79,7 +82,8 @@ func (b *batch) run(interruptible context.Context, j *job, request engine.Reques
 		}
 		mark.Step = step
 		err := b.kept.Mark(j.number, mark)
-		if j.wrote = err == nil; err != nil {
+		j.wrote = err == nil
+		if err != nil {
 			cancel(b.stop(err))
 		}
 		return err
@@ -92,18 +96,20 @@ func (b *batch) run(interruptible context.Context, j *job, request engine.Reques
 
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.result, j.began = outcome.Result(err, time.Since(start)), outcome.ID != ""
-	reason := b.hopeless(outcome, err)
+	j.result = outcome.Result(err, time.Since(start))
+	j.began = outcome.ID != ""
+	reason := b.reasonToStop(outcome, err)
 	_ = b.stop(reason)
-	j.left = err != nil && !j.wrote && (reason != nil || ctx.Err() != nil)
-	if cancel(nil); j.wrote {
+	j.postponed = err != nil && !j.wrote && (reason != nil || ctx.Err() != nil)
+	cancel(nil)
+	if j.wrote {
 		mark.Result = schema.Encode(j.result)
 		_ = b.stop(b.kept.Mark(j.number, mark))
 	}
 }
 
-// hopeless returns why no further row would fare better than this one, or nil.
-func (b *batch) hopeless(outcome engine.Outcome, err error) error {
+// reasonToStop returns why no further row would fare better than this one, or nil.
+func (b *batch) reasonToStop(outcome engine.Outcome, err error) error {
 	_, unanswered := errors.AsType[*llm.Error](err)
 	switch {
 	case outcome.ID == "":
@@ -129,6 +135,6 @@ func (b *batch) write(j *job) (err error) {
 	if j.result.Error != nil {
 		b.Meter.say("row %d: failed: %s", j.number, *j.result.Error)
 	}
-	b.Meter.aside(func() { err = b.out.write(j.row, l, j.wrote) })
+	b.Meter.withoutLine(func() { err = b.out.write(j.row, l, j.wrote) })
 	return err
 }

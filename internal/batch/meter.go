@@ -31,7 +31,7 @@ type Meter struct {
 	unpriced            bool
 }
 
-// NewMeter returns one that shows nothing of its own until a batch begins.
+// NewMeter returns a meter that shows nothing of its own until a batch begins.
 func NewMeter(to *os.File) *Meter {
 	return &Meter{to: to, terminal: term.IsTerminal(int(to.Fd())) && os.Getenv("TERM") != "dumb"}
 }
@@ -39,12 +39,12 @@ func NewMeter(to *os.File) *Meter {
 func (m *Meter) Write(text []byte) (int, error) {
 	var count int
 	var err error
-	m.aside(func() { count, err = m.to.Write(text) })
+	m.withoutLine(func() { count, err = m.to.Write(text) })
 	return count, err
 }
 
-// aside takes the meter's line off the terminal for something else to be printed.
-func (m *Meter) aside(print func()) {
+// withoutLine takes the meter's line off the terminal for something else to be printed.
+func (m *Meter) withoutLine(print func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.shown {
@@ -60,8 +60,18 @@ func (m *Meter) say(format string, arguments ...any) {
 
 // begin shows the meter until end is called. The total is 0 if it is unknown.
 func (m *Meter) begin(earlier, failed, total int, budget *llm.Budget) (end func()) {
-	m.aside(func() { m.start, m.earlier, m.failed, m.total, m.budget = time.Now(), earlier, failed, total, budget })
-	ticker := time.NewTicker(map[bool]time.Duration{true: 200 * time.Millisecond, false: 5 * time.Second}[m.terminal])
+	m.withoutLine(func() {
+		m.start = time.Now()
+		m.earlier = earlier
+		m.failed = failed
+		m.total = total
+		m.budget = budget
+	})
+	interval := 5 * time.Second
+	if m.terminal {
+		interval = 200 * time.Millisecond
+	}
+	ticker := time.NewTicker(interval)
 	ended := make(chan struct{})
 	var ticking sync.WaitGroup
 	ticking.Go(func() {
@@ -85,7 +95,8 @@ func (m *Meter) begin(earlier, failed, total int, budget *llm.Budget) (end func(
 func (m *Meter) count(result engine.Result) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	switch m.rows++; {
+	m.rows++
+	switch {
 	case !result.OK:
 		m.failed++
 	case result.Cache == run.Hit:
@@ -97,7 +108,7 @@ func (m *Meter) count(result engine.Result) {
 }
 
 func (m *Meter) show(inPlace bool) {
-	m.aside(func() {
+	m.withoutLine(func() {
 		rows, cost := fmt.Sprint(m.earlier+m.rows), "cost unknown"
 		if m.total > 0 {
 			rows += fmt.Sprint("/", m.total)
@@ -106,7 +117,8 @@ func (m *Meter) show(inPlace bool) {
 			cost = "$" + strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.4f", m.budget.Spent()), "0"), ".")
 		}
 		text := fmt.Sprintf("%s rows, %.1f a second, %d hits, %d heals, %d failed, %s", rows, float64(m.rows)/time.Since(m.start).Seconds(), m.hits, m.heals, m.failed, cost)
-		if m.shown = inPlace; !inPlace {
+		m.shown = inPlace
+		if !inPlace {
 			text += "\n"
 		}
 		_, _ = io.WriteString(m.to, text)

@@ -76,7 +76,7 @@ type output struct {
 	kept *store.Batch
 }
 
-// openOutput leaves what a file has. "" is standard output.
+// openOutput opens a file without emptying it. "" is standard output.
 func openOutput(path string, in *input) (out *output, err error) {
 	out = &output{file: os.Stdout, own: path != ""}
 	if out.own {
@@ -111,8 +111,8 @@ func (o *output) size() int64 {
 	return 0
 }
 
-// goesOn reports whether this is the file that has the batch's earlier lines.
-func (o *output) goesOn() bool {
+// continues reports whether this is the file that has the batch's earlier lines.
+func (o *output) continues() bool {
 	kept := o.kept
 	if o.name == "" || o.name != kept.Output || o.size() < kept.Size {
 		return false
@@ -131,13 +131,15 @@ func (o *output) goesOn() bool {
 
 // begin empties a file for a new batch. For one that is resumed it takes away a line that the bookmark has not passed.
 func (o *output) begin(resumed bool, columns []string) error {
-	kept, length, goesOn := o.kept, o.size(), o.goesOn()
+	kept := o.kept
+	length := o.size()
+	continues := o.continues()
 	switch {
 	case !resumed && o.own:
 		length = 0
-	case goesOn && kept.CSV != o.csv:
+	case continues && kept.CSV != o.csv:
 		return errors.New("the output has another format than this; resume with the same --format")
-	case goesOn && length <= kept.Size+kept.Next:
+	case continues && length <= kept.Size+kept.Next:
 		length = kept.Size
 	}
 	if length < o.size() {
@@ -146,11 +148,12 @@ func (o *output) begin(resumed bool, columns []string) error {
 		}
 		_, _ = o.file.Seek(length, io.SeekStart) // One that appends needs none.
 	}
-	if !goesOn || length != kept.Size {
+	if !continues || length != kept.Size {
 		kept.Last = 0
 	}
 	var header []byte
-	if kept.Output, kept.CSV = o.name, o.csv; o.csv && length == 0 {
+	kept.Output, kept.CSV = o.name, o.csv
+	if o.csv && length == 0 {
 		header = csvHeader(columns)
 	}
 	return o.put(header, false, func() {})
@@ -163,8 +166,11 @@ func (o *output) write(r row, l line, wrote bool) error {
 		text = l.csv()
 	}
 	err := o.put(text, wrote, func() {
-		o.kept.Rows, o.kept.Digest, o.kept.Ended = r.number, r.digest, false
-		o.kept.Last, o.kept.LastDigest = int64(len(text)), words.Digest(string(text))
+		o.kept.Rows = r.number
+		o.kept.Digest = r.digest
+		o.kept.Ended = false
+		o.kept.Last = int64(len(text))
+		o.kept.LastDigest = words.Digest(string(text))
 		if wrote {
 			o.kept.Written = r.own()
 		}
@@ -178,6 +184,7 @@ func (o *output) write(r row, l line, wrote bool) error {
 	return err
 }
 
+// put appends a text. The bookmark is saved before, with the text's length, and after, once advance has moved it on.
 func (o *output) put(text []byte, durable bool, advance func()) error {
 	o.kept.Size, o.kept.Next = o.size(), int64(len(text))
 	err := o.kept.Save(false)

@@ -11,9 +11,9 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// recall opens what is kept of the batch. One that has written is known again by its first row or by its path alone, so
+// openProgress opens what is kept of the batch. One that has written is known again by its first row or by its path alone, so
 // that neither moving its input nor editing it repeats a write.
-func (b *batch) recall(ctx context.Context, workspace *store.Workspace) (*store.Batch, error) {
+func (b *batch) openProgress(ctx context.Context, workspace *store.Workspace) (*store.Batch, error) {
 	task := words.Digest(b.Request.Task.Name(), sheet.Fold(strings.Join(b.Request.Task.Params, "\x00")), strings.ToLower(b.Request.Profile))
 	own := store.BatchName{Task: task, First: b.in.first, Path: b.in.path}
 	names, err := workspace.Batches(own)
@@ -36,7 +36,8 @@ func (b *batch) recall(ctx context.Context, workspace *store.Workspace) (*store.
 		default:
 			return kept, nil
 		}
-		if kept.Close(); err != nil {
+		kept.Close()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -54,14 +55,14 @@ func (b *batch) resume() (bool, error) {
 			return false, err
 		}
 	}
-	wrote, goesOn := b.kept.Wrote(), b.out.goesOn()
-	if b.Restart || !wrote && (b.kept.Rows == 0 || !b.Resume && !goesOn) {
+	wrote, continues := b.kept.Wrote(), b.out.continues()
+	if b.Restart || !wrote && (b.kept.Rows == 0 || !b.Resume && !continues) {
 		if b.kept.Rows > 0 && !b.Restart {
 			b.Meter.say("starting again, since this output lacks the %d rows of the interrupted batch; --resume skips them", b.kept.Rows)
 		}
 		return false, b.kept.Forget()
 	}
-	switch err := b.in.pass(b.kept); {
+	switch err := b.in.skipDone(b.kept); {
 	case errors.Is(err, errChanged) && !wrote && !b.Resume && b.in.start >= 0:
 		b.Meter.say("starting again, since the input has changed since the batch was interrupted")
 		return false, errors.Join(b.kept.Forget(), b.in.rewind())
@@ -71,7 +72,7 @@ func (b *batch) resume() (bool, error) {
 		return false, fmt.Errorf("this batch was interrupted, and %w; put those back to resume it, or run every row with --restart", err)
 	case err != nil:
 		return false, err
-	case !goesOn && b.kept.Rows > 0:
+	case !continues && b.kept.Rows > 0:
 		b.Meter.say("resuming after row %d; the rows up to there are in the earlier output", b.kept.Rows)
 	default:
 		b.Meter.say("resuming after row %d", b.kept.Rows)
@@ -79,8 +80,8 @@ func (b *batch) resume() (bool, error) {
 	return true, nil
 }
 
-// end closes a batch that has given its last row. One that has written is remembered: whoever runs it again may not
-// know that it has ended, or its input may have been cut short.
+// end closes a batch that has given its last row; again says that it had done so before this run. A batch that has written
+// is remembered: whoever runs it again may not know that it has ended, or its input may have been cut short.
 func (b *batch) end(again bool) (err error) {
 	rows, failed := b.kept.Rows, b.kept.Failed
 	switch {

@@ -71,7 +71,7 @@ func (s *Store) BackUp(ctx context.Context, folder string) (copied Copied, err e
 func (s *Store) Restore(ctx context.Context, folder string) (Copied, error) {
 	scratch, err := os.MkdirTemp(s.folder, "restore-")
 	if err != nil {
-		return nil, named(err)
+		return nil, markDiskFull(err)
 	}
 	defer os.RemoveAll(scratch)
 	from, err := openSnapshot(ctx, folder, scratch)

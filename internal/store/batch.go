@@ -32,7 +32,7 @@ type Batch struct {
 	Bookmark
 	// Marks are as they were found, by row.
 	Marks map[int]Mark
-	// Stale says that it has come from a backup, and so may have gone further.
+	// Stale says that this has come from a backup, so the batch may have gone further than it says.
 	Stale bool
 
 	folder Folder
@@ -64,7 +64,7 @@ type Mark struct {
 
 func (s *Store) batches() string { return filepath.Join(s.folder, "batches") }
 
-// Batches returns the names of those that are kept and have a name's task, and its first row or its path.
+// Batches returns the names of the kept batches that have the same task as a name, and the same first row or path.
 func (w *Workspace) Batches(like BatchName) (names []BatchName, err error) {
 	all, err := os.ReadDir(w.store.batches())
 	for _, each := range all {
@@ -103,7 +103,7 @@ func (s *Store) openBatch(ctx context.Context, name string, patience time.Durati
 	return b, nil
 }
 
-// pruneBatches forgets those that have not moved for so long, unless they have written and not ended.
+// pruneBatches forgets the batches that have made no progress for so long, unless they have written and are unfinished.
 func (s *Store) pruneBatches(ctx context.Context, age time.Duration) (err error) {
 	all, _ := os.ReadDir(s.batches()) // There may be none.
 	for _, each := range all {
@@ -187,7 +187,7 @@ func (b *Batch) Unmark(row int) error {
 	return nil
 }
 
-// Trust takes a Stale batch for what it says.
+// Trust accepts a Stale batch as up to date.
 func (b *Batch) Trust() error { return b.folder.Remove(staleFile) }
 
 // Forget deletes all that is kept.
@@ -195,7 +195,9 @@ func (b *Batch) Forget() error {
 	if b.file != nil {
 		_ = b.file.Close()
 	}
-	b.Bookmark, b.Marks, b.file = Bookmark{}, nil, nil
+	b.Bookmark = Bookmark{}
+	b.Marks = nil
+	b.file = nil
 	return os.RemoveAll(string(b.folder))
 }
 

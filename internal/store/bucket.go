@@ -24,7 +24,7 @@ import (
 
 // Bounds on a call to the bucket.
 const (
-	askTime      = time.Minute
+	requestTime  = time.Minute
 	transferTime = 15 * time.Minute
 )
 
@@ -71,7 +71,7 @@ func newBucket(address string, getenv func(string) string, copies Folder) (bucke
 
 // create makes the bucket, unless it is there.
 func (b bucket) create(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, askTime)
+	ctx, cancel := context.WithTimeout(ctx, requestTime)
 	defer cancel()
 	exists, err := b.client.BucketExists(ctx, b.name)
 	if err == nil && !exists {
@@ -95,7 +95,7 @@ func (b bucket) check(ctx context.Context) error {
 // with calls do with a file's key, and gives its error the meaning that a folder's would have.
 func (b bucket) with(name string, limit time.Duration, do func(ctx context.Context, key string) error) error {
 	if !fs.ValidPath(path.Clean(name)) {
-		return absent(name)
+		return errNoFile(name)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
@@ -104,7 +104,7 @@ func (b bucket) with(name string, limit time.Duration, do func(ctx context.Conte
 	case err == nil:
 		return nil
 	case reply.Code == minio.NoSuchKey:
-		return absent(name)
+		return errNoFile(name)
 	case reply.StatusCode == http.StatusPreconditionFailed || reply.Code == "ConditionalRequestConflict":
 		return fmt.Errorf("%.100q: %w", name, fs.ErrExist)
 	}
@@ -146,7 +146,7 @@ func (b bucket) Files(prefix string) ([]File, error) {
 }
 
 func (b bucket) stat(name string) (info minio.ObjectInfo, err error) {
-	err = b.with(name, askTime, func(ctx context.Context, key string) (err error) {
+	err = b.with(name, requestTime, func(ctx context.Context, key string) (err error) {
 		info, err = b.client.StatObject(ctx, b.name, key, minio.StatObjectOptions{})
 		return err
 	})
@@ -159,7 +159,7 @@ func (b bucket) Stat(name string) (File, error) {
 }
 
 func (b bucket) Open(name string) (file io.ReadSeekCloser, err error) {
-	err = b.with(name, askTime, func(_ context.Context, key string) error {
+	err = b.with(name, requestTime, func(_ context.Context, key string) error {
 		object, err := b.client.GetObject(context.Background(), b.name, key, minio.GetObjectOptions{}) // It lasts until it is closed.
 		if err != nil {
 			return err
@@ -230,13 +230,13 @@ func (b bucket) spooled(name string, content io.Reader, send func(*io.SectionRea
 	}
 	file, err := os.CreateTemp("", "rote-file-")
 	if err != nil {
-		return named(err)
+		return markDiskFull(err)
 	}
 	defer file.Close()
 	_ = os.Remove(file.Name()) // It lasts until it is closed.
 	size, err := io.Copy(file, content)
 	if err != nil {
-		return fmt.Errorf("write %s: %w", name, named(err))
+		return fmt.Errorf("write %s: %w", name, markDiskFull(err))
 	}
 	return send(io.NewSectionReader(file, 0, size))
 }
@@ -260,7 +260,7 @@ func (b bucket) Remove(name string) error {
 }
 
 func (b bucket) remove(name string) error {
-	return b.with(name, askTime, func(ctx context.Context, key string) error {
+	return b.with(name, requestTime, func(ctx context.Context, key string) error {
 		return b.client.RemoveObject(ctx, b.name, key, minio.RemoveObjectOptions{})
 	})
 }

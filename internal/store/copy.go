@@ -34,14 +34,14 @@ func copyRows(ctx context.Context, from, to *database, tables []string, copied C
 	}
 	snapshot, err := from.BeginTx(ctx, options)
 	if err != nil {
-		return explained(err)
+		return markPostgresFault(err)
 	}
 	defer func() { _ = snapshot.Rollback() }() // It has changed nothing.
 	source := transaction{snapshot, from}
 	if from.pool != nil {
 		err = change(ctx, source, "wait_for_copy")
 	}
-	return named(cmp.Or(err, to.transactOnce(ctx, "restore", func(ctx context.Context, target transaction) error {
+	return markDiskFull(cmp.Or(err, to.transactOnce(ctx, "restore", func(ctx context.Context, target transaction) error {
 		for _, table := range tables {
 			err := source.rows(ctx, func(rows *sql.Rows) (err error) {
 				copied[table], err = insertAll(ctx, target, table, rows)

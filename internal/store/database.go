@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -22,7 +23,7 @@ var (
 	queryFiles embed.FS
 )
 
-// queriesOf returns by name the queries that all databases have and those of one, each as translate has it.
+// queriesOf returns, by name, the queries that all databases share and those of one dialect. Each goes through translate.
 func queriesOf(dialect string, translate func(string) string) map[string]string {
 	named := map[string]string{}
 	for _, name := range []string{"common", "backup", "views", dialect} {
@@ -51,12 +52,12 @@ type querier interface {
 	exec(ctx context.Context, query string, arguments ...any) (int64, error)
 }
 
-// try calls do, again if PostgreSQL is away for a moment. So a change must do no harm if it is made twice.
+// try calls do, and retries if PostgreSQL is away for a moment. So every change must be safe to make twice.
 func (db *database) try(ctx context.Context, do func(context.Context) error) error {
 	if db.pool != nil {
 		return tryPostgres(ctx, do)
 	}
-	return named(do(ctx))
+	return markDiskFull(do(ctx))
 }
 
 // values returns a query's arguments in the types that both databases take.
@@ -66,7 +67,10 @@ func (db *database) values(arguments []any) []any {
 		values[i], _ = driver.DefaultParameterConverter.ConvertValue(argument) // The store has only types that it knows.
 		switch value := values[i].(type) {
 		case bool:
-			values[i] = map[bool]int64{true: 1}[value]
+			values[i] = int64(0)
+			if value {
+				values[i] = int64(1)
+			}
 		case string:
 			if db.pool != nil {
 				values[i] = strings.ToValidUTF8(strings.ReplaceAll(value, "\x00", "\uFFFD"), "\uFFFD")
@@ -154,14 +158,15 @@ func collect[T any](ctx context.Context, q querier, into func(*T) []any, query s
 	return all, err
 }
 
-func only[T any](found []T, err error) (one T, _ error) {
-	if err == nil && len(found) == 0 {
-		err = ErrNotFound
+// only returns the first of the rows that collect has found, or ErrNotFound.
+func only[T any](found []T, err error) (none T, _ error) {
+	if len(found) == 0 {
+		return none, cmp.Or(err, ErrNotFound)
 	}
-	return append(found, one)[0], err
+	return found[0], err
 }
 
-// column is for a query that has but one.
+// column names the field for collect, for a query that has one column.
 func column[T any](value *T) []any { return []any{value} }
 
 // value returns the one value that a query gives, or ErrNotFound.

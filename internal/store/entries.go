@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// perKey bounds the entries that one call has to try, as entries_of_family does.
+// perKey bounds the entries of one key, and so how many a call has to try. The query entries_of_family has the same limit.
 const perKey = 16
 
 // Entry is a cached target or recipe. Its times are Unix milliseconds.
@@ -25,7 +25,7 @@ type Entry struct {
 	InputTokens, OutputTokens  int // that learning it cost
 	Hits                       int
 	LastMiss                   string
-	Written, Used, Expires     int64 // it never expires if that is 0
+	Written, Used, Expires     int64 // an Expires of 0 means never
 }
 
 // columns are in the table's order.
@@ -86,7 +86,7 @@ func (e *Entries) with(ctx context.Context, do func(context.Context, *database) 
 	return nil
 }
 
-func list(texts []string) string {
+func jsonArray(texts []string) string {
 	encoded, _ := json.Marshal(append([]string{}, texts...)) // Strings always encode.
 	return string(encoded)
 }
@@ -97,7 +97,8 @@ func (e *Entries) Find(ctx context.Context, keys, families []string) (found []En
 		for query, names := range map[string][]string{"entries_of_key": keys, "entries_of_family": families} {
 			for _, name := range names {
 				some, err := collect(ctx, db, (*Entry).columns, query, name, time.Now().UnixMilli())
-				if found = append(found, some...); err != nil {
+				found = append(found, some...)
+				if err != nil {
 					return err
 				}
 			}
@@ -121,7 +122,7 @@ func (e *Entries) Write(ctx context.Context, put []Entry, drop []string, most in
 		for id, use := range uses {
 			do("note_use", id, use.Hits, use.at, use.Miss, use.Expires)
 		}
-		do("drop_entries", list(drop), time.Now().UnixMilli())
+		do("drop_entries", jsonArray(drop), time.Now().UnixMilli())
 		for _, entry := range put {
 			do("put_entry", entry.columns()...)
 			do("bound_key", entry.Key, entry.ID, perKey)
@@ -140,10 +141,12 @@ func (e *Entries) Note(id string, use Use) {
 		return
 	}
 	if e.uses == nil {
-		e.uses, e.timer = map[string]Use{}, time.AfterFunc(time.Second, e.flush)
+		e.uses = map[string]Use{}
+		e.timer = time.AfterFunc(time.Second, e.flush)
 	}
 	sum := e.uses[id]
-	if sum.Hits += use.Hits; use.Hits > 0 {
+	sum.Hits += use.Hits
+	if use.Hits > 0 {
 		sum.at, sum.Expires = time.Now().UnixMilli(), use.Expires
 	} else {
 		sum.Miss = use.Miss
@@ -154,7 +157,9 @@ func (e *Entries) Note(id string, use Use) {
 func (e *Entries) takeUses() (uses map[string]Use) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if uses, e.uses = e.uses, nil; uses != nil {
+	uses = e.uses
+	e.uses = nil
+	if uses != nil {
 		e.timer.Stop()
 	}
 	return uses
@@ -194,7 +199,8 @@ func (e *Entries) close() error {
 	e.flush()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.closed = true; e.db == nil {
+	e.closed = true
+	if e.db == nil {
 		return nil
 	}
 	return e.db.Close()

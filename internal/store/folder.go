@@ -25,7 +25,7 @@ func (f Folder) under(folder string) Tree { return Folder(filepath.Join(string(f
 
 func (f Folder) removeAll() error { return os.RemoveAll(string(f)) }
 
-// Files is Tree's.
+// Files implements Tree.
 func (f Folder) Files(prefix string) (files []File, err error) {
 	err = rooted(string(f), func(root *os.Root) error {
 		return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -52,7 +52,7 @@ func (f Folder) Files(prefix string) (files []File, err error) {
 	return files, err
 }
 
-// Open is Tree's.
+// Open implements Tree.
 func (f Folder) Open(name string) (io.ReadSeekCloser, error) {
 	if _, err := f.Stat(name); err != nil {
 		return nil, err
@@ -70,12 +70,12 @@ func rooted(folder string, do func(root *os.Root) error) error {
 	return do(root)
 }
 
-// Stat is Tree's.
+// Stat implements Tree.
 func (f Folder) Stat(name string) (file File, err error) {
 	err = rooted(string(f), func(root *os.Root) error {
 		info, err := root.Stat(name)
 		if errors.Is(err, syscall.ENOTDIR) || err == nil && !info.Mode().IsRegular() {
-			return absent(name)
+			return errNoFile(name)
 		} else if err == nil {
 			file = File{name, info.Size(), info.ModTime()}
 		}
@@ -84,18 +84,18 @@ func (f Folder) Stat(name string) (file File, err error) {
 	return file, err
 }
 
-// Path is Tree's.
+// Path implements Tree.
 func (f Folder) Path(name string) (string, error) {
 	_, err := f.Stat(name)
 	return filepath.Join(string(f), name), err
 }
 
-// Write is Tree's.
+// Write implements Tree.
 func (f Folder) Write(name string, content io.Reader) error {
 	return put(string(f), name, content, (*os.Root).Rename)
 }
 
-// Add is Tree's.
+// Add implements Tree.
 func (f Folder) Add(name string, content io.Reader) (used string, err error) {
 	err = put(string(f), name, content, func(root *os.Root, from, _ string) (err error) {
 		used, err = firstFree(name, func(name string) error { return root.Link(from, name) })
@@ -104,9 +104,10 @@ func (f Folder) Add(name string, content io.Reader) (used string, err error) {
 	return used, err
 }
 
+// put writes content to a temporary file, syncs it, and calls place to give it its name.
 func put(folder, name string, content io.Reader, place func(root *os.Root, from, to string) error) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return named(err)
+		return markDiskFull(err)
 	}
 	err := rooted(folder, func(root *os.Root) error {
 		if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
@@ -131,7 +132,7 @@ func put(folder, name string, content io.Reader, place func(root *os.Root, from,
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("write %s: %w", name, named(err))
+		return fmt.Errorf("write %s: %w", name, markDiskFull(err))
 	}
 	return nil
 }

@@ -16,29 +16,29 @@ import (
 
 // locks are shared by all processes of a store, and fall free when their holder dies.
 type locks interface {
-	// lock waits for one.
+	// lock waits for the lock with this name.
 	lock(ctx context.Context, name string) (unlock func(), err error)
-	// free returns those of some that no one holds.
+	// free returns those of the named locks that no one holds.
 	free(ctx context.Context, names []string) ([]string, error)
 	close()
 }
 
-// Lock waits until no other process or goroutine has the lock of this name, which must do for a file's.
+// Lock waits until no other process or goroutine has the lock of this name. The name must be valid for a file.
 func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
 	return s.locks.lock(ctx, name)
 }
 
-// fileLocks are the system's, on the files of a folder.
+// fileLocks are the operating system's locks on the files of a folder.
 type fileLocks string
 
 func (f fileLocks) lock(ctx context.Context, name string) (func(), error) {
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
-		return nil, named(err)
+		return nil, markDiskFull(err)
 	}
 	file := filepath.Join(string(f), name)
 	unlock, err := proc.Lock(ctx, file)
 	if err != nil {
-		return nil, named(err)
+		return nil, markDiskFull(err)
 	}
 	return sync.OnceFunc(func() {
 		_ = os.Remove(file) // One that stays is used again.
@@ -47,6 +47,7 @@ func (f fileLocks) lock(ctx context.Context, name string) (func(), error) {
 }
 
 func (f fileLocks) free(ctx context.Context, names []string) (free []string, err error) {
+	// With a context that has ended already, lock tries just once.
 	held := errors.New("held")
 	once, cancel := context.WithCancelCause(ctx)
 	cancel(held)
@@ -63,18 +64,18 @@ func (f fileLocks) free(ctx context.Context, names []string) (free []string, err
 
 func (fileLocks) close() {}
 
-// beat is how often a process shows PostgreSQL that it lives, or tries to reach it again.
-const beat = 500 * time.Millisecond
+// heartbeat is how often a process shows PostgreSQL that it lives, or tries to reach it again.
+const heartbeat = 500 * time.Millisecond
 
-// advisoryLocks are PostgreSQL's, all on one connection. If that breaks, they are taken again on the next. Another
-// process may be quicker, so nothing that must not happen twice rests on them alone.
+// advisoryLocks are PostgreSQL's advisory locks, all held on one connection. If that breaks, they are taken again on the
+// next. Another process may get one first, so never rely on them alone to keep something from happening twice.
 type advisoryLocks struct {
 	config *pgx.ConnConfig
 	db     *database
 	local  net.Addr // of the first connection
 	stop   func()
 
-	turn chan struct{} // held while the next two are used
+	turn chan struct{} // a lock for conn and held, for which a caller can give up waiting
 	conn *pgx.Conn
 	held map[string]bool // by this process; false until this connection has it
 }
@@ -92,7 +93,7 @@ func openAdvisoryLocks(ctx context.Context, config *pgx.ConnConfig) (*advisoryLo
 		for life.Err() == nil {
 			_ = l.with(life, func(ctx context.Context) error { return l.conn.Ping(ctx) }) // The next beat tries again.
 			select {
-			case <-time.After(beat):
+			case <-time.After(heartbeat):
 			case <-life.Done():
 			}
 		}
@@ -174,7 +175,8 @@ func (l *advisoryLocks) unlock(name string) {
 	l.turn <- struct{}{}
 	defer func() { <-l.turn }()
 	has := l.held[name]
-	if delete(l.held, name); !has {
+	delete(l.held, name)
+	if !has {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), outageTime)
@@ -185,7 +187,7 @@ func (l *advisoryLocks) unlock(name string) {
 }
 
 func (l *advisoryLocks) free(ctx context.Context, names []string) ([]string, error) {
-	return collect(ctx, l.db, column[string], "free_locks", list(names))
+	return collect(ctx, l.db, column[string], "free_locks", jsonArray(names))
 }
 
 func (l *advisoryLocks) close() {

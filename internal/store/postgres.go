@@ -37,6 +37,7 @@ var (
 	postgresQueries = queriesOf("postgres", numbered)
 )
 
+// numbered turns SQLite's placeholders (? and ?1) into PostgreSQL's ($1).
 func numbered(query string) string {
 	count := 0
 	return placeholder.ReplaceAllStringFunc(query, func(mark string) string {
@@ -59,7 +60,7 @@ func openPostgres(ctx context.Context, address string) (*database, locks, error)
 	connection.RuntimeParams["idle_in_transaction_session_timeout"] = "30s" // A node that hangs is not to keep others waiting.
 	held, err := openAdvisoryLocks(ctx, connection)
 	if err != nil {
-		return nil, nil, explained(err)
+		return nil, nil, markPostgresFault(err)
 	}
 	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 	if err != nil {
@@ -75,13 +76,13 @@ func openPostgres(ctx context.Context, address string) (*database, locks, error)
 	}
 	if err != nil {
 		held.close()
-		return nil, nil, errors.Join(explained(err), db.close())
+		return nil, nil, errors.Join(markPostgresFault(err), db.close())
 	}
 	return db, held, nil
 }
 
-// passing reports whether an error is one of the connection, or another that may not come again.
-func passing(err error) bool {
+// isTransient reports whether an error is one of the connection, or another that may not come again.
+func isTransient(err error) bool {
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// It shuts down, has crashed or starts; too many connections; a deadlock; a session that was silent for too long.
 		return strings.HasPrefix(failure.Code, "08") || slices.Contains([]string{"57P01", "57P02", "57P03", "53300", "40P01", "57P05", "25P03"}, failure.Code)
@@ -92,21 +93,21 @@ func passing(err error) bool {
 		slices.ContainsFunc([]error{io.EOF, io.ErrUnexpectedEOF, driver.ErrBadConn, sql.ErrConnDone, pgconn.ErrConnClosed}, func(kind error) bool { return errors.Is(err, kind) })
 }
 
-// explained wraps ErrLost or ErrDiskIsFull around an error of PostgreSQL's that means so.
-func explained(err error) error {
+// markPostgresFault wraps ErrLost or ErrDiskIsFull around an error of PostgreSQL's that has that meaning.
+func markPostgresFault(err error) error {
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == "53100" {
 		return fmt.Errorf("%w under the database: %w", ErrDiskIsFull, err)
-	} else if passing(err) && !errors.Is(err, ErrLost) {
+	} else if isTransient(err) && !errors.Is(err, ErrLost) {
 		return fmt.Errorf("%w: %w", ErrLost, err)
 	}
 	return err
 }
 
-// withoutAddress leaves of a connection's error what any caller may know. A run's error can quote it.
+// withoutAddress removes the server's address from a connection's error, since a run's error may quote it to any caller.
 func withoutAddress(err error) error {
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return failure
-	} else if !passing(err) || errors.Is(err, ErrLost) {
+	} else if !isTransient(err) || errors.Is(err, ErrLost) {
 		return err
 	} else if number, ok := errors.AsType[syscall.Errno](err); ok {
 		return number
@@ -119,20 +120,22 @@ func withoutAddress(err error) error {
 	return io.ErrUnexpectedEOF
 }
 
+// tryPostgres calls do, and retries transient errors for up to outageTime.
 func tryPostgres(ctx context.Context, do func(context.Context) error) error {
 	start := time.Now()
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
 		bounded, cancel := context.WithTimeout(ctx, queryTime)
 		err := do(bounded)
-		if cancel(); errors.Is(ctx.Err(), context.Canceled) && err != nil {
+		cancel()
+		if errors.Is(ctx.Err(), context.Canceled) && err != nil {
 			return context.Cause(ctx)
-		} else if err == nil || !passing(err) || time.Since(start) > outageTime {
-			return explained(withoutAddress(err))
+		} else if err == nil || !isTransient(err) || time.Since(start) > outageTime {
+			return markPostgresFault(withoutAddress(err))
 		}
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
-			return explained(withoutAddress(err))
+			return markPostgresFault(withoutAddress(err))
 		}
 	}
 }

@@ -55,7 +55,7 @@ func (w *Workspace) BeginRun(ctx context.Context, script, session string) (*Run,
 	run := &Run{store: s, ID: uuid.NewString()}
 	err := s.join(ctx)
 	if err == nil {
-		err = s.db.jot(ctx, "begin_run", run.ID, w.id, script, time.Now().UnixMilli(), s.node.id, session)
+		err = s.db.changeUnsynced(ctx, "begin_run", run.ID, w.id, script, time.Now().UnixMilli(), s.node.id, session)
 	}
 	if err != nil {
 		if s.Shared() { // The row may exist, with only the database's answer lost.
@@ -87,10 +87,10 @@ type ending struct {
 
 func (r Runs) end(ctx context.Context, id string, end ending) error {
 	steps, _ := json.Marshal(append([]Step{}, end.Steps...)) // Texts and numbers always encode.
-	err := r.store.db.jot(ctx, "end_run", end.Status, end.Cache, end.Error, string(steps), end.InputTokens, end.OutputTokens, end.Cost,
+	err := r.store.db.changeUnsynced(ctx, "end_run", end.Status, end.Cache, end.Error, string(steps), end.InputTokens, end.OutputTokens, end.Cost,
 		end.HasFiles, end.Stopped, end.at.UnixMilli(), id)
 	if err == nil && end.Status == "ok" && end.Cache == "MISS" {
-		err = r.store.db.jot(ctx, "note_learning", id)
+		err = r.store.db.changeUnsynced(ctx, "note_learning", id)
 	}
 	if err != nil {
 		r.store.node.endLater(id, end)

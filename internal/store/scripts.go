@@ -51,7 +51,7 @@ func (m *milliseconds) Scan(column any) error {
 func (w withScripts) latest(name string) (Version, error) {
 	found, err := latestVersion(context.Background(), w.store.db, w.workspace, name)
 	if errors.Is(err, ErrNotFound) {
-		err = absent(name)
+		err = errNoFile(name)
 	}
 	return found, err
 }
@@ -95,7 +95,8 @@ func (w withScripts) Path(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	copies, local := Folder(w.store.copies()), words.Digest(w.workspace, name, string(found.Content))+"/"+name
+	copies := Folder(w.store.copies())
+	local := words.Digest(w.workspace, name, string(found.Content)) + "/" + name
 	if err := copies.Write(local, bytes.NewReader(found.Content)); err != nil { // An edit of the last copy is not the script.
 		return "", err
 	}

@@ -18,10 +18,11 @@ const (
 	leastKeyLength = 32
 )
 
-// Cipher returns what seals a queued request. With no key given, one is made and kept with the files, apart from the
+// Cipher returns the cipher that encrypts queued requests. With no key given, one is made and kept with the files, apart from the
 // database. A shared store refuses any key but the first that it has seen.
 func (s *Store) Cipher(ctx context.Context, key string) (_ cipher.AEAD, err error) {
-	if key = strings.TrimSpace(key); key == "" {
+	key = strings.TrimSpace(key)
+	if key == "" {
 		if key, err = s.keptKey(ctx); err != nil {
 			return nil, fmt.Errorf("%s: %w", clusterKeyFile, err)
 		}

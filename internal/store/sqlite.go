@@ -30,7 +30,7 @@ func openSQLite(ctx context.Context, folder, name string, connections int, pragm
 	// Neither the switch to WAL nor a migration may run in two processes at once.
 	unlock, err := proc.Lock(ctx, filepath.Join(folder, name+".lock"))
 	if err != nil {
-		return nil, named(err)
+		return nil, markDiskFull(err)
 	}
 	defer unlock()
 	db, err := connectSQLite(filepath.Join(folder, name+".db"), url.Values{"_pragma": pragmas, "_txlock": {"immediate"}})
@@ -39,7 +39,7 @@ func openSQLite(ctx context.Context, folder, name string, connections int, pragm
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	if err = named(db.migrate(ctx, goose.DialectSQLite3, name)); err == nil {
+	if err = markDiskFull(db.migrate(ctx, goose.DialectSQLite3, name)); err == nil {
 		err = change(ctx, db, "use_wal")
 	}
 	if err != nil {
@@ -48,8 +48,8 @@ func openSQLite(ctx context.Context, folder, name string, connections int, pragm
 	return db, nil
 }
 
-// named wraps ErrDiskIsFull around an error of SQLite's or of a file's that means so.
-func named(err error) error {
+// markDiskFull wraps ErrDiskIsFull around an error of SQLite's or of a file's that has that meaning.
+func markDiskFull(err error) error {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	full := ok && (failure.Code() == sqlite3.SQLITE_FULL || failure.Code() == sqlite3.SQLITE_IOERR_SHMSIZE)
 	if (full || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)) && !errors.Is(err, ErrDiskIsFull) {
@@ -58,9 +58,9 @@ func named(err error) error {
 	return err
 }
 
-// jot makes a change for which SQLite does not wait for the disk. It survives the process, and may not survive a power
-// cut until a later change has waited.
-func (db *database) jot(ctx context.Context, query string, arguments ...any) error {
+// changeUnsynced makes a change for which SQLite does not wait for the disk. The change survives a crash of the
+// process, but not a power cut, until a later change has been synced.
+func (db *database) changeUnsynced(ctx context.Context, query string, arguments ...any) error {
 	if db.pool != nil { // A node outlives a crash of PostgreSQL's, and must find what it has written.
 		return change(ctx, db, query, arguments...)
 	}
@@ -76,5 +76,5 @@ func (db *database) jot(ctx context.Context, query string, arguments ...any) err
 	if _, failed := conn.ExecContext(ctx, db.queries["sync_fully"]); failed != nil {
 		return errors.Join(failed, conn.Raw(func(any) error { return driver.ErrBadConn })) // That discards it.
 	}
-	return named(err)
+	return markDiskFull(err)
 }

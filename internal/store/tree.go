@@ -16,7 +16,7 @@ import (
 // Tree is a set of files, in a folder or in a bucket. A file's name uses slashes, and cannot lead out of the tree. A
 // name that no file has is fs.ErrNotExist.
 type Tree interface {
-	// Files returns those whose names begin with a text, in any folder below, sorted.
+	// Files returns the files whose names begin with a text, in any folder below, sorted.
 	Files(prefix string) ([]File, error)
 	Stat(name string) (File, error)
 	Open(name string) (io.ReadSeekCloser, error)
@@ -33,7 +33,7 @@ type Tree interface {
 	removeAll() error
 }
 
-// File describes one of a tree's.
+// File describes a file of a Tree.
 type File struct {
 	Name    string
 	Size    int64
@@ -52,7 +52,7 @@ func CheckName(name string) error {
 	return nil
 }
 
-func absent(name string) error { return fmt.Errorf("%.100q: %w", name, fs.ErrNotExist) }
+func errNoFile(name string) error { return fmt.Errorf("%.100q: %w", name, fs.ErrNotExist) }
 
 func read(tree Tree, name string) ([]byte, error) {
 	file, err := tree.Open(name)

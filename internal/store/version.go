@@ -9,10 +9,11 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"time"
 )
 
-// maxVersions is how many are kept of each script.
+// maxVersions is how many versions of each script are kept.
 const maxVersions = 100
 
 const editedByHand = "edited by hand"
@@ -25,6 +26,12 @@ type Version struct {
 	Restores int // the version that a rollback brought back, or 0
 	Created  int64
 }
+
+// HealedPrefix begins the Reason of each version that a heal has made.
+const HealedPrefix = "healed: "
+
+// Healed reports whether a heal has made the version.
+func (v Version) Healed() bool { return strings.HasPrefix(v.Reason, HealedPrefix) }
 
 // Save replaces a script by what revise makes of it. No other Save of the workspace runs meanwhile, in any process. The
 // old content is nil if there is no such script. With no content nothing is written, and with no reason the latest
@@ -60,7 +67,7 @@ func (w *Workspace) Save(ctx context.Context, name string, revise func(old []byt
 	})
 }
 
-// current returns a script's content or nil, and sees to it that its latest version has that.
+// current returns a script's content or nil, and adds a version if the file differs from the latest one.
 func (w *Workspace) current(ctx context.Context, tx transaction, name string) ([]byte, error) {
 	latest, err := latestVersion(ctx, tx, w.id, name)
 	if err != nil && !errors.Is(err, ErrNotFound) {
@@ -91,7 +98,7 @@ func (w *Workspace) addVersion(ctx context.Context, tx transaction, name string,
 	return err
 }
 
-// Versions returns those of a script, oldest first. The last is the file as it is now.
+// Versions returns a script's versions, oldest first. The last is the file as it is now.
 func (w *Workspace) Versions(ctx context.Context, name string) ([]Version, error) {
 	if err := w.Save(ctx, name, func([]byte) Version { return Version{} }); err != nil {
 		return nil, err
@@ -105,7 +112,7 @@ func (w *Workspace) Versions(ctx context.Context, name string) ([]Version, error
 func (w *Workspace) RollBack(ctx context.Context, name string, number int) (Version, error) {
 	versions, err := w.Versions(ctx, name)
 	if err != nil || len(versions) == 0 {
-		return Version{}, cmp.Or(err, absent(name))
+		return Version{}, cmp.Or(err, errNoFile(name))
 	}
 	find := func(number int) int {
 		return slices.IndexFunc(versions, func(v Version) bool { return v.Number == number })
@@ -115,7 +122,8 @@ func (w *Workspace) RollBack(ctx context.Context, name string, number int) (Vers
 		for at = len(versions) - 1; at >= 0 && versions[at].Restores != 0; {
 			at = find(versions[at].Restores)
 		}
-		if at--; at < 0 {
+		at--
+		if at < 0 {
 			return Version{}, errors.New("the script has no earlier version")
 		}
 	} else if at < 0 {
@@ -143,13 +151,13 @@ func (w *Workspace) Claim(ctx context.Context, name string) (release func(), err
 	return w.store.Lock(ctx, w.id+"-"+path.Base(name))
 }
 
-// Setbacks counts the tries in a row that gave a script no new version.
+// Setbacks counts a script's failed heals: the tries in a row that gave it no new version.
 type Setbacks struct {
 	Count int
 	Last  time.Time
 }
 
-// Setbacks returns those of a script.
+// Setbacks returns a script's failed heals.
 func (w *Workspace) Setbacks(ctx context.Context, name string) (Setbacks, error) {
 	found, err := only(collect(ctx, w.store.db, func(s *Setbacks) []any { return []any{&s.Count, (*milliseconds)(&s.Last)} }, "setbacks", w.id, name))
 	if err != nil && !errors.Is(err, ErrNotFound) {
@@ -158,12 +166,12 @@ func (w *Workspace) Setbacks(ctx context.Context, name string) (Setbacks, error)
 	return found, nil
 }
 
-// AddSetback counts one more.
+// AddSetback counts one more failed heal.
 func (w *Workspace) AddSetback(ctx context.Context, name string) error {
 	return change(ctx, w.store.db, "add_setback", w.id, name, time.Now().UnixMilli())
 }
 
-// ClearSetbacks forgets them.
+// ClearSetbacks forgets a script's failed heals.
 func (w *Workspace) ClearSetbacks(ctx context.Context, name string) error {
 	return change(ctx, w.store.db, "clear_setbacks", w.id, name)
 }

@@ -109,7 +109,9 @@ func (s *Store) asOnDisk(scripts []ScriptView) (present []ScriptView) {
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if !bytes.Equal(content, each.Content) {
-			each.Content, each.Reason, each.Setbacks = content, editedByHand, Setbacks{}
+			each.Content = content
+			each.Reason = editedByHand
+			each.Setbacks = Setbacks{}
 		}
 		present = append(present, each)
 	}

@@ -23,7 +23,7 @@ type Workspace struct {
 	id    string
 }
 
-// WorkspaceInfo describes a workspace. Its name may be "", or another's too.
+// WorkspaceInfo describes a workspace. Its name may be "", and need not be unique.
 type WorkspaceInfo struct {
 	ID, Name         string
 	Created, Updated int64
@@ -57,7 +57,7 @@ func (s *Store) Workspace(ctx context.Context, project, name string) (*Workspace
 	return s.workspace(id), nil
 }
 
-// FindWorkspace is as Workspace, but creates none: it returns ErrNotFound.
+// FindWorkspace is like Workspace, but returns ErrNotFound for one that does not exist.
 func (s *Store) FindWorkspace(ctx context.Context, project, name string) (*Workspace, error) {
 	id, err := value[string](ctx, s.db, "workspace_by_name", project, name)
 	if err != nil {
@@ -66,7 +66,7 @@ func (s *Store) FindWorkspace(ctx context.Context, project, name string) (*Works
 	return s.workspace(id), nil
 }
 
-// AddWorkspace creates one, whatever others there are.
+// AddWorkspace creates a workspace, even if another has the same name.
 func (s *Store) AddWorkspace(ctx context.Context, project, name string) (WorkspaceInfo, error) {
 	now := time.Now().UnixMilli()
 	info := WorkspaceInfo{uuid.NewString(), name, now, now}
@@ -75,7 +75,7 @@ func (s *Store) AddWorkspace(ctx context.Context, project, name string) (Workspa
 
 func workspaceFields(w *WorkspaceInfo) []any { return []any{&w.ID, &w.Name, &w.Created, &w.Updated} }
 
-// WorkspaceByID returns one of a project's, or ErrNotFound.
+// WorkspaceByID returns one of a project's workspaces, or ErrNotFound.
 func (s *Store) WorkspaceByID(ctx context.Context, project, id string) (*Workspace, WorkspaceInfo, error) {
 	info, err := only(collect(ctx, s.db, workspaceFields, "workspaces", project, cmp.Or(id, "none"), 1, 0))
 	if err != nil {
@@ -84,7 +84,7 @@ func (s *Store) WorkspaceByID(ctx context.Context, project, id string) (*Workspa
 	return s.workspace(id), info, nil
 }
 
-// Workspaces returns some of a project's, newest first, and how many there are.
+// Workspaces returns a page of a project's workspaces, newest first, and their total number.
 func (s *Store) Workspaces(ctx context.Context, project string, most, skip int) (some []WorkspaceInfo, total int, err error) {
 	if total, err = value[int](ctx, s.db, "count_workspaces", project); err != nil {
 		return nil, 0, err
@@ -93,7 +93,7 @@ func (s *Store) Workspaces(ctx context.Context, project string, most, skip int) 
 	return some, total, err
 }
 
-// ID returns the one by which WorkspaceByID finds it.
+// ID returns the workspace's ID, which WorkspaceByID takes.
 func (w *Workspace) ID() string { return w.id }
 
 // Rename gives the workspace another name.

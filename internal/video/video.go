@@ -53,11 +53,12 @@ func (r *Recorder) Add(picture []byte) {
 
 func frameName(index int) string { return fmt.Sprintf("%d.jpg", index) }
 
-// End writes the film to a file by the program ffmpeg, and removes the pictures. It reports whether there were any.
+// End writes the video to a file with the program ffmpeg, and removes the pictures. It reports whether there were any.
 func (r *Recorder) End(ctx context.Context, ffmpeg, file string) (bool, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.ended = true; len(r.times) == 0 {
+	r.ended = true
+	if len(r.times) == 0 {
 		return false, nil
 	}
 	defer os.RemoveAll(r.Folder)

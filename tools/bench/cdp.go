@@ -84,14 +84,16 @@ func (c *bare) step(do func()) {
 
 func (c *bare) read() *cdproto.Message {
 	message := new(cdproto.Message)
-	if c.err = c.transport.Read(context.Background(), message); message.Method == "Page.loadEventFired" {
+	c.err = c.transport.Read(context.Background(), message)
+	if message.Method == "Page.loadEventFired" {
 		c.loaded = true
 	}
 	return message
 }
 
 func (c *bare) call(method string, with params, result any) {
-	if c.lastID++; c.err == nil {
+	c.lastID++
+	if c.err == nil {
 		encoded, _ := json.Marshal(with)
 		c.err = c.transport.Write(context.Background(), &cdproto.Message{
 			ID: c.lastID, SessionID: target.SessionID(c.session), Method: cdproto.MethodType(method), Params: encoded,

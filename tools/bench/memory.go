@@ -66,7 +66,8 @@ func (b *bench) soak(key string, runs int, run func(n int) error) error {
 		}
 		time.Sleep(2 * time.Second)
 		now, processes := weigh(os.Getpid())
-		if counts = append(counts, [2]int{processes, runtime.NumGoroutine()}); tenth == 0 {
+		counts = append(counts, [2]int{processes, runtime.NumGoroutine()})
+		if tenth == 0 {
 			first = now
 		}
 		most = max(most, now)

@@ -89,7 +89,8 @@ func (b *bench) priceSheet(data string, count int) (path string, items []string,
 }
 
 func isPrice(text, item string) error {
-	if text = strings.ReplaceAll(text, `": `, `":`); !strings.Contains(text, fmt.Sprintf(`{"item":%q,`, item)) || !strings.Contains(text, `"price":12.5}`) {
+	text = strings.ReplaceAll(text, `": `, `":`)
+	if !strings.Contains(text, fmt.Sprintf(`{"item":%q,`, item)) || !strings.Contains(text, `"price":12.5}`) {
 		return fmt.Errorf("%.200s is not the price of %s", text, item)
 	}
 	return nil

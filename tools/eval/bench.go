@@ -56,7 +56,8 @@ type score struct {
 func (b *bench) try(ctx context.Context, t task) (s score) {
 	b.sites.redesign(nil)
 	s.learned, s.rerun, s.learnErr = b.pair(ctx, t, "MISS")
-	if s.broken = s.learnErr == nil && redesigns[t.name] != nil; s.broken {
+	s.broken = s.learnErr == nil && redesigns[t.name] != nil
+	if s.broken {
 		b.sites.redesign(redesigns[t.name])
 		s.healed, _, s.healErr = b.pair(ctx, t, "HEALED")
 	}
@@ -68,7 +69,8 @@ func (b *bench) try(ctx context.Context, t task) (s score) {
 
 // pair runs a task with the model, which must save a script, and then with other values and no model.
 func (b *bench) pair(ctx context.Context, t task, cache string) (first, rerun rote.Result, err error) {
-	switch first, err = b.run(ctx, b.learner, t, t.learn); {
+	first, err = b.run(ctx, b.learner, t, t.learn)
+	switch {
 	case err != nil:
 		return first, rerun, fmt.Errorf("with the model: %w", err)
 	case first.Cache != cache:

@@ -23,8 +23,13 @@ func main() {
 	verbose := flag.Bool("v", false, "show each step")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := evaluate(ctx, *only, map[bool]io.Writer{true: os.Stderr}[*verbose])
-	if stop(); err != nil {
+	var progress io.Writer
+	if *verbose {
+		progress = os.Stderr
+	}
+	err := evaluate(ctx, *only, progress)
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "eval:", err)
 		os.Exit(1)
 	}
@@ -54,8 +59,11 @@ func evaluate(ctx context.Context, only string, progress io.Writer) error {
 			continue
 		}
 		s := b.try(ctx, each)
-		learning, healing, why := cells(s.learned, s.learnErr)+" | ", " | | ", ""
-		if count++; s.learnErr == nil {
+		learning := cells(s.learned, s.learnErr) + " | "
+		healing := " | | "
+		why := ""
+		count++
+		if s.learnErr == nil {
 			passed, learning = passed+1, learning+fmt.Sprint(s.rerun.DurationMS)
 		}
 		if s.broken {
@@ -73,5 +81,9 @@ func evaluate(ctx context.Context, only string, progress io.Writer) error {
 }
 
 func cells(result rote.Result, err error) string {
-	return fmt.Sprintf("%s | %d | %d", map[bool]string{true: "yes", false: "no"}[err == nil], (result.DurationMS+500)/1000, result.InputTokens+result.OutputTokens)
+	passed := "no"
+	if err == nil {
+		passed = "yes"
+	}
+	return fmt.Sprintf("%s | %d | %d", passed, (result.DurationMS+500)/1000, result.InputTokens+result.OutputTokens)
 }

@@ -91,7 +91,9 @@ func differences(before, after string) (lines []line) {
 		case text[0] == '+':
 			lines, to = append(lines, line{to, "added", now[to-1].Pieces}), to+1
 		default:
-			lines, from, to = append(lines, now[to-1]), from+1, to+1
+			lines = append(lines, now[to-1])
+			from++
+			to++
 		}
 	}
 	for i, removed := range lines {
@@ -106,7 +108,8 @@ func differences(before, after string) (lines []line) {
 // step's line is long, and a heal changes little of it.
 func markAgainst(lines []line, at int) {
 	const least, reach = 12, 40
-	old, best, same := []rune(lines[at].text()), -1, least
+	old := []rune(lines[at].text())
+	best, same := -1, least
 	for i := at + 1; i < min(len(lines), at+reach) && lines[i].Change != "" && lines[i].Change != "gap"; i++ {
 		if n := common(old, []rune(lines[i].text())); lines[i].Change == "added" && n > same {
 			best, same = i, n

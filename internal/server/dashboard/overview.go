@@ -39,7 +39,10 @@ func (p *period) add(t store.Tally) {
 	case t.Status != "ok":
 		p.Failed += t.Runs
 	case t.Cache == run.Hit:
-		p.Hits, p.SavedMS, p.SavedTokens, p.SavedUSD = p.Hits+t.Runs, p.SavedMS+t.SavedMS, p.SavedTokens+t.SavedTokens, p.SavedUSD+t.SavedUSD
+		p.Hits += t.Runs
+		p.SavedMS += t.SavedMS
+		p.SavedTokens += t.SavedTokens
+		p.SavedUSD += t.SavedUSD
 	case t.Cache == run.Healed:
 		p.Healed += t.Runs
 	case t.Cache == run.Miss:
@@ -90,13 +93,19 @@ func plot(c chart, periods []period, top float64, show func(float64) string, all
 		}
 		top = max(top, sum)
 	}
-	c.From, c.To, c.Top, c.Width = periods[0].Label, "now", show(top), len(periods)
+	c.From = periods[0].Label
+	c.To = "now"
+	c.Top = show(top)
+	c.Width = len(periods)
 	for i, p := range periods {
 		y := 100.0
 		for _, s := range all {
 			if height := 100 * s.value(p) / top; height > 0 {
 				y -= height
-				tip := p.Label + " UTC: " + show(s.value(p)) + map[bool]string{true: " " + s.class}[len(all) > 1]
+				tip := p.Label + " UTC: " + show(s.value(p))
+				if len(all) > 1 {
+					tip += " " + s.class
+				}
 				c.Bars = append(c.Bars, bar{float64(i) + 0.12, y, height, s.class, tip})
 			}
 		}
@@ -147,7 +156,8 @@ func (d *dashboard) overviewWith(v visit, status int, form taskForm) (err error)
 	}
 	if len(tallies)+len(scripts) == 0 {
 		older, err := d.store.Runs.Find(v.Context(), v.project, store.RunFilter{}, 1)
-		if o.Fresh = len(older) == 0; err != nil {
+		o.Fresh = len(older) == 0
+		if err != nil {
 			return err
 		}
 	}

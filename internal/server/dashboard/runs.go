@@ -99,7 +99,8 @@ func (d *dashboard) listRuns(v visit) (err error) {
 		list.Paging.First = v.with("before", "")
 	}
 	if len(runs) > pageSize {
-		runs, list.Paging.Next = runs[:pageSize], v.with("before", strconv.FormatInt(runs[pageSize-1].Place, 10))
+		runs = runs[:pageSize]
+		list.Paging.Next = v.with("before", strconv.FormatInt(runs[pageSize-1].Place, 10))
 	}
 	if list.Workspaces, err = d.workspaces(v); err != nil {
 		return err
@@ -108,7 +109,7 @@ func (d *dashboard) listRuns(v visit) (err error) {
 	return render(v, http.StatusOK, "runs", "Runs", list)
 }
 
-// maxOutput bounds what a page shows of one, in characters.
+// maxOutput bounds what a page shows of a run's output, in characters.
 const maxOutput = 100_000
 
 type runPage struct {
@@ -143,7 +144,12 @@ func (d *dashboard) showRun(v visit) error {
 			return err
 		}
 		for _, file := range files {
-			page.Screenshot, page.Recording = page.Screenshot || file.Name == store.Screenshot, page.Recording || file.Name == store.Recording
+			switch file.Name {
+			case store.Screenshot:
+				page.Screenshot = true
+			case store.Recording:
+				page.Recording = true
+			}
 		}
 	}
 	if err := errors.Join(d.addSession(v, &page), d.addChange(v, &page)); err != nil {
@@ -152,7 +158,7 @@ func (d *dashboard) showRun(v visit) error {
 	return render(v, http.StatusOK, "run", "Run "+run.ID[:8], page)
 }
 
-// addSession adds what only a session keeps, and only of its last run.
+// addSession adds the task's text and output. A run's record has neither, and a session has them only for its last run.
 func (d *dashboard) addSession(v visit, page *runPage) error {
 	stored, err := d.store.Sessions.Get(v.Context(), page.Session)
 	if errors.Is(err, store.ErrNotFound) || err == nil && stored.Kind != store.AgentSession {
@@ -163,9 +169,12 @@ func (d *dashboard) addSession(v visit, page *runPage) error {
 	if err == nil {
 		err = errors.Join(json.Unmarshal([]byte(stored.Body), &session), json.Unmarshal([]byte(stored.Messages), &messages))
 	}
-	if page.Live = page.Status == "running" && stored.Live; session.RunID == page.ID {
+	page.Live = page.Status == "running" && stored.Live
+	if session.RunID == page.ID {
 		asked, _ := lastTask(messages)
-		page.Task, page.Output, page.Told = asked.Data, words.Shorten(indented(session.Output.RawMessage), maxOutput), &session.Outcome
+		page.Task = asked.Data
+		page.Output = words.Shorten(indented(session.Output.RawMessage), maxOutput)
+		page.Told = &session.Outcome
 	}
 	return err
 }
@@ -181,7 +190,7 @@ func (d *dashboard) addChange(v visit, page *runPage) error {
 	}
 	versions, err := w.Versions(v.Context(), page.Script)
 	for _, version := range slices.Backward(versions) {
-		if version.Created >= page.Started && version.Created <= page.Ended && strings.HasPrefix(version.Reason, healed) {
+		if version.Created >= page.Started && version.Created <= page.Ended && version.Healed() {
 			page.Change = version.Number
 			break
 		}

@@ -48,7 +48,7 @@ func (d *dashboard) scripts(v visit) (rows []scriptRow, err error) {
 			row.Trouble = "Healing is paused, after " + count(each.Setbacks.Count) + " failed heals in a row."
 		case each.LastFailed > max(each.LastGood, each.Created):
 			row.State, row.Trouble = "failing", "Its last run failed."
-		case strings.HasPrefix(each.Reason, healed) && time.Since(time.UnixMilli(each.Created)) < 24*time.Hour:
+		case each.Healed() && time.Since(time.UnixMilli(each.Created)) < 24*time.Hour:
 			row.State, row.Trouble = healed, "A model has changed it; see whether you agree."
 		}
 		rows = append(rows, row)
@@ -69,7 +69,8 @@ func (d *dashboard) listScripts(v visit) error {
 		return err
 	}
 	list := scriptList{None: len(rows) == 0}
-	text, workspace := strings.ToLower(strings.TrimSpace(v.Form.Get("q"))), v.Form.Get("workspace")
+	text := strings.ToLower(strings.TrimSpace(v.Form.Get("q")))
+	workspace := v.Form.Get("workspace")
 	rows = slices.DeleteFunc(rows, func(row scriptRow) bool {
 		return !strings.Contains(strings.ToLower(row.Template+" "+scriptID(row.Name)), text) || workspace != "" && row.WorkspaceID != workspace ||
 			v.Form.Has("attention") && row.Trouble == ""
@@ -92,7 +93,8 @@ type opened struct {
 }
 
 func (d *dashboard) openScript(v visit) (s opened, err error) {
-	if s.Name = store.ScriptsFolder + "/" + v.PathValue("name") + ".py"; !store.IsScript(s.Name) {
+	s.Name = store.ScriptsFolder + "/" + v.PathValue("name") + ".py"
+	if !store.IsScript(s.Name) {
 		return s, store.ErrNotFound
 	}
 	if s.in, s.Workspace, err = d.store.WorkspaceByID(v.Context(), v.project, v.PathValue("space")); err != nil {
@@ -148,7 +150,10 @@ func (d *dashboard) showScriptWith(v visit, status int, form taskForm) error {
 		return err
 	}
 	source := string(s.Versions[0].Content)
-	form.Values, form.Secrets = append(form.Values, make([]string, len(taskParts(s.Template)))...)[:len(taskParts(s.Template))-1], nil
+	values := make([]string, len(taskParts(s.Template))-1) // one for each parameter, whatever was sent
+	copy(values, form.Values)
+	form.Values = values
+	form.Secrets = nil
 	for _, call := range secretCall.FindAllStringSubmatch(source, 20) {
 		if !slices.Contains(form.Secrets, call[1]) {
 			form.Secrets = append(form.Secrets, call[1])
@@ -192,14 +197,17 @@ func (d *dashboard) runScript(v visit) error {
 	if err != nil {
 		return err
 	}
-	form, again := formOf(v), func(status int, form taskForm) error { return d.showScriptWith(v, status, form) }
+	form := formOf(v)
+	again := func(status int, form taskForm) error { return d.showScriptWith(v, status, form) }
 	// An uploaded file may name another template than its own.
 	if parsed, err := template.Parse(s.Template); err != nil || parsed.Name() != scriptID(s.Name) {
 		form.Error = "the script's file does not name its own task; run that from the overview"
 	} else if form.Task, err = template.Fill(s.Template, form.Values); err != nil {
 		form.Error = err.Error()
 	}
-	if form.Workspace, form.cached = s.Workspace.ID, true; form.Error != "" {
+	form.Workspace = s.Workspace.ID
+	form.cached = true
+	if form.Error != "" {
 		return again(http.StatusUnprocessableEntity, form)
 	}
 	return d.submit(v, form, again)

@@ -72,7 +72,8 @@ func add[In any](server *sdk.Server, name, description string, hints *sdk.ToolAn
 			}
 			if out != nil {
 				encoded := schema.Encode(out)
-				result.Content, result.StructuredContent = append(result.Content, &sdk.TextContent{Text: string(encoded)}), encoded
+				result.Content = append(result.Content, &sdk.TextContent{Text: string(encoded)})
+				result.StructuredContent = encoded
 			}
 			return result, nil, nil
 		})

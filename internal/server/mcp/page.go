@@ -66,7 +66,8 @@ type teaching struct {
 func (t *tools) act(ctx context.Context, in actInput) (any, error) {
 	options := rote.ActionOptions{Variables: in.Variables}
 	if in.Teach != nil {
-		if options.Teach = []rote.Action{{Selector: in.Teach.Selector, Method: in.Teach.Method}}; in.Teach.Argument != "" {
+		options.Teach = []rote.Action{{Selector: in.Teach.Selector, Method: in.Teach.Method}}
+		if in.Teach.Argument != "" {
 			options.Teach[0].Arguments = []string{in.Teach.Argument}
 		}
 	}

@@ -37,9 +37,12 @@ type agentBody struct {
 
 // agentExecute has the agent go on from the session's page. Its variables are secrets, and no script is saved.
 func agentExecute(ctx context.Context, c *pageCall, body agentBody) (any, error) {
-	secrets, tags, size := body.Options.Variables.vars(), words.Vars{}, 0
+	secrets := body.Options.Variables.vars()
+	tags := words.Vars{}
+	size := 0
 	for name, value := range secrets {
-		tags[name], size = secret.Tag(name), size+len(name)+len(value)
+		tags[name] = secret.Tag(name)
+		size += len(name) + len(value)
 	}
 	text := strings.TrimSpace(tags.Fill(body.Options.Instruction) + "\n" + c.advice + "\n" + body.Config.SystemPrompt)
 	model, err := c.model(body.Config.Model)

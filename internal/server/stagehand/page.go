@@ -58,7 +58,8 @@ func pageRoute[Body interface{ common() pageBody }](a *API, do func(context.Cont
 			start := time.Now()
 			result, err = do(ctx, c, body)
 			method := path.Base(r.URL.Path)
-			if s.record(method, start, c.outcome, err); method != "agentExecute" { // That is counted as a run.
+			s.record(method, start, c.outcome, err)
+			if method != "agentExecute" { // That is counted as a run.
 				a.Telemetry.Acted(method, c.outcome, time.Since(start))
 			}
 			// What is left is the page's doing, and no fault of the server's.
@@ -207,7 +208,8 @@ func extract(ctx context.Context, c *pageCall, body extractBody) (any, error) {
 	call, err := c.call(cmp.Or(body.Instruction, "what the schema describes"), body.Options.options)
 	var teach json.RawMessage
 	if body.Options.Teach != nil {
-		if teach = body.Options.Teach.Value; teach == nil {
+		teach = body.Options.Teach.Value
+		if teach == nil {
 			err = refuse(http.StatusBadRequest, "options.teach needs a value")
 		}
 	}

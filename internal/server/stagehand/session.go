@@ -25,7 +25,7 @@ type session struct {
 	ctx                context.Context // ends with the session
 	cancel             context.CancelCauseFunc
 
-	turn     chan struct{} // held by the call that may use the next two
+	turn     chan struct{} // a lock for page and uploaded, which a call holds while it runs
 	page     *engine.Page  // nil until it is first needed
 	uploaded int           // bytes
 
@@ -161,7 +161,8 @@ func (a *API) remove(s *session) {
 	defer a.withdraw(s)
 	defer a.Slots.Release()
 	s.idle.Stop()
-	if s.turn <- struct{}{}; s.page != nil {
+	s.turn <- struct{}{}
+	if s.page != nil {
 		s.page.Close()
 	}
 }
@@ -182,15 +183,16 @@ func (a *API) Close() {
 func (s *session) work(change int, idle time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.busy += change; s.busy > 0 || s.ctx.Err() != nil {
+	s.busy += change
+	if s.busy > 0 || s.ctx.Err() != nil {
 		s.idle.Stop()
 	} else {
 		s.idle.Reset(idle)
 	}
 }
 
-// use calls do in its turn, with the page open. If lent, that page must have a browser of its own.
-func (s *session) use(ctx context.Context, a *API, lent bool, do func(context.Context) error) (err error) {
+// use calls do in its turn, with the page open. If dedicated, that page must have a browser of its own.
+func (s *session) use(ctx context.Context, a *API, dedicated bool, do func(context.Context) error) (err error) {
 	s.work(1, a.IdleTimeout)
 	defer s.work(-1, a.IdleTimeout)
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -203,7 +205,7 @@ func (s *session) use(ctx context.Context, a *API, lent bool, do func(context.Co
 		return context.Cause(ctx)
 	}
 	if s.page == nil {
-		s.page, err = a.Engine.NewPage(ctx, s.project, s.window, lent)
+		s.page, err = a.Engine.NewPage(ctx, s.project, s.window, dedicated)
 	}
 	switch {
 	case err != nil:
@@ -211,7 +213,7 @@ func (s *session) use(ctx context.Context, a *API, lent bool, do func(context.Co
 	case !s.page.Session.Alive():
 		go a.remove(s)
 		return refuse(http.StatusGone, "the session's browser has ended; start another session")
-	case lent && s.page.Dedicated == nil:
+	case dedicated && s.page.Dedicated == nil:
 		return refuse(http.StatusConflict, `the session is in a shared browser already; connect before its first call, or start it with browser.type "local"`)
 	}
 	if err = do(ctx); err != nil && errors.Is(context.Cause(ctx), errEnded) {

@@ -25,11 +25,13 @@ func (s *session) store(files []upload) (paths []string, err error) {
 		if !filepath.IsLocal(file.Name) || file.Name == "." || strings.ContainsAny(file.Name, "/\\\x00") || len(file.Name) > 255 {
 			return nil, refuse(http.StatusBadRequest, "%q is no name for a file", file.Name)
 		}
-		if s.uploaded += max(len(file.Content), leastUpload); s.uploaded > maxUploaded {
+		s.uploaded += max(len(file.Content), leastUpload)
+		if s.uploaded > maxUploaded {
 			return nil, refuse(http.StatusRequestEntityTooLarge, "the session's files are past the limit of %d MiB", maxUploaded>>20)
 		}
 		folder, err := os.MkdirTemp(s.page.Session.Folder(), "upload-")
-		if paths = append(paths, filepath.Join(folder, file.Name)); err == nil {
+		paths = append(paths, filepath.Join(folder, file.Name))
+		if err == nil {
 			err = os.WriteFile(paths[len(paths)-1], file.Content, 0o600)
 		}
 		if err != nil {
