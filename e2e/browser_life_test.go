@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -28,15 +27,8 @@ type visitor struct {
 }
 
 func setUpVisitor(t *testing.T, settings ...string) *visitor {
-	program, err := browser.Options{Program: os.Getenv("ROTE_BROWSER")}.Find()
-	if err != nil {
-		t.Fatal(err)
-	}
 	v := &visitor{groupFile: filepath.Join(t.TempDir(), "group"), waiting: make(chan struct{}), release: make(chan struct{})}
-	wrapper := write(t, "browser", fmt.Sprintf("#!/bin/sh\necho $$ >'%s'\nexec '%s' \"$@\"\n", v.groupFile, program))
-	if err := os.Chmod(wrapper, 0o700); err != nil {
-		t.Fatal(err)
-	}
+	wrapper := wrapBrowser(t, fmt.Sprintf(`echo $$ >'%s'; exec "$browser" "$@"`, v.groupFile))
 	v.fixture = setUp(t, append(settings, "ROTE_BROWSER", wrapper)...)
 	v.page("/", "<p>Hello")
 	v.page("/hang", "<p>Hello<script>onload = () => setTimeout(() => { for (;;); }, 200)</script>")

@@ -3,96 +3,17 @@ package e2e
 import (
 	"bytes"
 	"database/sql"
-	"fmt"
 	"io/fs"
-	"maps"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
-	"go.uber.org/goleak"
-
 	"github.com/rote/rote"
+	"github.com/rote/rote/internal/testkit/python"
 	"github.com/rote/rote/internal/testkit/scripted"
 )
-
-func TestMain(m *testing.M) {
-	goleak.VerifyTestMain(m)
-}
-
-// site is a local site that logs what it receives. Tests judge by that log.
-type site struct {
-	*http.ServeMux
-	URL string
-
-	changes setting[[]string]
-	mu      sync.Mutex
-	log     []string
-}
-
-func newSite(t *testing.T) *site {
-	s := &site{ServeMux: http.NewServeMux()}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/favicon.ico" {
-			return
-		}
-		_ = r.ParseForm()
-		line := strings.TrimSpace(r.Method + " " + r.URL.Path)
-		for _, name := range slices.Sorted(maps.Keys(r.Form)) {
-			line += " " + name + "=" + strings.Join(r.Form[name], "|")
-		}
-		s.note(line)
-		w.Header().Set("Cache-Control", "no-store")
-		s.ServeHTTP(w, r)
-	}))
-	t.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
-	s.URL = server.URL
-	return s
-}
-
-func (s *site) note(line string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.log = append(s.log, line)
-}
-
-// page serves fixed HTML.
-func (s *site) page(pattern, html string) {
-	s.render(pattern, func(*http.Request) string { return html })
-}
-
-func (s *site) render(pattern string, html func(*http.Request) string) {
-	s.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		fmt.Fprint(w, "<!doctype html>", strings.NewReplacer(s.changes.get()...).Replace(html(r)))
-	})
-}
-
-// take returns the lines of the log that start with the prefix, and empties the log.
-func (s *site) take(prefix string) []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	lines := slices.DeleteFunc(s.log, func(line string) bool { return !strings.HasPrefix(line, prefix) })
-	s.log = nil
-	return lines
-}
-
-// setting is a value that a test changes while its site runs.
-type setting[T any] struct {
-	mu    sync.Mutex
-	value T
-}
-
-func (s *setting[T]) set(value T) { s.mu.Lock(); s.value = value; s.mu.Unlock() }
-func (s *setting[T]) get() T      { s.mu.Lock(); defer s.mu.Unlock(); return s.value }
 
 // fixture is a site, a scripted model and an engine with a data folder of its own. In tasks and steps, SITE stands
 // for the site's address.
@@ -110,15 +31,16 @@ type fixture struct {
 func setUp(t *testing.T, settings ...string) *fixture {
 	t.Parallel()
 	f := &fixture{site: newSite(t), t: t, model: scripted.New(t), data: t.TempDir()}
-	f.options.KeepBrowser = true // Most tests are about what a browser does.
 	f.open(settings...)
 	return f
 }
 
-// open replaces the engine by one with other settings.
+// open replaces the engine by one with other settings. It has the shipped defaults, except that it uses the shared
+// browser and does not wait ten seconds before each heal.
 func (f *fixture) open(settings ...string) {
 	env := f.model.Settings()
-	env["ROTE_BROWSER"], env["ROTE_PYTHON"] = os.Getenv("ROTE_BROWSER"), os.Getenv("ROTE_PYTHON")
+	env["ROTE_BROWSER"] = sharedBrowser.WebSocketURL
+	env["ROTE_PYTHON"] = python.Path(f.t)
 	env["ROTE_HEAL_WAIT"] = "700ms"
 	for i := 0; i < len(settings); i += 2 {
 		env[settings[i]] = settings[i+1]
@@ -225,9 +147,6 @@ func (f *fixture) reasons(task string) (reasons []string) {
 	}
 	return reasons
 }
-
-// redesign rewrites each page from now on, by pairs of old and new texts. With none, the pages are as they were.
-func (s *site) redesign(pairs ...string) { s.changes.set(pairs) }
 
 // fails requires a failure whose error has this text.
 func (f *fixture) fails(task, want string, steps ...string) rote.Result {

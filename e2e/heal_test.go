@@ -18,6 +18,7 @@ func lookUp(value string) string { return fmt.Sprintf(lookupTask, value) }
 
 func TestAMovedElementIsRepairedWithNoModel(t *testing.T) {
 	f := setUp(t)
+	f.options.KeepBrowser = true // The field that moves is only in the browser's steps.
 	f.learnLookup()
 	if result := f.rerun(lookUp("ash"), `"find ash"`); result.Repairs != 0 {
 		t.Errorf("an unchanged page needed %d repairs", result.Repairs)
@@ -103,6 +104,7 @@ func TestAValueThatATableLacksIsNoBreak(t *testing.T) {
 
 func TestAnOutageIsReportedAndTheScriptIsKept(t *testing.T) {
 	f := setUp(t)
+	f.options.KeepBrowser = true // One request for the answer would not pass the page that fails.
 	f.lookup()
 	var answer setting[func(http.ResponseWriter)]
 	f.HandleFunc("/gate", func(w http.ResponseWriter, r *http.Request) {
@@ -152,6 +154,7 @@ func TestAPopupThatComesAndGoesEndsUpAsAHitBothWays(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
+			f.options.KeepBrowser = true // Only a browser meets the popup.
 			f.lookup()
 			f.page("/consent", "")
 			f.redesign(c.learned...)
@@ -347,6 +350,7 @@ func TestADialogThatDoesMoreThanCloseSendsNothing(t *testing.T) {
 	for name, answer := range map[string]string{"said to": Instead("OK"), "taken for a notice": Closing("OK")} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
+			f.options.KeepBrowser = true // Only a browser meets the dialog.
 			f.learnLookup()
 			f.page("/plan/renew", "")
 			f.redesign("<form", `<div role=dialog style="position:fixed;inset:0;background:#eee"><p>Renew your plan for $99?</p>
@@ -394,6 +398,7 @@ func TestABranchIsNotTakenOnAnotherPageWithItsHeading(t *testing.T) {
 
 func TestAHealedStepMustSendAsTheOldOneDid(t *testing.T) {
 	f := setUp(t)
+	f.options.KeepBrowser = true // The step to heal is a click.
 	f.page("/{$}", `<form method="post" action="/find"><input name="q" aria-label="Search"><button>Find</button></form><a href="/help">Help</a>`)
 	f.page("/find", "<h1>Found</h1>")
 	f.page("/help", "<h1>Guide</h1>")

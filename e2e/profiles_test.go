@@ -85,7 +85,7 @@ func TestALoginByHandIsKept(t *testing.T) {
 	f := setUp(t)
 	// The page stands in for the person, and a browser with no window for theirs.
 	f.bank(loginForm + `<script>document.forms[0].pass.value = "open sesame"; document.forms[0].submit()</script>`)
-	f.open("ROTE_BROWSER", windowless(t))
+	f.open("ROTE_BROWSER", wrapBrowser(t, `exec "$browser" --headless "$@"`))
 	done := make(chan struct{})
 	f.HandleFunc("/signed-in", func(http.ResponseWriter, *http.Request) { close(done) })
 	if err := f.engine.Login(t.Context(), "bank", f.URL+"/login", done); err != nil {

@@ -58,6 +58,7 @@ func TestALoopThatBreaksAfterAWriteIsNotHandedToTheAgent(t *testing.T) {
 
 func TestASmallModelGoesOnFromTheClauseThatBroke(t *testing.T) {
 	f := setUp(t)
+	f.options.KeepBrowser = true // The clause that breaks is a click.
 	f.open("ROTE_MODEL", "ollama/tiny", "OLLAMA_HOST", f.model.URL)
 	f.lookup()
 	small := func(step string) string { return `{"step":` + step + `}` }

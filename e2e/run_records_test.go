@@ -40,6 +40,7 @@ func TestARecordingPlaysAndShowsEachPage(t *testing.T) {
 
 func TestARunKeepsItsStepsAndOnFailureAScreenshot(t *testing.T) {
 	f := setUp(t)
+	f.options.KeepBrowser = true // The steps and the screenshot are the browser's.
 	f.learnLookup()
 	f.redesign(">Find<", ">Go<", `<input name`, `<input class="new" name`, `<p class="answer">`, `<h1>Moved</h1><p hidden>`)
 	failed := f.fails(lookUp("Zanzibar Marker"), "gave up", Instead("Go"), `{"value":{"answer":""}}`, Goto("SITE/gone/zanzibar-marker"), GiveUp("Zanzibar Marker is not there"))

@@ -29,6 +29,7 @@ func (f *fixture) learnLookup() {
 
 func TestAScriptReadsAsAPersonWouldWriteIt(t *testing.T) {
 	f := setUp(t)
+	f.options.KeepBrowser = true // The browser's steps are what is read here.
 	f.learnLookup()
 	code, _, _ := strings.Cut(f.script(fmt.Sprintf(lookupTask, "")), "\n\n# ---")
 	if want := f.fill(`# Look up @{{}} on SITE/
@@ -49,6 +50,7 @@ print(json.dumps(result, ensure_ascii=False))
 
 func TestAnEditedInstructionNeverUsesTheOldTarget(t *testing.T) {
 	f := setUp(t)
+	f.options.KeepBrowser = true // The edited step is a click.
 	f.learnLookup()
 	task := fmt.Sprintf(lookupTask, "elm")
 	found, _ := f.engine.Script(t.Context(), "", f.fill(task))

@@ -16,7 +16,6 @@ func shopFor(value string) string { return fmt.Sprintf(shopTask, value) }
 
 // fedShop serves a page that asks its API by this address, and shows each product p by this price.
 func (f *fixture) fedShop(address, price string) *setting[string] {
-	f.options.KeepBrowser = false
 	more := &setting[string]{}
 	f.render("/{$}", func(*http.Request) string {
 		return `<input id="q" aria-label="Search"><button id="go">Find</button><ul id="list"></ul><script>const visit = "` + rand.Text() + `";
@@ -73,7 +72,6 @@ func TestAPageFedByJSONBecomesAFetchScript(t *testing.T) {
 
 func TestAPageRenderedOnTheServerBecomesAFetchScript(t *testing.T) {
 	f := setUp(t)
-	f.options.KeepBrowser = false
 	f.page("/{$}", `<form action="/s"><input name="q" aria-label="Search"><input type="hidden" name="lang" value="en"></form>`)
 	f.render("/s", func(r *http.Request) string {
 		return fmt.Sprintf(`<style>.template, .gone { display: none }</style><ul class="items"><li class="template"><b>Name</b> <i>$0</i>
@@ -131,7 +129,6 @@ func TestARequestThatNeedsThePagesCookieKeepsTheBrowser(t *testing.T) {
 
 func TestWhereALinkLeadsIsNotTakenForAConstant(t *testing.T) {
 	f := setUp(t)
-	f.options.KeepBrowser = false
 	f.page("/{$}", `<a href="/posts/spring">Latest post</a>`)
 	f.render("/posts/{name}", func(r *http.Request) string { return "<h1>On " + r.PathValue("name") + "</h1>" })
 	const task = "Open the latest post on SITE/ and return its heading @{{}}"
@@ -142,7 +139,6 @@ func TestWhereALinkLeadsIsNotTakenForAConstant(t *testing.T) {
 
 func TestAFetchScriptKeepsNoValueOfTheSitesOwn(t *testing.T) {
 	f := setUp(t)
-	f.options.KeepBrowser = false
 	f.page("/{$}", `<form action="/s"><input name="q" aria-label="Search"><input type="hidden" name="edition" value="spring"></form>`)
 	f.render("/s", func(r *http.Request) string {
 		return `<h1>Catalogue</h1><p>Price: <b class="price">` + map[int]string{6: "$240", 4: "$310"}[len(r.FormValue("edition"))] + `</b></p>`
@@ -155,7 +151,6 @@ func TestAFetchScriptKeepsNoValueOfTheSitesOwn(t *testing.T) {
 
 func TestAFetchScriptKeepsNoPartOfAnAddressThatIsAValue(t *testing.T) {
 	f := setUp(t)
-	f.options.KeepBrowser = false
 	f.page("/item", `<h1>Item</h1><p>Stock: <b id="s"></b></p><script>
 		fetch("/api/" + new URLSearchParams(location.search).get("name")).then(r => r.json()).then(d => s.textContent = d.state)</script>`)
 	f.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {

@@ -79,6 +79,7 @@ func TestAPostByFetchIsSentOnce(t *testing.T) {
 
 func TestARequestThatIsSafeToRepeatIsProvedAndNotJournalled(t *testing.T) {
 	f := setUp(t)
+	f.options.KeepBrowser = true // The requests in question are the page's own.
 	f.page("/{$}", `<form method="post" action="/find" onsubmit="navigator.sendBeacon('/seen'); fetch('/analytics', {method: 'POST'})">
 		<input name="q" aria-label="Search"></form>`)
 	f.render("POST /find", func(r *http.Request) string { return "<h1>" + strings.ToUpper(r.FormValue("q")) + "</h1>" })
