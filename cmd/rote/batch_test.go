@@ -17,6 +17,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/rote/rote/internal/testkit/python"
 )
 
 const batchTask = "At @{{site}}, handle @{{item}}"
@@ -35,7 +37,7 @@ type sheetRun struct {
 
 func newSheetRun(t *testing.T, code string, sites, rows int) *sheetRun {
 	t.Parallel()
-	s := &sheetRun{t: t, folder: t.TempDir(), python: python(t), received: map[string]int{}}
+	s := &sheetRun{t: t, folder: t.TempDir(), python: python.Path(t), received: map[string]int{}}
 	for i := range sites {
 		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			s.mu.Lock()

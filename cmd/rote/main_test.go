@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -20,6 +19,7 @@ import (
 	"github.com/mccutchen/go-httpbin/v2/httpbin"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/rote/rote/internal/testkit/python"
 	"github.com/rote/rote/internal/testkit/scripted"
 )
 
@@ -57,7 +57,7 @@ func TestSessions(t *testing.T) {
 			env.Setenv("SITE", site.URL)
 			env.Setenv("ROTE_DATA", filepath.Join(env.WorkDir, "data"))
 			env.Setenv("ROTE_BROWSER", os.Getenv("ROTE_BROWSER"))
-			env.Setenv("ROTE_PYTHON", python(t))
+			env.Setenv("ROTE_PYTHON", python.Path(t))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -66,15 +66,6 @@ func TestSessions(t *testing.T) {
 			},
 		},
 	})
-}
-
-// python looks behind a version manager, which would not work in a session's empty home folder.
-func python(t testing.TB) string {
-	path, err := exec.Command(cmp.Or(os.Getenv("ROTE_PYTHON"), "python3"), "-c", "import sys; print(sys.executable)").Output()
-	if err != nil {
-		t.Error(err)
-	}
-	return strings.TrimSpace(string(path))
 }
 
 // processes maps each live process to its parent and its command line.

@@ -22,6 +22,7 @@ import (
 
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/template"
+	"github.com/rote/rote/internal/testkit/python"
 )
 
 const apiKey = "a-key"
@@ -30,6 +31,7 @@ const apiKey = "a-key"
 type node struct {
 	t   testing.TB
 	env map[string]string
+	key string // The API key that its calls carry.
 
 	mu    sync.Mutex
 	cmd   *exec.Cmd
@@ -39,7 +41,7 @@ type node struct {
 }
 
 func newNode(t testing.TB, settings ...map[string]string) *node {
-	n := &node{t: t, env: map[string]string{"ROTE_DATA": t.TempDir(), "ROTE_API_KEY": apiKey, "ROTE_MODEL": "none", "ROTE_PYTHON": python(t)}}
+	n := &node{t: t, key: apiKey, env: map[string]string{"ROTE_DATA": t.TempDir(), "ROTE_API_KEY": apiKey, "ROTE_MODEL": "none", "ROTE_PYTHON": python.Path(t)}}
 	for _, some := range settings {
 		maps.Copy(n.env, some)
 	}
@@ -164,7 +166,7 @@ func (n *node) call(route, body string, arguments ...any) answer {
 	n.mu.Lock()
 	request, _ := http.NewRequest(method, n.url+target.RequestURI(), strings.NewReader(body))
 	n.mu.Unlock()
-	request.Header.Set("Authorization", "Bearer "+apiKey)
+	request.Header.Set("Authorization", "Bearer "+n.key)
 	reply, err := client.Do(request)
 	var text []byte
 	if err == nil {
