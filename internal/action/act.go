@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/page/match"
@@ -248,8 +247,8 @@ func (p *Page) tryMoves(ctx context.Context, act Act, write bool) (acted Acted, 
 	err = p.perform(ctx, act, element, onto, write, &acted)
 	if obstacle, ok := errors.AsType[*browser.Obstacle](err); ok && !acted.Done {
 		reason := fmt.Sprintf("the %s is %s", acted.Move.Target.Describe(act.known()), obstacle.What)
-		covered := strings.HasPrefix(obstacle.What, "covered")
-		return Acted{}, obstacle.What == "disabled", &Miss{Reason: reason, Covered: covered, Unusable: !covered}
+		covered := obstacle.Kind == browser.Covered
+		return Acted{}, obstacle.Kind == browser.Disabled, &Miss{Reason: reason, Covered: covered, Unusable: !covered}
 	}
 	return acted, false, err
 }

@@ -1,54 +1,44 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
 	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 )
-
-// ErrGone is returned once the browser has ended or its connection is lost.
-var ErrGone = errors.New("the browser has ended")
-
-// ErrCrashed is returned once a session's current tab has crashed.
-var ErrCrashed = errors.New("the tab crashed")
-
-type params = map[string]any
 
 // conn routes DevTools messages over one of chromedp's transports. Rote does its own routing because it must set up
 // each new tab and frame before that runs a line of script, and see the events of all of them in order.
 type conn struct {
 	transport chromedp.Transport
-	onEvent   func(session, method string, data []byte) // called in order; must not wait for a reply
-	done      chan struct{}
-	heard     atomic.Int64 // messages so far
+	onEvent   func(event *cdproto.Message) // It is called in order, and must not wait for a reply.
+	done      chan struct{}                // It is closed when the connection is lost.
+	received  atomic.Int64                 // The number of messages so far.
 
 	writing sync.Mutex
 	mu      sync.Mutex
 	lastID  int64
 	calls   map[int64]*call
-	clients map[string]*Client // by the DevTools sessions that are theirs
+	clients map[target.SessionID]*Client
 }
 
-// call is a command that has been sent.
-type call struct {
-	conn    *conn
-	id      int64
-	session string
-	method  string
-	reply   chan *cdproto.Message
+func newConn(transport chromedp.Transport, onEvent func(event *cdproto.Message)) *conn {
+	return &conn{
+		transport: transport,
+		onEvent:   onEvent,
+		done:      make(chan struct{}),
+		calls:     map[int64]*call{},
+		clients:   map[target.SessionID]*Client{},
+	}
 }
 
-func newConn(transport chromedp.Transport, onEvent func(session, method string, data []byte)) *conn {
-	return &conn{transport: transport, onEvent: onEvent, done: make(chan struct{}), calls: map[int64]*call{}, clients: map[string]*Client{}}
-}
-
+// read routes the browser's messages until the connection is lost.
 func (c *conn) read() {
 	defer close(c.done)
 	for {
@@ -56,23 +46,30 @@ func (c *conn) read() {
 		if err := c.transport.Read(context.Background(), message); err != nil {
 			return
 		}
-		c.heard.Add(1)
+		c.received.Add(1)
 		if client := c.clientOf(message); client != nil {
 			client.deliver(message)
 		} else if message.ID == 0 {
-			c.onEvent(string(message.SessionID), string(message.Method), message.Params)
+			c.onEvent(message)
 		} else if waiting := c.take(message.ID); waiting != nil {
-			waiting.reply <- message
+			waiting.finish(message)
 		}
 	}
 }
 
-func (c *conn) waiting() bool {
+func (c *conn) write(message *cdproto.Message) error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	return c.transport.Write(context.Background(), message)
+}
+
+func (c *conn) hasUnanswered() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return len(c.calls) > 0
 }
 
+// take removes a call from the unanswered ones. It returns nil if the call is no longer among them.
 func (c *conn) take(id int64) *call {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -81,79 +78,104 @@ func (c *conn) take(id int64) *call {
 	return waiting
 }
 
-// abandon fails the calls to a session that has gone, which the browser will never answer.
-func (c *conn) abandon(session, why string) {
+// abandon fails the calls to a DevTools session that has gone, which the browser will never answer.
+func (c *conn) abandon(session target.SessionID, reason string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for id, waiting := range c.calls {
-		if waiting.session == session {
+		if waiting.to.session == session {
 			delete(c.calls, id)
-			waiting.reply <- &cdproto.Message{Error: &cdproto.Error{Message: why}}
+			waiting.reply <- reply{err: &protocolError{waiting.method, reason}}
 		}
 	}
 }
 
+// endpoint is where a command goes: a DevTools session, or the browser itself if session is "".
+type endpoint struct {
+	conn    *conn
+	session target.SessionID
+}
+
+// call is a command that has been sent.
+type call struct {
+	to     endpoint
+	id     int64
+	method string
+	reply  chan reply
+}
+
+type reply struct {
+	result []byte
+	err    error
+}
+
 // send writes a command and does not wait, so that several can be on their way at once.
-func (c *conn) send(session, method string, with params) *call {
+func send[P, R any](to endpoint, command cdp.Command[P, R], params P) *call {
+	c := to.conn
 	c.mu.Lock()
 	c.lastID++
-	sent := &call{conn: c, id: c.lastID, session: session, method: method, reply: make(chan *cdproto.Message, 1)}
+	sent := &call{to: to, id: c.lastID, method: command.Method, reply: make(chan reply, 1)}
 	c.calls[sent.id] = sent
 	c.mu.Unlock()
 
-	message := &cdproto.Message{ID: sent.id, SessionID: target.SessionID(session), Method: cdproto.MethodType(method)}
+	message := &cdproto.Message{ID: sent.id, SessionID: to.session, Method: cdproto.MethodType(command.Method)}
 	var err error
-	if with != nil {
-		message.Params, err = json.Marshal(with)
+	if _, empty := any(params).(cdp.Empty); !empty {
+		message.Params, err = json.Marshal(params)
 	}
 	if err == nil {
-		c.writing.Lock()
-		err = c.transport.Write(context.Background(), message)
-		c.writing.Unlock()
+		err = c.write(message)
 	}
 	if err != nil && c.take(sent.id) != nil {
-		sent.reply <- &cdproto.Message{Error: &cdproto.Error{Message: ErrGone.Error()}}
+		sent.reply <- reply{err: ErrGone}
 	}
 	return sent
 }
 
-// wait decodes the reply into result, unless that is nil.
-func (c *call) wait(ctx context.Context, result any) error {
+// ask sends a command and waits for its result.
+func ask[P, R any](ctx context.Context, to endpoint, command cdp.Command[P, R], params P) (R, error) {
+	var result R
+	err := send(to, command, params).decode(ctx, &result)
+	return result, err
+}
+
+// post sends a command in the background and ignores its outcome. It is for event handlers, which must not wait.
+func post[P, R any](to endpoint, command cdp.Command[P, R], params P) {
+	go func() { _ = send(to, command, params).wait(context.Background()) }()
+}
+
+func (c *call) finish(message *cdproto.Message) {
+	if message.Error != nil {
+		c.reply <- reply{err: &protocolError{c.method, message.Error.Message}}
+		return
+	}
+	c.reply <- reply{result: message.Result}
+}
+
+// wait waits for the reply and discards its result.
+func (c *call) wait(ctx context.Context) error { return c.decode(ctx, nil) }
+
+// decode waits for the reply and decodes it into result, unless that is nil.
+func (c *call) decode(ctx context.Context, result any) error {
 	select {
-	case message := <-c.reply:
-		switch {
-		case message.Error != nil && message.Error.Message == ErrGone.Error():
-			return ErrGone
-		case message.Error != nil:
-			return &protocolError{c.method, message.Error.Message}
-		case result == nil:
-			return nil
+	case reply := <-c.reply:
+		if reply.err != nil || result == nil {
+			return reply.err
 		}
-		return json.Unmarshal(message.Result, result)
-	case <-c.conn.done:
+		return json.Unmarshal(reply.result, result)
+	case <-c.to.conn.done:
 		return ErrGone
 	case <-ctx.Done():
-		c.conn.take(c.id)
+		c.to.conn.take(c.id)
 		return context.Cause(ctx)
 	}
 }
 
+// waitAll waits for every call, and returns the first error.
 func waitAll(ctx context.Context, calls ...*call) error {
 	var first error
 	for _, each := range calls {
-		if err := each.wait(ctx, nil); first == nil {
-			first = err
-		}
+		first = cmp.Or(first, each.wait(ctx))
 	}
 	return first
-}
-
-// protocolError is the browser's refusal of a command. Most mean that the page moved on meanwhile.
-type protocolError struct{ method, message string }
-
-func (e *protocolError) Error() string { return fmt.Sprintf("%s: %s", e.method, e.message) }
-
-func movedOn(err error) bool {
-	_, ok := errors.AsType[*protocolError](err)
-	return ok
 }

@@ -2,31 +2,46 @@ package browser
 
 import (
 	"cmp"
-	"errors"
+
+	"github.com/chromedp/cdproto/page"
 )
 
-// ErrQuestion means that a dialog was dismissed, because it did not ask what it asked when the step was learned.
-var ErrQuestion = errors.New("that is not what it asked when the step was learned, so it was dismissed")
+// olderDialogsKept is how many messages a session keeps besides the newest.
+const olderDialogsKept = 5
 
-// answerDialog answers a JavaScript dialog, which holds up the page until then.
-func (t *tab) answerDialog(cdp string, e *event) {
-	const kept = 5
-	s := t.session
-	if (s.browser.lent > 0 || s.manual) && !s.step.running { // It is the doing of a client or a person, who will answer it.
+// onDialog answers a JavaScript dialog, which holds up the page until then.
+func (a *attachment) onDialog(e *page.EventJavascriptDialogOpening) {
+	s, step := a.tab.session, a.step()
+	shared := s.browser.clients > 0 || s.handedOver
+	if shared && !step.running { // A client or a person has caused it, and will answer it.
 		return
 	}
-	s.dialogs = append(s.dialogs[max(0, len(s.dialogs)-kept):], e.Message)
-	accept, text := true, ""
-	if answer := s.step.reply; answer != nil && s.step.running && (e.Type == "confirm" || e.Type == "prompt") {
-		var err error
-		accept, text, err = answer(e.Message)
-		accept, s.step.refusal = accept && err == nil, cmp.Or(s.step.refusal, err)
+	older := s.dialogs[max(0, len(s.dialogs)-olderDialogsKept):]
+	s.dialogs = append(older, e.Message)
+	accept, text := step.answerDialog(e.Type, e.Message)
+	answer := page.HandleJavaScriptDialogParams{Accept: accept, PromptText: cmp.Or(text, e.DefaultPrompt)}
+	post(a.endpoint, page.HandleJavaScriptDialog, answer)
+}
+
+// answerDialog accepts any dialog, except that a running step's Wait.Answer decides on one that asks a question.
+func (s *step) answerDialog(kind page.DialogType, message string) (accept bool, text string) {
+	asks := kind == page.DialogTypeConfirm || kind == page.DialogTypePrompt
+	if !asks || !s.running || s.answer == nil {
+		return true, ""
 	}
-	t.tell(cdp, "Page.handleJavaScriptDialog", params{"accept": accept, "promptText": cmp.Or(text, e.DefaultPrompt)})
+	accept, text, err := s.answer(message)
+	if err != nil {
+		s.refuse(err)
+		return false, text
+	}
+	return accept, text
 }
 
 // Dialogs returns the messages of the JavaScript dialogs that were answered since the last call.
 func (s *Session) Dialogs() (messages []string) {
-	s.locked(func() { messages, s.dialogs = s.dialogs, nil })
+	s.monitor.locked(func() {
+		messages = s.dialogs
+		s.dialogs = nil
+	})
 	return messages
 }

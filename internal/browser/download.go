@@ -4,7 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
 )
 
 // MaxDownload bounds one downloaded file, in bytes.
@@ -12,78 +17,122 @@ const MaxDownload = 1 << 30
 
 // Download is a file that a page sent.
 type Download struct {
-	Name string // as the site suggests it
-	Path string // where it lies until the session closes
+	Name string // The name that the site suggests.
+	Path string // Where the file lies until the session closes.
 
-	guid  string
-	state string
-}
-
-func (s *Session) noteDownload(e *event) {
-	for _, t := range s.tabs {
-		if t.frames[e.FrameID] != nil {
-			t.fresh = false
-			s.downloads = append(s.downloads, &Download{Name: e.SuggestedFilename, Path: filepath.Join(s.folder, e.GUID), guid: e.GUID})
-		}
-	}
-	for _, download := range s.downloads {
-		if download.guid != e.GUID || download.state == "too large" {
-			continue
-		}
-		if download.state = e.State; e.ReceivedBytes > MaxDownload {
-			download.state = "too large"
-			go func() {
-				cancel := s.in(params{"guid": e.GUID})
-				_ = s.browser.conn.send("", "Browser.cancelDownload", cancel).wait(context.Background(), nil)
-			}()
-		}
-	}
-	s.notify()
-}
-
-// Forget drops the downloads begun so far, so that NextDownload waits for a new one.
-func (part *Downloads) Forget() {
-	s := part.session
-	s.locked(func() { s.downloads = nil })
-}
-
-// Next waits for a download to begin, within the context begin, and then to end. It returns only whole files.
-func (part *Downloads) Next(begin, finish context.Context) (Download, error) {
-	s := part.session
-	if s.folder == "" {
-		return Download{}, errors.New("a browser reached by a CDP URL keeps its downloads on its own machine")
-	}
-	if err := s.await(begin, func() bool { return len(s.downloads) > 0 }); err != nil {
-		return Download{}, fmt.Errorf("no download began: %w", err)
-	}
-	var download Download
-	if err := s.await(finish, func() bool {
-		download = *s.downloads[0]
-		return download.state != "" && download.state != "inProgress"
-	}); err != nil {
-		return Download{}, &Failure{Cause: fmt.Errorf("the download of %s did not end: %w", download.Name, err)}
-	}
-	switch download.state {
-	case "completed":
-		return download, nil
-	case "too large":
-		return Download{}, fmt.Errorf("%s is larger than the limit of %d MiB", download.Name, MaxDownload>>20)
-	}
-	return Download{}, &Failure{Cause: fmt.Errorf("the download of %s was cut off", download.Name)}
-}
-
-// Completed returns those that have ended whole.
-func (part *Downloads) Completed() (whole []Download) {
-	s := part.session
-	s.locked(func() {
-		for _, download := range s.downloads {
-			if download.state == "completed" {
-				whole = append(whole, *download)
-			}
-		}
-	})
-	return whole
+	guid     string
+	state    cdpbrowser.DownloadProgressState
+	tooLarge bool // Rote has cancelled it.
 }
 
 // Downloads are the files that a session's pages have sent.
-type Downloads struct{ session *Session }
+type Downloads struct {
+	monitor *monitor
+	browser endpoint
+	context cdp.BrowserContextID
+	folder  string // It is "" in a remote browser, where downloads are refused.
+
+	all []*Download // Oldest first. The monitor guards it.
+}
+
+// enable has the browser save downloads in a new folder inside scratch, or refuse them if that is "".
+func (d *Downloads) enable(scratch string) (*call, error) {
+	params := cdpbrowser.SetDownloadBehaviorParams{
+		Behavior:         cdpbrowser.SetDownloadBehaviorBehaviorDeny,
+		BrowserContextID: d.context,
+		EventsEnabled:    new(true),
+	}
+	if scratch != "" {
+		folder, err := os.MkdirTemp(scratch, "downloads-")
+		if err != nil {
+			return nil, err
+		}
+		d.folder = folder
+		params.Behavior = cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName
+		params.DownloadPath = folder
+	}
+	return send(d.browser, cdpbrowser.SetDownloadBehavior, params), nil
+}
+
+// Forget drops the downloads begun so far, so that Next waits for a new one.
+func (d *Downloads) Forget() {
+	d.monitor.locked(func() { d.all = nil })
+}
+
+// Next waits for a download to begin, within the context begin, and then to end, within finish. It returns only whole
+// files.
+func (d *Downloads) Next(begin, finish context.Context) (Download, error) {
+	if d.folder == "" {
+		return Download{}, errors.New("a browser reached by a CDP URL keeps its downloads on its own machine")
+	}
+	if err := d.monitor.await(begin, func() bool { return len(d.all) > 0 }); err != nil {
+		return Download{}, fmt.Errorf("no download began: %w", err)
+	}
+	var download Download
+	err := d.monitor.await(finish, func() bool {
+		download = *d.all[0]
+		return download.state != cdpbrowser.DownloadProgressStateInProgress
+	})
+	switch {
+	case err != nil:
+		return Download{}, &Failure{Cause: fmt.Errorf("the download of %s did not end: %w", download.Name, err)}
+	case download.tooLarge:
+		return Download{}, fmt.Errorf("%s is larger than the limit of %d MiB", download.Name, MaxDownload>>20)
+	case download.state != cdpbrowser.DownloadProgressStateCompleted:
+		return Download{}, &Failure{Cause: fmt.Errorf("the download of %s was cut off", download.Name)}
+	}
+	return download, nil
+}
+
+// Completed returns the downloads that have ended whole.
+func (d *Downloads) Completed() (completed []Download) {
+	d.monitor.locked(func() {
+		for _, download := range d.all {
+			if download.state == cdpbrowser.DownloadProgressStateCompleted {
+				completed = append(completed, *download)
+			}
+		}
+	})
+	return completed
+}
+
+// onDownloadWillBegin gives a download to the session that has its frame. The caller holds the lock.
+func (b *Browser) onDownloadWillBegin(_ target.SessionID, e *cdpbrowser.EventDownloadWillBegin) {
+	for _, s := range b.sessions {
+		for _, t := range s.Tabs.all {
+			if t.frames[e.FrameID] == nil {
+				continue
+			}
+			t.justOpened = false // A tab that was opened for a download never gets a page.
+			s.Downloads.all = append(s.Downloads.all, &Download{
+				Name:  e.SuggestedFilename,
+				Path:  filepath.Join(s.Downloads.folder, e.GUID),
+				guid:  e.GUID,
+				state: cdpbrowser.DownloadProgressStateInProgress,
+			})
+			s.monitor.notify()
+		}
+	}
+}
+
+// onDownloadProgress needs the lock to be held. The event does not say which session it is for.
+func (b *Browser) onDownloadProgress(_ target.SessionID, e *cdpbrowser.EventDownloadProgress) {
+	for _, s := range b.sessions {
+		s.Downloads.noteProgress(e)
+	}
+}
+
+func (d *Downloads) noteProgress(e *cdpbrowser.EventDownloadProgress) {
+	for _, download := range d.all {
+		if download.guid != e.GUID || download.tooLarge {
+			continue
+		}
+		download.state = e.State
+		if e.ReceivedBytes > MaxDownload {
+			download.tooLarge = true
+			download.state = cdpbrowser.DownloadProgressStateCanceled
+			post(d.browser, cdpbrowser.CancelDownload, cdpbrowser.CancelDownloadParams{GUID: e.GUID, BrowserContextID: d.context})
+		}
+		d.monitor.notify()
+	}
+}

@@ -5,74 +5,95 @@ import (
 	"encoding/base64"
 	"net/http"
 	"slices"
+
+	"github.com/chromedp/cdproto/network"
 )
 
 // Exchange is a request for the current page or for its data, and the site's answer.
 type Exchange struct {
 	Request
 	Headers  map[string]string
-	Document bool // it is for the page itself
-	Latest   bool // the last step made it
+	Document bool // It is for the page itself.
+	Latest   bool // The last step made it.
 	Reply    string
 
-	cdp    string
-	during *step
-	status int
+	endpoint endpoint
+	during   *step
+	status   int
 }
 
 const maxExchanges = 100
 
-// RecordExchanges has the session keep its Exchanges.
-func (part *Network) RecordExchanges() {
-	s := part.session
-	s.locked(func() { s.watching = true })
+// exchangeLog has the exchanges since the current page was asked for. The browser's lock guards it.
+type exchangeLog struct {
+	recording bool
+	all       []Exchange
 }
 
-// noteExchange is called under the lock. A redirect keeps the address that was asked for.
-func (t *tab) noteExchange(cdp string, e *event) {
-	s, document := t.session, e.Type == "Document"
-	if !s.watching || t.blank || e.FrameID != t.id || e.RedirectResponse.Status != 0 || !document && e.Type != "XHR" && e.Type != "Fetch" {
+// add records a request of a main frame for its document or for data. A redirect keeps the address that was asked for.
+func (l *exchangeLog) add(from *attachment, e *eventRequestWillBeSent) {
+	if !l.recording || from.tab.stubbed || e.FrameID != from.tab.id || statusOf(e.RedirectResponse) != 0 {
 		return
 	}
-	if document {
-		s.exchanges = nil
+	isDocument := e.Type == network.ResourceTypeDocument
+	if isDocument {
+		l.all = nil
+	} else if !asksForData(e.Type) {
+		return
 	}
-	if len(s.exchanges) < maxExchanges && !isAnalytics(e.Request.URL) {
-		s.exchanges = append(s.exchanges, Exchange{Request: requestOf(e, e.RequestID), Headers: e.Request.Headers, Document: document, cdp: cdp, during: s.step})
+	if len(l.all) >= maxExchanges || isAnalytics(e.Request.URL) {
+		return
+	}
+	headers := map[string]string{}
+	for name, value := range e.Request.Headers {
+		headers[name], _ = value.(string)
+	}
+	l.all = append(l.all, Exchange{
+		Request:  newRequest(e.Request, e.RequestID),
+		Headers:  headers,
+		Document: isDocument,
+		endpoint: from.endpoint,
+		during:   from.step(),
+	})
+}
+
+func (l *exchangeLog) setStatus(id network.RequestID, status int) {
+	if i := slices.IndexFunc(l.all, func(each Exchange) bool { return each.id == id }); i >= 0 {
+		l.all[i].status = status
 	}
 }
 
-// noteAnswer is called under the lock.
-func (s *Session) noteAnswer(request string, status int) {
-	if i := slices.IndexFunc(s.exchanges, func(each Exchange) bool { return each.id == request }); i >= 0 {
-		s.exchanges[i].status = status
-	}
-	if known, ok := s.answers[request]; ok && known == 0 {
-		s.answers[request] = status
-	}
+// RecordExchanges has the session keep its Exchanges from now on.
+func (n *Network) RecordExchanges() {
+	n.monitor.locked(func() { n.exchanges.recording = true })
 }
 
-// Exchanges returns those that have succeeded since the page was asked for, oldest first. Only with replies do they have them.
-func (part *Network) Exchanges(ctx context.Context, replies bool) (all []Exchange) {
-	s := part.session
-	s.locked(func() {
-		for _, each := range s.exchanges {
-			if each.Latest = each.during == s.step; each.status == http.StatusOK {
-				all = append(all, each)
+// Exchanges returns those that have succeeded since the page was asked for, oldest first. With replies, it also fetches
+// the Reply of each from the browser.
+func (n *Network) Exchanges(ctx context.Context, replies bool) []Exchange {
+	var succeeded []Exchange
+	n.monitor.locked(func() {
+		for _, each := range n.exchanges.all {
+			if each.status == http.StatusOK {
+				each.Latest = each.during == n.steps.current
+				succeeded = append(succeeded, each)
 			}
 		}
 	})
-	for i := 0; i < len(all) && replies; i++ {
-		var reply struct {
-			Body          string
-			Base64Encoded bool
-		}
-		// A reply that the browser no longer has stays empty.
-		_ = s.browser.conn.send(all[i].cdp, "Network.getResponseBody", params{"requestId": all[i].id}).wait(ctx, &reply)
-		if all[i].Reply = reply.Body; reply.Base64Encoded {
-			decoded, _ := base64.StdEncoding.DecodeString(reply.Body)
-			all[i].Reply = string(decoded)
+	if replies {
+		for i, each := range succeeded {
+			succeeded[i].Reply = each.readReply(ctx)
 		}
 	}
-	return all
+	return succeeded
+}
+
+// readReply returns "" if the browser no longer has the reply.
+func (e Exchange) readReply(ctx context.Context) string {
+	reply, _ := ask(ctx, e.endpoint, getResponseBody, network.GetResponseBodyParams{RequestID: e.id})
+	if !reply.Base64Encoded {
+		return reply.Body
+	}
+	decoded, _ := base64.StdEncoding.DecodeString(reply.Body)
+	return string(decoded)
 }

@@ -20,10 +20,10 @@ import (
 
 // Options say which browser to use.
 type Options struct {
-	Program string // a program or a CDP URL; "" looks on PATH
-	Headed  bool   // show a window
-	Proxy   Proxy  // if not nil, the browser's only way to the network
-	Lent    bool   // it serves one session, which clients may join; see Lend
+	Program string // A program or a CDP URL. With "", Rote looks on PATH.
+	Headed  bool   // Show a window.
+	Proxy   Proxy  // If it is not nil, it is the browser's only way to the network.
+	Lent    bool   // The browser serves one session, which clients may join; see Lend.
 }
 
 // Proxy is a SOCKS server.
@@ -45,8 +45,8 @@ const launchTimeout = 60 * time.Second
 
 // The headless shell starts in a third of the time and memory, so it goes first.
 var (
-	shells  = []string{"chromium-headless-shell", "chrome-headless-shell"}
-	windows = []string{
+	headlessShells = []string{"chromium-headless-shell", "chrome-headless-shell"}
+	fullBrowsers   = []string{
 		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
 		"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 	}
@@ -83,9 +83,9 @@ func (o Options) Find() (string, error) {
 		}
 		return path, nil
 	}
-	names := windows
+	names := fullBrowsers
 	if !o.Headed {
-		names = slices.Concat(shells, windows)
+		names = slices.Concat(headlessShells, fullBrowsers)
 	}
 	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
@@ -117,39 +117,31 @@ func (o Options) Arguments(folder string) []string {
 func Launch(ctx context.Context, options Options) (*Browser, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, launchTimeout, errors.New("the browser did not answer"))
 	defer cancel()
-	b := &Browser{options: options, sessions: map[string]*Session{}, targets: map[string]*attachment{}}
+	b := newBrowser(options)
 	var output proc.Tail
 	var transport chromedp.Transport
 	var err error
 	if options.IsRemote() {
 		transport, err = dial(ctx, options.Program)
 	} else {
-		transport, err = b.start(options, &output)
+		transport, err = b.startProcess(&output)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("start the browser: %w", err)
 	}
-	b.conn = newConn(transport, b.handle)
-	go b.conn.read()
-	var version struct{ Product string }
-	err = b.conn.send("", "Browser.getVersion", nil).wait(ctx, &version)
-	if err == nil {
-		err = b.conn.send("", "Target.setAutoAttach", autoAttach).wait(ctx, nil)
+	if err := b.connect(ctx, transport); err != nil {
+		b.Close()
+		return nil, launchError(options, err, output.String())
 	}
-	if err != nil {
-		if b.Close(); options.Headed && strings.Contains(output.String(), "$DISPLAY") {
-			return nil, errors.New("the browser cannot open a window, since there is no display")
-		}
-		return nil, fmt.Errorf("start the browser: %w\n%s", err, strings.TrimSpace(output.String()))
-	}
-	if b.Version = version.Product; b.process != nil {
-		go b.watch()
+	if b.process != nil {
+		go b.closeIfHung()
 	}
 	return b, nil
 }
 
-func (b *Browser) start(options Options, output *proc.Tail) (chromedp.Transport, error) {
-	program, err := options.Find()
+// startProcess starts the program, which reads commands from one pipe and writes to another.
+func (b *Browser) startProcess(output *proc.Tail) (chromedp.Transport, error) {
+	program, err := b.options.Find()
 	if err != nil {
 		return nil, err
 	}
@@ -167,8 +159,9 @@ func (b *Browser) start(options Options, output *proc.Tail) (chromedp.Transport,
 	}
 	defer theirOut.Close()
 
-	cmd := exec.Command(program, options.Arguments(b.scratch)...)
-	cmd.ExtraFiles, cmd.Stderr = []*os.File{theirIn, theirOut}, output
+	cmd := exec.Command(program, b.options.Arguments(b.scratch)...)
+	cmd.ExtraFiles = []*os.File{theirIn, theirOut}
+	cmd.Stderr = output
 	transport := chromedp.NewPipeConn(ourIn, ourOut)
 	if b.process, err = proc.Start(cmd, b.scratch); err != nil {
 		return nil, errors.Join(err, transport.Close(), os.RemoveAll(b.scratch))

@@ -49,48 +49,68 @@ func TakesArgument(method string) bool {
 
 // Scrolls reports whether a method only scrolls.
 func Scrolls(method string) bool {
-	return slices.Index(Methods, method) >= slices.Index(Methods, ScrollIntoView)
+	return slices.Contains([]string{ScrollIntoView, ScrollTo, ScrollBy, Wheel, NextChunk, PrevChunk}, method)
+}
+
+// mayHaveNoEffect reports whether a page that works may well not react to a method.
+func mayHaveNoEffect(method string) bool {
+	return method == Fill || method == Type || method == Select || method == Hover || Scrolls(method)
 }
 
 // Operation is a method with all that it needs.
 type Operation struct {
 	Method, Argument string
-	Onto             match.Candidate // for Drag
+	Onto             match.Candidate // Where a Drag ends.
 }
 
 // Check refuses an argument that the method cannot take.
 func (o Operation) Check() (err error) {
 	switch o.Method {
 	case Press:
-		_, _, err = keyEvents(o.Argument)
+		_, err = parseKeystroke(o.Argument)
 	case ScrollTo, ScrollBy, Wheel:
-		_, err = o.distance()
+		_, err = o.scrollRequest()
 	}
 	return err
 }
 
-// distance returns how far a method scrolls, as scroll.js takes it.
-func (o Operation) distance() (params, error) {
+// scrollRequest is the argument of scrollPane in js/scroll.js. It has one of the ways to say how far.
+type scrollRequest struct {
+	Ref    int      `json:"ref"` // The element whose pane scrolls, or 0 for the page.
+	Reveal bool     `json:"reveal,omitempty"`
+	Share  *float64 `json:"share,omitempty"` // Of the way down, from 0 to 1.
+	Pages  float64  `json:"pages,omitempty"`
+	X      float64  `json:"x,omitempty"`
+	Y      float64  `json:"y,omitempty"`
+}
+
+// maxScroll bounds the numbers in a scroll's argument.
+const maxScroll = 1e9
+
+// scrollRequest says how far a method scrolls.
+func (o Operation) scrollRequest() (scrollRequest, error) {
 	switch o.Method {
 	case ScrollIntoView:
-		return params{"reveal": true}, nil
+		return scrollRequest{Reveal: true}, nil
 	case NextChunk:
-		return params{"pages": 1}, nil
+		return scrollRequest{Pages: 1}, nil
 	case PrevChunk:
-		return params{"pages": -1}, nil
+		return scrollRequest{Pages: -1}, nil
 	}
 	var numbers []float64
 	for part := range strings.SplitSeq(o.Argument, ",") {
 		number, err := strconv.ParseFloat(strings.Trim(part, " %px"), 64)
-		if numbers = append(numbers, number); err != nil || !(math.Abs(number) < 1e9) || len(numbers) > 2 {
-			return nil, fmt.Errorf("%s takes a number, and %q is none", o.Method, o.Argument)
+		inRange := math.Abs(number) < maxScroll // NaN is not.
+		if err != nil || !inRange || len(numbers) == 2 {
+			return scrollRequest{}, fmt.Errorf("%s takes a number, and %q is none", o.Method, o.Argument)
 		}
+		numbers = append(numbers, number)
 	}
 	switch {
 	case o.Method == ScrollTo:
-		return params{"share": numbers[0] / 100}, nil
+		return scrollRequest{Share: new(numbers[0] / 100)}, nil
 	case len(numbers) == 1:
-		return params{"x": 0, "y": numbers[0]}, nil
+		return scrollRequest{Y: numbers[0]}, nil
 	}
-	return params{"x": numbers[0], "y": numbers[1]}, nil
+	return scrollRequest{X: numbers[0], Y: numbers[1]}, nil
 }

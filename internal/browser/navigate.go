@@ -8,6 +8,10 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 )
 
 // Address checks that a URL is one that Rote may open, and gives it a scheme if it has none.
@@ -20,47 +24,29 @@ func Address(raw string) (string, error) {
 			address.Scheme = "http"
 		}
 	}
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+	if err != nil || address.Host == "" || !isWebScheme(address.Scheme) {
 		return "", fmt.Errorf("%q is not an http or https address", raw)
 	}
 	address.RawQuery = strings.ReplaceAll(address.RawQuery, " ", "%20")
 	return address.String(), nil
 }
 
-// Goto opens an address in the current tab. A page that the site sent as an error is an error.
+func isWebScheme(scheme string) bool { return scheme == "http" || scheme == "https" }
+
+// Goto opens an address in the current tab. A page that the site sent with an error status is an error.
 func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, error) {
 	address, err := Address(raw)
 	if err != nil {
 		return Effect{}, err
 	}
-	t, err := s.tab()
+	t, err := s.Tabs.usable()
 	if err != nil {
 		return Effect{}, err
 	}
-	wait.leaves = !strings.Contains(address, "#")
-	effect, err := s.run(ctx, "", wait, func() error {
-		var reply struct{ ErrorText, LoaderID string }
-		if err := s.browser.conn.send(t.cdp, "Page.navigate", params{"url": address}).wait(ctx, &reply); ctx.Err() != nil {
-			// The page must not come later, in the middle of another step.
-			stopped := s.browser.conn.send(t.cdp, "Page.stopLoading", nil)
-			go func() { _ = stopped.wait(context.Background(), nil) }()
-			return &Failure{Cause: context.Cause(ctx)}
-		} else if err != nil {
-			return err
-		}
-		var refusal error
-		if s.locked(func() { refusal = s.step.refusal }); refusal != nil {
-			return refusal
-		}
-		if reply.ErrorText != "" && reply.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
-			// The address that failed may be one that this one redirects to.
-			_ = s.awaitUntil(ctx, time.Now().Add(time.Second), func() bool { return s.step.effect.Navigates || reply.ErrorText == "net::ERR_ABORTED" })
-			return s.browser.explain(reply.ErrorText, s.URL())
-		}
-		return s.await(ctx, func() bool { return reply.LoaderID == "" || s.step.effect.Navigates })
-	})
+	wait.replacesDocument = !strings.Contains(address, "#")
+	effect, err := s.runStep(ctx, "", wait, func() error { return s.navigate(ctx, t, address) })
 	if err == nil {
-		err = s.arrived(effect)
+		err = s.checkLandingPage(effect)
 	}
 	if err != nil {
 		return effect, fmt.Errorf("open %s: %w", address, err)
@@ -68,86 +54,141 @@ func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, erro
 	return effect, nil
 }
 
-// Failure is a page or a request that the site failed or refused.
-type Failure struct {
-	Status int // 0 if no answer came
-	Cause  error
-}
-
-func (f *Failure) Error() string { return f.Cause.Error() }
-func (f *Failure) Unwrap() error { return f.Cause }
-
-// StatusFailure returns the failure that a status stands for.
-func StatusFailure(status int) *Failure {
-	return &Failure{status, fmt.Errorf("the site answered %d %s", status, http.StatusText(status))}
-}
-
-// Status returns the HTTP status of the current tab's document.
-func (s *Session) Status() (status int) {
-	s.locked(func() {
-		if s.current != nil {
-			status = s.current.status
+// navigate returns once the tab has the document at an address.
+func (s *Session) navigate(ctx context.Context, t *tab, address string) error {
+	result, err := ask(ctx, t.endpoint, page.Navigate, page.NavigateParams{URL: address})
+	if ctx.Err() != nil {
+		// The page must not come later, in the middle of another step.
+		stopped := send(t.endpoint, page.StopLoading, cdp.Empty{})
+		go func() { _ = stopped.wait(context.Background()) }()
+		return &Failure{Cause: context.Cause(ctx)}
+	}
+	if err != nil {
+		return err
+	}
+	var refusal error
+	s.monitor.locked(func() { refusal = s.steps.current.refusal })
+	if refusal != nil {
+		return refusal
+	}
+	navigated := func() bool { return s.steps.current.effect.Navigates }
+	if failure := navigationError(result); failure != nil {
+		// The address that failed may be one that this one redirects to, and the browser's error page will name it.
+		if !errors.Is(failure, errAborted) {
+			_ = s.monitor.awaitAtMost(ctx, time.Second, navigated)
 		}
-	})
-	return status
+		return s.browser.unreachable(s.URL(), failure)
+	}
+	if result.LoaderID == "" { // Only the fragment has changed.
+		return nil
+	}
+	return s.monitor.await(ctx, navigated)
 }
 
-// Loaded reports whether the current tab shows a document that a site has sent, with whatever status.
-func (s *Session) Loaded() (loaded bool) {
-	s.locked(func() {
-		t := s.current
-		loaded = t != nil && s.step.effect.Navigates && (!t.failed || t.status >= http.StatusBadRequest)
-	})
-	return loaded
-}
-
-// arrived fails if a step led to an error page.
-func (s *Session) arrived(effect Effect) (err error) {
-	s.locked(func() {
-		switch t := s.current; {
-		case t == nil || !effect.Navigates:
-		case t.status >= http.StatusBadRequest:
+// checkLandingPage fails if a step has led to an error page, the site's or the browser's.
+func (s *Session) checkLandingPage(effect Effect) (err error) {
+	s.monitor.locked(func() {
+		t := s.Tabs.current
+		if t == nil || !effect.Navigates {
+			return
+		}
+		if t.status >= http.StatusBadRequest {
 			err = &Unsettled{Cause: StatusFailure(t.status), Received: true}
-		case t.failed:
-			err = &Unsettled{Cause: s.browser.explain(t.url+" could not be loaded", t.url), Received: true}
+		} else if t.showsError {
+			err = &Unsettled{Cause: s.browser.unreachable(t.url, errors.New(t.url+" could not be loaded")), Received: true}
 		}
 	})
 	return err
 }
 
+// URL returns the current tab's address, or "" if there is no tab.
+func (s *Session) URL() string {
+	urls, current := s.Tabs.List()
+	if current < 0 {
+		return ""
+	}
+	return urls[current]
+}
+
+// Status returns the HTTP status of the current tab's document.
+func (s *Session) Status() (status int) {
+	s.monitor.locked(func() {
+		if t := s.Tabs.current; t != nil {
+			status = t.status
+		}
+	})
+	return status
+}
+
+// Loaded reports whether the last step brought the current tab a document from a site, with whatever status.
+func (s *Session) Loaded() (loaded bool) {
+	s.monitor.locked(func() {
+		t := s.Tabs.current
+		if t != nil && s.steps.current.effect.Navigates {
+			// The browser also shows its own page for an error status that has no body.
+			loaded = !t.showsError || t.status >= http.StatusBadRequest
+		}
+	})
+	return loaded
+}
+
 // Back returns to the previous page of the current tab.
 func (s *Session) Back(ctx context.Context, wait Wait) (Effect, error) {
-	t, err := s.tab()
+	t, err := s.Tabs.usable()
 	if err != nil {
 		return Effect{}, err
 	}
-	return s.run(ctx, "", wait, func() error {
-		var history struct {
-			CurrentIndex int
-			Entries      []struct {
-				ID  int
-				URL string
-			}
-		}
-		if err := s.browser.conn.send(t.cdp, "Page.getNavigationHistory", nil).wait(ctx, &history); err != nil {
+	return s.runStep(ctx, "", wait, func() error {
+		history, err := ask(ctx, t.endpoint, page.GetNavigationHistory, cdp.Empty{})
+		if err != nil {
 			return err
 		}
-		if history.CurrentIndex < 1 || history.Entries[history.CurrentIndex-1].URL == "about:blank" {
+		previous := history.CurrentIndex - 1
+		if previous < 0 || history.Entries[previous].URL == "about:blank" {
 			return errors.New("there is no page to go back to")
 		}
-		entry := params{"entryId": history.Entries[history.CurrentIndex-1].ID}
-		if err := s.browser.conn.send(t.cdp, "Page.navigateToHistoryEntry", entry).wait(ctx, nil); err != nil {
+		entry := page.NavigateToHistoryEntryParams{EntryID: history.Entries[previous].ID}
+		if err := send(t.endpoint, page.NavigateToHistoryEntry, entry).wait(ctx); err != nil {
 			return err
 		}
-		return s.await(ctx, func() bool { return s.step.effect.Navigates || s.step.effect.Routes })
+		return s.monitor.await(ctx, func() bool {
+			effect := s.steps.current.effect
+			return effect.Navigates || effect.Routes
+		})
 	})
 }
 
 // Scroll moves the page by about a window's height.
 func (s *Session) Scroll(ctx context.Context, down bool, wait Wait) (Effect, error) {
-	return s.run(ctx, "", wait, func() error {
-		return s.onPage(ctx, func(places []place) error {
-			return places[0].call("scrollPane", params{"ref": 0, "pages": map[bool]float64{true: 0.9, false: -0.9}[down]}).into(ctx, nil)
-		})
+	request := scrollRequest{Pages: 0.9}
+	if !down {
+		request.Pages = -request.Pages
+	}
+	return s.runStep(ctx, "", wait, func() error {
+		return s.Tabs.withDocuments(ctx, func(docs []document) error { return docs[0].call("scrollPane", request).wait(ctx) })
 	})
+}
+
+// HandOver opens an address for a person, who from then on answers the page's dialogs and sizes its window.
+func (s *Session) HandOver(ctx context.Context, raw string) error {
+	address, err := Address(raw)
+	if err != nil {
+		return err
+	}
+	t, err := s.Tabs.usable()
+	if err != nil {
+		return err
+	}
+	s.monitor.locked(func() { s.handedOver = true })
+	if err := send(t.endpoint, emulation.ClearDeviceMetricsOverride, cdp.Empty{}).wait(ctx); err != nil {
+		return err
+	}
+	result, err := ask(ctx, t.endpoint, page.Navigate, page.NavigateParams{URL: address})
+	if err != nil {
+		return err
+	}
+	if failure := navigationError(result); failure != nil {
+		return fmt.Errorf("open %s: %w", address, failure)
+	}
+	return nil
 }

@@ -30,34 +30,50 @@ var (
 
 var errIgnored = errors.New("ignored")
 
-// permit says why a client may not send a command. It may change the parameters of one that it permits.
-func permit(method string, with params) error {
+// jsonObject holds the parameters of a client's command. They stay untyped, because the command may be any of the
+// protocol's, and because decoding into a struct would match names in another letter case, which the browser does not.
+type jsonObject = map[string]any
+
+// permit says why a client may not send a command, or returns nil. It may change the parameters of one that it permits.
+func permit(method string, params jsonObject) error {
 	domain, _, _ := strings.Cut(method, ".")
-	dragged, _ := with["data"].(params)
+	open := slices.Contains(openDomains, domain) || slices.Contains(openMethods, method)
 	switch {
 	case slices.Contains(ignoredMethods, method):
 		return errIgnored
-	case slices.Contains(barredMethods, method) || !slices.Contains(openDomains, domain) && !slices.Contains(openMethods, method):
+	case !open || slices.Contains(barredMethods, method):
 		return errors.New("it could reach beyond the browser's pages")
-	case method == "Target.createBrowserContext" && (with["proxyServer"] != nil || with["proxyBypassList"] != nil):
+	case method == "Target.createBrowserContext" && (params["proxyServer"] != nil || params["proxyBypassList"] != nil):
 		return errors.New("the proxy is the server's to choose")
-	case method == "Input.dispatchDragEvent":
-		// A dropped address opens as if it had been typed.
-		if items, _ := dragged["items"].([]any); dragged["files"] != nil || slices.ContainsFunc(items, isLocalLink) {
-			return errors.New("it could open a file of the server")
-		}
-	case method == "Page.navigate" || method == "Target.createTarget" || strings.Contains(method, ".continue"):
-		if address, ok := with["url"].(string); !webAddress.MatchString(address) || !ok && with["url"] != nil {
-			return errors.New("only http and https addresses can be opened")
-		}
+	case method == "Input.dispatchDragEvent" && dragsLocalFile(params):
+		return errors.New("it could open a file of the server")
+	case opensAddress(method) && !isWebAddress(params["url"]):
+		return errors.New("only http and https addresses can be opened")
 	}
-	delete(with, "grantUniveralAccess") // so spelt
-	delete(with, "originsWithUniversalNetworkAccess")
+	delete(params, "grantUniveralAccess") // The protocol spells it so.
+	delete(params, "originsWithUniversalNetworkAccess")
 	return nil
 }
 
+func opensAddress(method string) bool {
+	return method == "Page.navigate" || method == "Target.createTarget" || strings.Contains(method, ".continue")
+}
+
+// isWebAddress reports whether a parameter is absent, or is the address of a web page.
+func isWebAddress(param any) bool {
+	address, isText := param.(string)
+	return param == nil || isText && webAddress.MatchString(address)
+}
+
+// dragsLocalFile also looks at links, since a dropped address opens as if it had been typed.
+func dragsLocalFile(params jsonObject) bool {
+	dragged, _ := params["data"].(jsonObject)
+	items, _ := dragged["items"].([]any)
+	return dragged["files"] != nil || slices.ContainsFunc(items, isLocalLink)
+}
+
 func isLocalLink(item any) bool {
-	fields, _ := item.(params)
+	fields, _ := item.(jsonObject)
 	kind, _ := fields["mimeType"].(string)
 	address, _ := fields["data"].(string)
 	return strings.EqualFold(kind, "text/uri-list") && (!webAddress.MatchString(address) || strings.ContainsAny(address, "\r\n"))

@@ -2,132 +2,169 @@ package browser
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"time"
+
+	"github.com/chromedp/cdproto/input"
 
 	"github.com/rote/rote/internal/page/match"
 )
 
-func (in input) mouse(kind string, at outcome, with params) *call {
-	with["type"], with["x"], with["y"] = kind, at.X, at.Y
-	return in.send("Input.dispatchMouseEvent", with)
+func (o *operator) moveMouse(to point) *call {
+	return o.sendMouse(input.DispatchMouseEventTypeMouseMoved, to, input.DispatchMouseEventParams{})
 }
 
-// steady scrolls to an element in a frame, and waits for that to be drawn. A scroll reaches the frames of other sites a
-// moment later, and the browser routes input by what it last drew.
-func (in input) steady(ctx context.Context) error {
-	if in.parent == "" {
-		return nil
-	}
-	places, err := in.tab.session.places()
-	if err == nil {
-		_, err = in.aim(ctx, params{})
-	}
-	if err == nil {
-		err = in.call("painted", nil).into(ctx, nil)
-	}
-	if err == nil {
-		err = places[0].call("painted", nil).into(ctx, nil)
-	}
-	return stale(err)
+// sendMouse sends a mouse event of some kind at a point. The params say which buttons it concerns.
+func (o *operator) sendMouse(kind input.DispatchMouseEventType, at point, params input.DispatchMouseEventParams) *call {
+	params.Type = kind
+	params.X, params.Y = at.X, at.Y
+	return send(o.tab(), input.DispatchMouseEvent, params)
 }
 
-func (in input) click(ctx context.Context, button, until string, times int) error {
-	if err := in.steady(ctx); err != nil {
+func (o *operator) hover(ctx context.Context) error {
+	at, err := o.aim(ctx, aimRequest{})
+	if err != nil {
 		return err
 	}
-	token := rand.Text()
-	at, err := in.aim(ctx, params{"until": until, "token": token})
+	return o.moveMouse(at).wait(ctx)
+}
+
+// click presses and releases a button some times. The DOM event of the type until completes that.
+func (o *operator) click(ctx context.Context, button input.MouseButton, until string, times int64) error {
+	if o.doc.parent != "" {
+		if err := o.revealInFrame(ctx); err != nil {
+			return staleIfMovedOn(err)
+		}
+	}
+	armed := guardUntil(until)
+	at, err := o.aim(ctx, aimRequest{guard: armed})
 	if err != nil {
 		return err
 	}
 	// Awaiting the move would cost a frame. The guard in the page checks where the press lands.
-	sent := []*call{in.mouse("mouseMoved", at, params{})}
-	for count := 1; count <= times; count++ {
-		sent = append(sent,
-			in.mouse("mousePressed", at, params{"button": button, "clickCount": count}),
-			in.mouse("mouseReleased", at, params{"button": button, "clickCount": count}))
+	commands := []*call{o.moveMouse(at)}
+	for i := range times {
+		params := input.DispatchMouseEventParams{Button: button, ClickCount: i + 1}
+		commands = append(commands,
+			o.sendMouse(input.DispatchMouseEventTypeMousePressed, at, params),
+			o.sendMouse(input.DispatchMouseEventTypeMouseReleased, at, params))
 	}
-	return in.confirm(ctx, token, sent)
+	return o.confirm(ctx, armed, commands...)
 }
 
-func (in input) tap(ctx context.Context) error {
-	token := rand.Text()
-	at, err := in.aim(ctx, params{"until": "pointerup", "token": token})
+// revealInFrame scrolls to an element in a frame, and waits for that to be drawn. A scroll reaches the frames of other
+// sites a moment later, and the browser routes input by what it last drew.
+func (o *operator) revealInFrame(ctx context.Context) error {
+	docs, err := o.session.Tabs.documents()
 	if err != nil {
 		return err
 	}
-	if err := in.send("Input.dispatchTouchEvent", params{"type": "touchStart", "touchPoints": []params{{"x": at.X, "y": at.Y}}}).wait(ctx, nil); err != nil {
+	if _, err := o.aim(ctx, aimRequest{}); err != nil {
+		return err
+	}
+	if err := o.doc.call("painted", nil).wait(ctx); err != nil {
+		return err
+	}
+	return docs[0].call("painted", nil).wait(ctx)
+}
+
+func (o *operator) tap(ctx context.Context) error {
+	armed := guardUntil("pointerup")
+	at, err := o.aim(ctx, aimRequest{guard: armed})
+	if err != nil {
+		return err
+	}
+	start := input.DispatchTouchEventParams{Type: input.DispatchTouchEventTypeTouchStart, TouchPoints: []*input.TouchPoint{{X: at.X, Y: at.Y}}}
+	if err := send(o.tab(), input.DispatchTouchEvent, start).wait(ctx); err != nil {
 		return &Unsettled{Cause: err}
 	}
-	return in.confirm(ctx, token, []*call{in.send("Input.dispatchTouchEvent", params{"type": "touchEnd", "touchPoints": []params{}})})
+	end := input.DispatchTouchEventParams{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}}
+	return o.confirm(ctx, armed, send(o.tab(), input.DispatchTouchEvent, end))
 }
 
+// leftButtonHeld describes the mouse during a drag.
+var leftButtonHeld = input.DispatchMouseEventParams{Button: input.MouseButtonLeft, Buttons: 1, ClickCount: 1}
+
 // drag presses on the element, and lets go over another. If that is not free by then, it lets go where it began.
-func (in input) drag(ctx context.Context, onto match.Candidate) error {
-	s := in.tab.session
-	p, err := s.place(onto.Frame)
-	if err != nil {
-		return stale(err)
-	}
-	goal := input{place: p, element: onto}
-	if _, err := goal.aim(ctx, params{}); err != nil {
-		return err
-	}
-	token := rand.Text()
-	from, err := in.aim(ctx, params{"until": "pointerdown", "token": token})
+func (o *operator) drag(ctx context.Context, onto match.Candidate) error {
+	goal, err := o.session.operatorOf(onto)
 	if err != nil {
 		return err
 	}
+	if _, err := goal.aim(ctx, aimRequest{}); err != nil {
+		return err
+	}
+	armed := guardUntil("pointerdown")
+	from, err := o.aim(ctx, aimRequest{guard: armed})
+	if err != nil {
+		return err
+	}
+	release := func(at point) error {
+		params := input.DispatchMouseEventParams{Button: input.MouseButtonLeft, ClickCount: 1}
+		return o.sendMouse(input.DispatchMouseEventTypeMouseReleased, at, params).wait(ctx)
+	}
+
 	// Where the page uses the browser's own drag and drop, the browser hands the drag to Rote, and not to the system.
-	s.locked(func() { in.tab.dragged = nil })
-	defer in.tab.tell(in.tab.cdp, "Input.setInterceptDrags", params{"enabled": false})
-	held := func() params { return params{"button": "left", "buttons": 1, "clickCount": 1} }
-	release := func(at outcome) error {
-		return in.mouse("mouseReleased", at, params{"button": "left", "clickCount": 1}).wait(ctx, nil)
-	}
-	if err := in.confirm(ctx, token, []*call{
-		in.send("Input.setInterceptDrags", params{"enabled": true}), in.mouse("mouseMoved", from, params{}), in.mouse("mousePressed", from, held()),
-	}); err != nil {
-		return errors.Join(err, release(from))
-	}
-	to, err := goal.aim(ctx, params{})
+	o.session.monitor.locked(func() { o.doc.tab.dragged = nil })
+	defer post(o.tab(), input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: false})
+	err = o.confirm(ctx, armed,
+		send(o.tab(), input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true}),
+		o.moveMouse(from),
+		o.sendMouse(input.DispatchMouseEventTypeMousePressed, from, leftButtonHeld))
 	if err != nil {
 		return errors.Join(err, release(from))
 	}
-	const moves = 4
-	for i := 1.0; i <= moves && err == nil; i++ {
-		err = in.mouse("mouseMoved", outcome{X: from.X + (to.X-from.X)*i/moves, Y: from.Y + (to.Y-from.Y)*i/moves}, held()).wait(ctx, nil)
+	to, err := goal.aim(ctx, aimRequest{})
+	if err != nil {
+		return errors.Join(err, release(from))
 	}
-	var dragged any
-	if err == nil {
-		err = s.awaitUntil(ctx, time.Now().Add(50*time.Millisecond), func() bool { dragged = in.tab.dragged; return dragged != nil })
-	}
-	for _, kind := range []string{"dragEnter", "dragOver", "drop"} {
-		if err == nil && dragged != nil {
-			err = in.send("Input.dispatchDragEvent", params{"type": kind, "x": to.X, "y": to.Y, "data": dragged}).wait(ctx, nil)
-		}
-	}
-	if err = errors.Join(err, release(to)); err != nil {
+	if err := errors.Join(o.carry(ctx, from, to), release(to)); err != nil {
 		return &Unsettled{Cause: err}
 	}
 	return nil
 }
 
-func (in input) scroll(ctx context.Context, op Operation) error {
-	distance, err := op.distance()
+// carry moves the mouse with its button held. If that starts the browser's own drag and drop, it also drops.
+func (o *operator) carry(ctx context.Context, from, to point) error {
+	const moves = 4
+	for i := 1.0; i <= moves; i++ {
+		at := point{X: from.X + (to.X-from.X)*i/moves, Y: from.Y + (to.Y-from.Y)*i/moves}
+		if err := o.sendMouse(input.DispatchMouseEventTypeMouseMoved, at, leftButtonHeld).wait(ctx); err != nil {
+			return err
+		}
+	}
+	var dragged *input.DragData
+	err := o.session.monitor.awaitAtMost(ctx, reportDelay, func() bool {
+		dragged = o.doc.tab.dragged
+		return dragged != nil
+	})
+	if err != nil || dragged == nil {
+		return err
+	}
+	for _, kind := range []input.DispatchDragEventType{
+		input.DispatchDragEventTypeDragEnter, input.DispatchDragEventTypeDragOver, input.DispatchDragEventTypeDrop,
+	} {
+		event := input.DispatchDragEventParams{Type: kind, X: to.X, Y: to.Y, Data: dragged}
+		if err := send(o.tab(), input.DispatchDragEvent, event).wait(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *operator) scroll(ctx context.Context, op Operation) error {
+	request, err := op.scrollRequest()
 	if err != nil {
 		return err
 	}
 	if op.Method != Wheel {
-		distance["ref"] = in.element.Ref
-		_, err = in.attempt(ctx, "scrollPane", distance)
+		request.Ref = o.element.Ref
+		_, err = o.doc.attempt(ctx, "scrollPane", request)
 		return err
 	}
-	at, err := in.aim(ctx, params{})
+	at, err := o.aim(ctx, aimRequest{})
 	if err != nil {
 		return err
 	}
-	return in.mouse("mouseWheel", at, params{"deltaX": distance["x"], "deltaY": distance["y"]}).wait(ctx, nil)
+	event := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y}
+	return send(o.tab(), dispatchWheelEvent, wheelParams{DispatchMouseEventParams: event, DeltaX: request.X, DeltaY: request.Y}).wait(ctx)
 }

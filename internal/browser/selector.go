@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,130 +10,129 @@ import (
 	"github.com/rote/rote/internal/page/match"
 )
 
-// BadSelector is a selector that cannot be read.
-type BadSelector struct{ Selector, Fault string }
+var absoluteXPath = regexp.MustCompile(`^\s*(xpath=)?/[^/]`)
 
-func (b *BadSelector) Error() string { return fmt.Sprintf("the selector %q: %s", b.Selector, b.Fault) }
-
-// Resolve returns the elements that a CSS selector or an XPath names: the visible ones, if any are. See selector.js.
-// One that names nothing in the main document is tried in each frame.
-func (part *DOM) Resolve(ctx context.Context, selector string) (found []dom.Handle, err error) {
-	s := part.session
-	err = s.onPage(ctx, func(places []place) error {
-		if found, err = places[0].resolve(ctx, selector, places); err != nil || len(found) > 0 || absolute.MatchString(selector) {
+// Resolve returns the elements that a CSS selector or an XPath names: the visible ones, if any are. See js/selector.js.
+// One that names nothing in the main document is tried in each frame, unless it is an absolute XPath.
+func (d *DOM) Resolve(ctx context.Context, selector string) (found []dom.Handle, err error) {
+	err = d.tabs.withDocuments(ctx, func(docs []document) (err error) {
+		found, err = docs[0].resolve(ctx, selector, docs)
+		if err != nil || len(found) > 0 || absoluteXPath.MatchString(selector) {
 			return err
 		}
-		for _, p := range places[1:] {
-			some, err := p.resolve(ctx, selector, places)
-			if found = append(found, some...); err != nil {
+		for _, doc := range docs[1:] {
+			inFrame, err := doc.resolve(ctx, selector, docs)
+			if err != nil {
 				return err
 			}
+			found = append(found, inFrame...)
 		}
 		return nil
 	})
 	return found, err
 }
 
-var absolute = regexp.MustCompile(`^\s*(xpath=)?/[^/]`)
-
-func (p place) resolve(ctx context.Context, selector string, places []place) (found []dom.Handle, err error) {
+// resolve applies a selector to one document. If the selector leads into an <iframe>, it follows it there.
+func (d document) resolve(ctx context.Context, selector string, docs []document) (found []dom.Handle, err error) {
 	var resolved struct {
-		Refs        []int
-		Rest, Fault string
+		Refs  []int
+		Rest  string // If it is not "", Refs are <iframe> elements, and this is to be applied inside them.
+		Fault string
 	}
-	if err := p.call("resolve", selector).into(ctx, &resolved); err != nil {
+	if err := d.call("resolve", selector).decode(ctx, &resolved); err != nil {
 		return nil, err
 	}
 	if resolved.Fault != "" {
-		return nil, &BadSelector{selector, resolved.Fault}
+		return nil, &BadSelector{Selector: selector, Fault: resolved.Fault}
 	}
 	if resolved.Rest == "" {
 		for _, ref := range resolved.Refs {
-			found = append(found, dom.Handle{Frame: p.id, Ref: ref})
+			found = append(found, d.handle(ref))
 		}
 		return found, nil
 	}
-	for _, inner := range places {
-		if inner.parent != p.id {
+	for _, inner := range docs {
+		if inner.parent != d.id {
 			continue
 		}
-		_, ref, err := inner.owner(ctx)
-		var some []dom.Handle
-		if err == nil && slices.Contains(resolved.Refs, ref) {
-			some, err = inner.resolve(ctx, resolved.Rest, places)
-		}
-		if found = append(found, some...); err != nil {
+		_, iframe, err := inner.owner(ctx)
+		if err != nil {
 			return nil, err
 		}
+		if !slices.Contains(resolved.Refs, iframe) {
+			continue
+		}
+		inFrame, err := inner.resolve(ctx, resolved.Rest, docs)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, inFrame...)
 	}
 	return found, nil
 }
 
 // ControlAround returns the element that a person means by pointing at this one, such as the button around an icon.
-func (part *DOM) ControlAround(ctx context.Context, element dom.Handle) (dom.Handle, error) {
-	s := part.session
-	p, err := s.place(element.Frame)
-	if err == nil {
-		err = p.call("meant", element.Ref).into(ctx, &element.Ref)
-	}
-	return element, stale(err)
+func (d *DOM) ControlAround(ctx context.Context, element dom.Handle) (dom.Handle, error) {
+	err := d.callInFrame(ctx, element.Frame, "meant", element.Ref, &element.Ref)
+	return element, err
 }
 
-// Selector returns the XPath at which an element stands that has just been found.
-func (part *DOM) Selector(ctx context.Context, element match.Candidate) (string, error) {
-	s := part.session
-	path, unknown := element.Path, element.Frames
+// Selector returns the XPath of an element that has just been found, through any frames around it.
+func (d *DOM) Selector(ctx context.Context, element match.Candidate) (string, error) {
+	path := element.Path
+	outward := element.Frames
 	if path == "" {
-		unknown = append([]dom.Handle{element.Handle}, unknown...)
+		outward = slices.Concat([]dom.Handle{element.Handle}, element.Frames)
 	}
-	for _, handle := range unknown {
-		p, err := s.place(handle.Frame)
-		var own struct{ Path string }
-		if err == nil {
-			err = p.call("xpathOf", handle.Ref).into(ctx, &own)
+	for _, handle := range outward {
+		var part struct{ Path string }
+		if err := d.callInFrame(ctx, handle.Frame, "xpathOf", handle.Ref, &part); err != nil {
+			return "", err
 		}
-		if path = own.Path + path; err != nil {
-			return "", stale(err)
-		}
+		path = part.Path + path
 	}
 	return "xpath=" + path, nil
 }
 
 // Inside returns the elements of the pool that are, or are inside, one of the outer elements.
-func (part *DOM) Inside(ctx context.Context, pool []match.Candidate, outers []dom.Handle) (map[dom.Handle]bool, error) {
-	s := part.session
+func (d *DOM) Inside(ctx context.Context, pool []match.Candidate, outers []dom.Handle) (map[dom.Handle]bool, error) {
 	inside := map[dom.Handle]bool{}
 	for _, outer := range outers {
-		// In the outer element's document, an element of a frame is represented by that frame's <iframe>.
-		represented := map[int][]dom.Handle{}
-		for _, c := range pool {
-			for _, handle := range append([]dom.Handle{c.Handle}, c.Frames...) {
-				if handle.Frame == outer.Frame {
-					represented[handle.Ref] = append(represented[handle.Ref], c.Handle)
-				}
-			}
-		}
-		p, err := s.place(outer.Frame)
-		var refs []int
-		if err == nil && len(represented) > 0 {
-			err = p.call("containing", params{"outer": outer.Ref, "inner": slices.Collect(maps.Keys(represented))}).into(ctx, &refs)
-		}
+		doc, err := d.tabs.document(outer.Frame)
 		if err != nil {
-			return nil, stale(err)
+			return nil, staleIfMovedOn(err)
+		}
+		elements := byRefInFrame(pool, outer.Frame)
+		if len(elements) == 0 {
+			continue
+		}
+		request := struct {
+			Outer int   `json:"outer"`
+			Inner []int `json:"inner"`
+		}{outer.Ref, slices.Collect(maps.Keys(elements))}
+		var refs []int
+		if err := doc.call("containing", request).decode(ctx, &refs); err != nil {
+			return nil, staleIfMovedOn(err)
 		}
 		for _, ref := range refs {
-			for _, handle := range represented[ref] {
-				inside[handle] = true
+			for _, element := range elements[ref] {
+				inside[element] = true
 			}
 		}
 	}
 	return inside, nil
 }
 
-// stale turns the browser's word that the page has moved on into ErrStale.
-func stale(err error) error {
-	if movedOn(err) {
-		return ErrStale
+// byRefInFrame groups the elements of a pool by what stands for them in one frame: themselves, or the <iframe> that
+// they are in.
+func byRefInFrame(pool []match.Candidate, frame string) map[int][]dom.Handle {
+	elements := map[int][]dom.Handle{}
+	for _, element := range pool {
+		for _, handle := range slices.Concat([]dom.Handle{element.Handle}, element.Frames) {
+			if handle.Frame == frame {
+				elements[handle.Ref] = append(elements[handle.Ref], element.Handle)
+			}
+		}
 	}
-	return err
+	return elements
 }

@@ -2,212 +2,209 @@ package browser
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/chromedp/cdproto/cdp"
 )
 
 // Bounds on waiting. None is spent in full unless the page is slow or has changed its ways.
 const (
-	// quiet is how long a step that is being learned watches a page with nothing under way, to see late effects.
-	quiet = 150 * time.Millisecond
-	// hush replaces quiet while such a step has changed no content, since its effect may come by ways that are not watched.
-	hush = time.Second
+	// quietPeriod is how long a step that is being learned watches a page with nothing under way, to see late effects.
+	quietPeriod = 150 * time.Millisecond
+	// longQuietPeriod replaces it while the step has changed no content, since its effect may come by unwatched ways.
+	longQuietPeriod = time.Second
 	// patience is how long timers, pictures and an expected change are awaited. Then the step goes on without them.
 	patience = 6 * time.Second
-	// unknownPage replaces patience for a Brief step.
-	unknownPage = 2 * time.Second
-	// briefly replaces patience for a change that a learned step made and that other values may well not make.
-	briefly = 400 * time.Millisecond
-	// startup is how long a requested navigation or tab may take to start. Some, like mailto:, never do.
-	startup = 2 * time.Second
-	// longPoll is how long a request may be open, while a step is learned, before it counts as endless.
-	longPoll = 15 * time.Second
+	// briefPatience replaces patience for a Brief step.
+	briefPatience = 2 * time.Second
+	// typingPatience replaces patience for a change that typing made when it was learned. Another value may not make it.
+	typingPatience = 400 * time.Millisecond
+	// startTimeout is how long a requested navigation or tab may take to start. Some, like mailto:, never do.
+	startTimeout = 2 * time.Second
+	// longPollAfter is how long a request may be open, while a step is learned, before it counts as endless.
+	longPollAfter = 15 * time.Second
+
+	// recheckInterval is the longest time between two looks at the browser's state, or at the page's timers.
+	recheckInterval = 100 * time.Millisecond
+	// idleInterval is the pause between two looks at a page where nothing is under way.
+	idleInterval = 15 * time.Millisecond
 )
 
-// What a step awaits of the site, and not of the page.
-const (
-	nextPage   = "the next page"
-	answerFrom = "an answer from "
-)
-
-// ErrNoReaction means that a page took an input that once changed it, and did nothing at all.
-var ErrNoReaction = errors.New("the page did not react, as it did when the step was learned")
-
-// settler waits for one step's effect.
+// settler waits until one step is over. It waits in turn for the browser (navigations and requests; see awaited.go)
+// and for the page's own timers, until both are idle and all that was learned of the step has happened.
 type settler struct {
-	*Session
-	step   *step
-	wait   Wait
-	frame  string
-	start  time.Time
-	loaded time.Time // when the last thing that must end, such as a navigation, ended
+	monitor *monitor
+	tabs    *Tabs
+	history *stepHistory
+	step    *step
+	wait    Wait
+	frame   cdp.FrameID // It is watched beside the main frame.
+
+	start      time.Time // When the action ended.
+	loadedAt   time.Time // When the last thing ended that the step cannot do without. Patience runs from then.
+	quietSince time.Time // Since when nothing has been under way, if the step waits for a quiet page.
 }
 
-func (w *settler) settle(ctx context.Context) error {
-	var calm time.Time // since when nothing has been under way
+// settle returns when the step is over, or has been refused.
+func (s *settler) settle(ctx context.Context) error {
 	for {
 		var activity int
-		var awaited string
+		var pending *awaited
 		var refused bool
-		w.locked(func() { activity, awaited, refused = w.step.activity, w.awaited(), w.step.refusal != nil })
+		s.monitor.locked(func() {
+			activity = s.step.activity
+			pending = s.awaited()
+			refused = s.step.refusal != nil
+		})
 		if refused {
 			return nil
 		}
-		if awaited != "" {
-			calm = time.Time{}
-			err := w.awaitUntil(ctx, time.Now().Add(100*time.Millisecond), func() bool { return w.awaited() == "" || w.step.refusal != nil })
-			if err != nil && (awaited == nextPage || strings.HasPrefix(awaited, answerFrom)) {
-				err = &Failure{Cause: err}
-			}
-			if err != nil {
-				return fmt.Errorf("waiting for %s: %w", awaited, err)
+		if pending != nil {
+			if err := s.awaitBrowser(ctx, pending); err != nil {
+				return err
 			}
 			continue
 		}
-		timers, err := w.poll(ctx)
-		if err != nil && !movedOn(err) {
-			return fmt.Errorf("waiting for the page's scripts: %w", err)
-		}
-		if w.wait.Brief && err == nil && time.Since(w.loaded) > unknownPage {
-			return nil
-		}
-		overdue := time.Since(w.loaded) > patience
-		var busy, complete bool
-		watch := quiet
-		w.locked(func() {
-			busy = err != nil || w.step.activity != activity || w.awaited() != "" || len(timers) > 0
-			complete = w.complete()
-			if effect := w.step.effect; w.wait.Learned == nil && !w.wait.Typing && !effect.Rewrites && !effect.Navigates {
-				watch = hush
-			}
-		})
-		switch {
-		case busy && (!overdue || err != nil || len(timers) == 0 && time.Since(w.loaded) < 2*patience):
-			calm = time.Time{}
-			if err == nil {
-				continue
-			}
-		case overdue:
-			w.locked(func() {
-				w.step.effect.Endless = union(w.step.effect.Endless, timers)
-				if e := w.step.effect; !complete && !w.wait.Typing && w.wait.Learned.Changes && !e.Changes && !e.Requests && !e.Routes {
-					err = ErrNoReaction
-				}
-			})
-			return err
-		case calm.IsZero() && (w.wait.Learned == nil || w.wait.Careful):
-			calm = time.Now()
-		case complete && (calm.IsZero() || time.Since(calm) >= watch):
-			return nil
-		}
-		if err := w.Pause(ctx, 15*time.Millisecond); err != nil {
+		if over, err := s.checkPage(ctx, activity); over || err != nil {
 			return err
 		}
 	}
 }
 
-// awaited names something that the browser is still doing for the step, or is "". It is called under the lock.
-func (w *settler) awaited() string {
-	if must := w.mustEnd(); must != "" || w.loaded.IsZero() {
-		if w.loaded = time.Now(); must != "" {
-			return must
-		}
+// awaitBrowser waits a moment for the browser to finish what it is doing for the step.
+func (s *settler) awaitBrowser(ctx context.Context, pending *awaited) error {
+	s.quietSince = time.Time{}
+	err := s.monitor.awaitAtMost(ctx, recheckInterval, func() bool { return s.awaited() == nil || s.step.refusal != nil })
+	if err == nil {
+		return nil
 	}
-	if w.current == nil || time.Since(w.loaded) > patience || w.wait.Brief && time.Since(w.loaded) > unknownPage {
-		return ""
+	if pending.fromSite {
+		err = &Failure{Cause: err}
 	}
-	for _, f := range w.current.frames {
-		if f.loading {
-			return "the page to load"
-		}
-	}
-	for _, request := range w.step.requests {
-		if request.open() && !slices.Contains(w.endless, request.id) {
-			return request.url
-		}
-	}
-	return ""
+	return fmt.Errorf("waiting for %s: %w", pending.what, err)
 }
 
-// mustEnd names something without which the step is not over, however long it takes.
-func (w *settler) mustEnd() string {
-	t, learned, effect := w.current, w.wait.Learned, &w.step.effect
-	if t == nil || t.crashed {
-		return ""
+// checkPage looks once at a page for which the browser was idle at the given count of activity. It reports whether the
+// step is over. If not, it has waited for as long as it should before the next look.
+func (s *settler) checkPage(ctx context.Context, activity int) (over bool, err error) {
+	timers, err := s.pollTimers(ctx)
+	if movedOn(err) {
+		s.quietSince = time.Time{}
+		return false, s.monitor.pause(ctx, idleInterval)
 	}
-	if !t.ready || time.Since(w.step.opening) < startup || t.fresh && time.Since(w.start) < startup {
-		return "the new tab"
+	if err != nil {
+		return false, fmt.Errorf("waiting for the page's scripts: %w", err)
 	}
-	for _, id := range []string{t.id, w.frame} {
-		if f := t.frames[id]; f != nil && (f.navigating || t.parsing || time.Since(f.requested) < startup) {
-			return nextPage
-		}
+	if s.wait.Brief && time.Since(s.loadedAt) > briefPatience {
+		return true, nil
 	}
-	if w.step.held > 0 {
-		return "the journal"
-	}
-	for _, request := range w.step.requests {
-		switch {
-		case !request.needs || !request.open() || slices.Contains(w.endless, request.id) || slices.Contains(effect.Endless, request.id):
-		case (learned == nil || effect.Navigates) && time.Since(w.start) > longPoll:
-			effect.Endless = append(effect.Endless, request.id)
-		default:
-			return answerFrom + request.url
-		}
-	}
+
+	overdue := time.Since(s.loadedAt) > patience
+	var busy, complete bool
+	var effect Effect
+	s.monitor.locked(func() {
+		busy = s.step.activity != activity || s.awaited() != nil || len(timers) > 0
+		complete = s.isComplete()
+		effect = s.step.effect
+	})
+	// Timers that outlast the patience are taken to be endless. The browser's own activity gets twice as long.
+	extended := len(timers) == 0 && time.Since(s.loadedAt) < 2*patience
 	switch {
-	case learned == nil || w.wait.Lenient:
-	case learned.Tab && !effect.Tab:
-		return "the tab that this step opened when it was learned"
-	case learned.Navigates && !effect.Navigates:
-		return "the page that this step led to when it was learned"
+	case busy && (!overdue || extended):
+		s.quietSince = time.Time{}
+		return false, nil
+	case overdue:
+		return true, s.giveUp(timers, complete)
+	case s.quietSince.IsZero() && (s.wait.Learned == nil || s.wait.Careful):
+		s.quietSince = time.Now()
+	case complete && (s.quietSince.IsZero() || time.Since(s.quietSince) >= s.quietNeeded(effect)):
+		return true, nil
 	}
-	return ""
+	return false, s.monitor.pause(ctx, idleInterval)
 }
 
-// complete reports whether all that the step did when it was learned has happened, or has been awaited long enough.
-func (w *settler) complete() bool {
-	learned, effect := w.wait.Learned, w.step.effect
-	if learned == nil || effect.Navigates || w.wait.Typing && !learned.Requests && time.Since(w.start) > briefly {
+// quietNeeded returns how long the page must have been quiet, after the effect so far.
+func (s *settler) quietNeeded(effect Effect) time.Duration {
+	if s.wait.Learned == nil && !s.wait.Typing && !effect.Rewrites && !effect.Navigates {
+		return longQuietPeriod
+	}
+	return quietPeriod
+}
+
+// giveUp ends a step whose patience has run out. That is an error only if the page once reacted, and now has not at all.
+func (s *settler) giveUp(timers []string, complete bool) (err error) {
+	s.monitor.locked(func() {
+		effect := &s.step.effect
+		effect.Endless = union(effect.Endless, timers)
+		if !complete && !s.wait.Typing && s.wait.Learned.Changes && !effect.reactedInPlace() {
+			err = ErrNoReaction
+		}
+	})
+	return err
+}
+
+// isComplete reports whether all that the step did when it was learned has happened, or need not be awaited any
+// longer. The caller holds the lock.
+func (s *settler) isComplete() bool {
+	learned, effect := s.wait.Learned, s.step.effectSoFar()
+	switch {
+	case learned == nil, effect.Navigates, len(s.step.failures) > 0:
+		return true
+	case s.wait.Typing && !learned.Requests && time.Since(s.start) > typingPatience:
 		return true
 	}
-	return !learned.Navigates && (effect.Tab || !learned.Tab) && (effect.Routes || !learned.Routes) && (effect.Requests || !learned.Requests) &&
-		(effect.Changes || !learned.Changes) && (effect.Rewrites || !learned.Rewrites) && (len(w.step.sent) > 0 || !learned.Sends) || len(w.step.failures) > 0
+	return effect.covers(*learned)
 }
 
-// poll lets the page work through the step's timers for a moment, and returns those that are left.
-func (w *settler) poll(ctx context.Context) (timers []string, err error) {
-	places, err := w.places()
+// pollRequest and pollReport are the argument and the result of poll in js/watch.js.
+type pollRequest struct {
+	Ignore        []string `json:"ignore"` // The ids of timers.
+	WaitMillis    int64    `json:"wait"`
+	SkipRepeating bool     `json:"once"`
+}
+
+type pollReport struct {
+	Pending   []string `json:"pending"`
+	Spare     []string `json:"spare"`
+	Changed   bool     `json:"changed"`
+	Rewritten bool     `json:"rewritten"`
+	Reading   bool     `json:"reading"` // The page is reading the body of a fetch.
+}
+
+// pollTimers lets the page work through the step's timers for a moment, and returns those that are left. It adds to
+// the step's effect what the page has done meanwhile.
+func (s *settler) pollTimers(ctx context.Context) (timers []string, err error) {
+	docs, err := s.tabs.documents()
 	if err != nil {
 		return nil, err
 	}
-	var ignore []string
-	w.locked(func() { ignore = w.endless })
-	if w.wait.Learned != nil && !w.wait.Careful {
-		ignore = slices.Concat(ignore, w.wait.Learned.Spare)
+	request := pollRequest{WaitMillis: recheckInterval.Milliseconds(), SkipRepeating: s.wait.Brief}
+	s.monitor.locked(func() { request.Ignore = s.history.endless })
+	if s.wait.Learned != nil && !s.wait.Careful {
+		request.Ignore = slices.Concat(request.Ignore, s.wait.Learned.Spare)
 	}
 	var spare []string
-	for _, p := range watched(places, w.frame) {
-		var state struct {
-			Pending, Spare              []string
-			Changed, Rewritten, Reading bool
-		}
-		if err := p.watch("poll", params{"ignore": ignore, "wait": 100, "once": w.wait.Brief}).into(ctx, &state); err != nil {
+	for _, doc := range watchedDocuments(docs, s.frame) {
+		var report pollReport
+		if err := doc.callWatcher("poll", request).decode(ctx, &report); err != nil {
 			return nil, err
 		}
-		timers, spare = append(timers, state.Pending...), append(spare, state.Spare...)
-		w.locked(func() {
-			w.step.effect.Changes = w.step.effect.Changes || state.Changed
-			w.step.effect.Rewrites = w.step.effect.Rewrites || state.Rewritten
-			for id, request := range w.step.requests {
-				request.read = request.read || request.answered && state.Reading
-				w.step.requests[id] = request
-			}
-		})
+		timers = append(timers, report.Pending...)
+		spare = append(spare, report.Spare...)
+		s.monitor.locked(func() { s.step.notePoll(report) })
 	}
-	w.locked(func() { w.step.effect.Spare = spare })
+	s.monitor.locked(func() { s.step.effect.Spare = spare })
 	return timers, nil
+}
+
+func (s *step) notePoll(report pollReport) {
+	s.effect.Changes = s.effect.Changes || report.Changed
+	s.effect.Rewrites = s.effect.Rewrites || report.Rewritten
+	for _, request := range s.requests {
+		if request.answered && report.Reading {
+			request.beingRead = true
+		}
+	}
 }

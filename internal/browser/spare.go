@@ -3,6 +3,8 @@ package browser
 import (
 	"context"
 	"time"
+
+	"github.com/chromedp/cdproto/runtime"
 )
 
 // spareTimeout is how long a spare session has to show that its tab still answers.
@@ -12,21 +14,23 @@ const spareTimeout = 2 * time.Second
 type spare struct {
 	window  Window
 	ready   chan struct{}
-	session *Session // nil if it could not be opened
+	session *Session // It is nil if it could not be opened.
 }
 
-// WarmSession returns a new session that Holds its requests. From its second call on, it opens the next one in the
+// WarmSession returns a new session that intercepts its requests. From its second call on, it opens the next one in the
 // background.
 func (b *Browser) WarmSession(ctx context.Context, window Window) (*Session, error) {
 	b.mu.Lock()
-	taken, wanted := b.spare, b.warmed && b.process != nil && !b.options.Headed
-	b.spare, b.warmed = nil, true
+	taken := b.spare
+	wanted := b.warmed && b.process != nil && !b.options.Headed
+	b.spare = nil
+	b.warmed = true
 	b.mu.Unlock()
 	if wanted {
 		defer b.openSpare(window)
 	}
 	if taken == nil {
-		return b.newSession(ctx, window, true)
+		return b.openSession(ctx, window, true)
 	}
 	select {
 	case <-taken.ready:
@@ -35,12 +39,13 @@ func (b *Browser) WarmSession(ctx context.Context, window Window) (*Session, err
 		}
 	case <-ctx.Done():
 	}
-	go func() {
-		if <-taken.ready; taken.session != nil {
+	go func() { // The spare is of no use.
+		<-taken.ready
+		if taken.session != nil {
 			taken.session.Close()
 		}
 	}()
-	return b.newSession(ctx, window, true)
+	return b.openSession(ctx, window, true)
 }
 
 func (b *Browser) openSpare(window Window) {
@@ -55,13 +60,13 @@ func (b *Browser) openSpare(window Window) {
 		defer close(next.ready)
 		ctx, cancel := context.WithTimeout(context.Background(), launchTimeout)
 		defer cancel()
-		next.session, _ = b.newSession(ctx, window, true) // Whoever takes it opens another, and has the error.
+		next.session, _ = b.openSession(ctx, window, true) // If this fails, whoever takes it opens another, and sees the error.
 	}()
 }
 
 func (s *Session) answersNow(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, spareTimeout)
 	defer cancel()
-	t, err := s.tab()
-	return err == nil && s.browser.conn.send(t.cdp, "Runtime.evaluate", params{"expression": "0"}).wait(ctx, nil) == nil
+	t, err := s.Tabs.usable()
+	return err == nil && send(t.endpoint, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}).wait(ctx) == nil
 }

@@ -2,241 +2,186 @@ package browser
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
 	"time"
 
-	"golang.org/x/net/publicsuffix"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
 
 	"github.com/rote/rote/internal/words"
 )
 
-// Effect is what followed a step when it was learned, and so what a rerun of it waits for.
-type Effect struct {
-	Navigates bool     `json:"navigates,omitempty"` // to a new document
-	Tab       bool     `json:"tab,omitempty"`       // opens one
-	Routes    bool     `json:"routes,omitempty"`    // changes the address within the document
-	Requests  bool     `json:"requests,omitempty"`  // makes a script's request
-	Changes   bool     `json:"changes,omitempty"`   // the document
-	Rewrites  bool     `json:"rewrites,omitempty"`  // its text or elements, and not only attributes
-	Failing   []string `json:"failing,omitempty"`   // requests that failed even then
-	Sends     bool     `json:"sends,omitempty"`     // a request that could change the site
-	Spare     []string `json:"spare,omitempty"`     // slow timers that did nothing worth waiting for
-	Endless   []string `json:"endless,omitempty"`   // timers and requests that never ended: polling, a clock
+// stepHistory is a session's current step, and what its earlier steps have shown of the site. The browser's lock
+// guards it.
+type stepHistory struct {
+	current *step    // It stays after it has ended, and takes the events until the next one begins.
+	endless []string // The ids of timers and requests that were seen never to end.
+	failing []string // The ids of requests that failed while learning too.
 }
 
-// Shared returns what a step may still expect after it has also had the other effect.
-func (e Effect) Shared(other Effect) *Effect {
-	e.Navigates, e.Tab, e.Routes = e.Navigates && other.Navigates, e.Tab && other.Tab, e.Routes && other.Routes
-	e.Requests, e.Changes, e.Rewrites = e.Requests && other.Requests, e.Changes && other.Changes, e.Rewrites && other.Rewrites
-	e.Sends = e.Sends && other.Sends
-	return &e
+// begin starts a new step.
+func (h *stepHistory) begin(wait Wait) *step {
+	h.current = newStep()
+	h.current.running = true
+	h.current.answer = wait.Answer
+	if wait.Learned != nil {
+		h.endless = union(h.endless, wait.Learned.Endless)
+		h.failing = union(h.failing, wait.Learned.Failing)
+	}
+	return h.current
 }
 
-// step is what has happened since an action. It is guarded by the browser's lock.
+// checkFailures returns a *Failure if one of a step's requests has failed, unless that one is known to fail anyway.
+// While learning, a failed read is taken to be such a request, and is noted in the step's effect.
+func (h *stepHistory) checkFailures(s *step, learning bool) error {
+	for _, failed := range s.failures {
+		if learning && !failed.isWrite {
+			s.effect.Failing = union(s.effect.Failing, []string{failed.id})
+		} else if !slices.Contains(h.failing, failed.id) {
+			return &Failure{Status: failed.status, Cause: fmt.Errorf("the page's request to %s failed: %s", failed.url, failed.reason)}
+		}
+	}
+	h.failing = union(h.failing, s.effect.Failing)
+	return nil
+}
+
+// step is what has happened since an action. The browser's lock guards it.
 type step struct {
-	effect   Effect
-	activity int // counts events after which the page has to be looked at again
-	requests map[string]pendingRequest
-	opening  time.Time // when the page asked for a tab that has not appeared
-	held     int       // requests waiting at the gate
-	sent     []Request
-	refusal  error
-	failures []failure
-	running  bool
-	reply    func(question string) (accept bool, text string, err error)
+	running bool
+	answer  func(question string) (accept bool, text string, err error) // See Wait.Answer.
+
+	effect         Effect
+	activity       int // It counts the events after which the page has to be looked at again.
+	requests       map[network.RequestID]*pendingRequest
+	failures       []failedRequest
+	tabRequestedAt time.Time // When the page asked for a tab that has not appeared yet.
+	held           int       // The number of requests that are waiting at the gate.
+	sent           []Request // The requests that went out and could change the site.
+	refusal        error     // Why the first request or dialog was refused, if any was.
 }
 
+// pendingRequest is a request for data, a script or a style sheet that has not ended yet.
 type pendingRequest struct {
-	id    string // the same for the same call on another day
-	frame string
-	url   string
-	needs bool // the page's own data or code, not a third party's
-	// A fetch whose body the page never reads is never reported as finished. So one that has its answer is only
-	// awaited further once the page is seen to be reading.
-	answered, read bool
-	own, writes    bool // it goes to the page's site; it is no GET, and the input sent it, not the next page
+	id    string // It is the same for the same call on another day.
+	frame cdp.FrameID
+	url   string // Its host and path.
+
+	essential bool // It asks for data for the main frame, so the step is not over without it.
+	sameSite  bool // It asks the page's own site for data.
+	isWrite   bool // Its method does not only read, and the input caused it, not the next page.
+
+	// A fetch whose body the page never reads is never reported as finished. So one that has been answered is awaited
+	// further only if the page is seen to be reading.
+	answered, beingRead bool
 }
 
-// failure is a request of the page's own that the site failed or refused.
-type failure struct {
+func (r *pendingRequest) isOpen() bool { return !r.answered || r.beingRead }
+
+// failedRequest is a request to the page's own site that the site failed or refused.
+type failedRequest struct {
 	pendingRequest
-	status int // 0 if no answer came
-	how    string
+	status int // It is 0 if no answer came.
+	reason string
 }
 
 func newStep() *step {
-	return &step{requests: map[string]pendingRequest{}}
+	return &step{requests: map[network.RequestID]*pendingRequest{}}
+}
+
+func (s *step) effectSoFar() Effect {
+	effect := s.effect
+	effect.Sends = len(s.sent) > 0
+	return effect
+}
+
+// refuse fails the step. The first reason stays.
+func (s *step) refuse(reason error) { s.refusal = cmp.Or(s.refusal, reason) }
+
+// maxSent bounds what is kept of a page that goes on sending for as long as it is open.
+const maxSent = 1000
+
+// noteSent records a request that could change the site, and reports whether there was room for it.
+func (s *step) noteSent(request Request) bool {
+	if len(s.sent) >= maxSent {
+		return false
+	}
+	s.sent = append(s.sent, request)
+	return true
 }
 
 func (s *step) expectTab() {
-	if s.activity++; !s.effect.Tab {
-		s.opening = time.Now()
+	s.activity++
+	if !s.effect.Tab {
+		s.tabRequestedAt = time.Now()
 	}
 }
 
-var digits = regexp.MustCompile(`[0-9a-f-]*\d[0-9a-f-]*`)
+// numberOrID matches the parts of a path that differ between two calls of the same route.
+var numberOrID = regexp.MustCompile(`[0-9a-f-]*\d[0-9a-f-]*`)
 
-func (s *step) begin(t *tab, e *event) {
+// beginRequest starts to follow a request, if it is one that a step waits for.
+func (s *step) beginRequest(t *tab, e *eventRequestWillBeSent) {
 	address, err := url.Parse(e.Request.URL)
-	data := e.Type == "XHR" || e.Type == "Fetch"
-	// A worker's script has no loader, and its end is reported to the worker.
-	if err != nil || address.Host == "" || e.LoaderID == "" || !data && e.Type != "Script" && e.Type != "Stylesheet" || isAnalytics(e.Request.URL) {
+	if err != nil || address.Host == "" || isAnalytics(e.Request.URL) {
+		return
+	}
+	data := asksForData(e.Type)
+	code := e.Type == network.ResourceTypeScript || e.Type == network.ResourceTypeStylesheet
+	forWorker := e.LoaderID == "" // The end of a worker's script is reported only to the worker.
+	if !data && !code || forWorker {
 		return
 	}
 	s.activity++
 	s.effect.Requests = s.effect.Requests || data
-	s.requests[e.RequestID] = pendingRequest{
-		id:    words.Digest(address.Hostname(), digits.ReplaceAllString(address.Path, "0")),
-		frame: e.FrameID, url: address.Host + address.Path, needs: data && e.FrameID == t.id,
-		own: data && siteOf(e.Request.URL) == siteOf(t.url), writes: !Reads(e.Request.Method) && !s.effect.Navigates,
+	s.requests[e.RequestID] = &pendingRequest{
+		id:        words.Digest(address.Hostname(), numberOrID.ReplaceAllString(address.Path, "0")),
+		frame:     e.FrameID,
+		url:       address.Host + address.Path,
+		essential: data && e.FrameID == t.id,
+		sameSite:  data && siteOf(e.Request.URL) == siteOf(t.url),
+		isWrite:   !Reads(e.Request.Method) && !s.effect.Navigates,
 	}
 }
 
-func siteOf(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
+// noteStatus fails a request whose answer leaves the page with old data or none. For a read, statuses such as 401 and
+// 404 are often ordinary answers.
+func (s *step) noteStatus(id network.RequestID, status int) {
+	request := s.requests[id]
+	if request == nil {
+		return
 	}
-	site, _ := publicsuffix.EffectiveTLDPlusOne(parsed.Hostname())
-	return cmp.Or(site, parsed.Hostname())
-}
-
-// noteStatus records a reply that leaves the page with old data or none. For a GET, 401 and 404 are often answers.
-func (s *step) noteStatus(request string, status int) {
-	refused := status >= http.StatusBadRequest && s.requests[request].writes
-	if refused || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
-		s.fail(request, status, fmt.Sprintf("%d %s", status, http.StatusText(status)))
+	refusedWrite := request.isWrite && status >= http.StatusBadRequest
+	if refusedWrite || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
+		s.failRequest(id, status, fmt.Sprintf("%d %s", status, http.StatusText(status)))
 	}
 }
 
-func (s *step) fail(request string, status int, how string) {
-	if pending := s.requests[request]; pending.own {
-		s.failures = append(s.failures, failure{pending, status, how})
+func (s *step) failRequest(id network.RequestID, status int, reason string) {
+	if request := s.requests[id]; request != nil && request.sameSite {
+		s.failures = append(s.failures, failedRequest{pendingRequest: *request, status: status, reason: reason})
 	}
 }
 
-// verdict fails a step one of whose requests has failed, unless that one failed while it was learned too.
-func (s *Session) verdict(current *step, learning bool) error {
-	for _, failed := range current.failures {
-		if learning && !failed.writes {
-			current.effect.Failing = union(current.effect.Failing, []string{failed.id})
-		} else if !slices.Contains(s.failing, failed.id) {
-			return &Failure{failed.status, fmt.Errorf("the page's request to %s failed: %s", failed.url, failed.how)}
-		}
-	}
-	s.failing = union(s.failing, current.effect.Failing)
-	return nil
-}
-
-func (s *step) end(request string) {
-	if _, ok := s.requests[request]; ok {
-		delete(s.requests, request)
+func (s *step) noteFetchAnswered(id network.RequestID) {
+	if request := s.requests[id]; request != nil {
+		request.answered = true
 		s.activity++
 	}
 }
 
-func (s *step) answer(request string) {
-	if pending, ok := s.requests[request]; ok {
-		pending.answered = true
-		s.requests[request] = pending
+func (s *step) endRequest(id network.RequestID) {
+	if s.requests[id] != nil {
+		delete(s.requests, id)
 		s.activity++
 	}
 }
 
-func (r pendingRequest) open() bool { return !r.answered || r.read }
-
-// forget drops the requests of a document that has gone, whose end is not always reported.
-func (s *step) forget(frame string) {
-	for id, request := range s.requests {
-		if request.frame == frame {
-			delete(s.requests, id)
-		}
-	}
-}
-
-// Wait says how a step waits for its effect.
-type Wait struct {
-	Learned *Effect // nil while the step is being learned
-	Assumed bool    // Learned is only assumed, so nothing is known of which requests fail by habit
-	Careful bool    // wait as while learning, too
-	Typing  bool    // the step only enters a value
-	// Lenient gives up on a navigation or a tab that was learned and does not start, as on any other change.
-	Lenient bool
-	// Brief is for a page that nothing is known of: timers that repeat are not awaited, and others not for long.
-	Brief bool
-	// Answer decides on a confirm or prompt dialog. Its error dismisses the dialog, and fails the step. Nil accepts.
-	Answer func(question string) (accept bool, text string, err error)
-
-	leaves bool // the action replaces the document, so this one need not be watched
-}
-
-// run does an action and waits until its effect has come. The frame, if not "", is watched beside the main one.
-// If the action fails, run returns at once.
-func (s *Session) run(ctx context.Context, frame string, wait Wait, action func() error) (Effect, error) {
-	places, err := s.places()
-	if err != nil {
-		return Effect{}, err
-	}
-	current := newStep()
-	current.running, current.reply = true, wait.Answer
-	defer s.locked(func() { current.running = false })
-	s.locked(func() {
-		s.step = current
-		if wait.Learned != nil {
-			s.endless, s.failing = union(s.endless, wait.Learned.Endless), union(s.failing, wait.Learned.Failing)
-		}
-	})
-	var begun []*call
-	for _, p := range watched(places, frame) {
-		if wait.leaves {
-			break
-		}
-		// Input does not queue behind scripts, so the watch must be known to have begun. An operation starts with a
-		// script in its element's frame, whose answer says so.
-		if sent := p.watch("begin", nil).sent; p.id != frame {
-			begun = append(begun, sent)
-		}
-	}
-	if err := waitAll(ctx, begun...); err != nil && !movedOn(err) {
-		return Effect{}, err
-	}
-	if err := action(); err != nil {
-		return Effect{}, err
-	}
-	settler := &settler{Session: s, step: current, wait: wait, frame: frame, start: time.Now()}
-	err = settler.settle(ctx)
-	var effect Effect
-	s.locked(func() {
-		err = cmp.Or(current.refusal, s.verdict(current, wait.Learned == nil || wait.Assumed), err)
-		effect = current.effect
-		effect.Sends = len(current.sent) > 0
-		s.endless = union(s.endless, effect.Endless)
-	})
-	if err != nil {
-		err = &Unsettled{Cause: err, Received: !errors.Is(err, ErrQuestion)}
-	}
-	return effect, err
-}
-
-// Unsettled means that an action failed after the page may have received some of it.
-type Unsettled struct {
-	Cause    error
-	Received bool // the element took all of the input, and only what should follow did not
-}
-
-func (u *Unsettled) Error() string { return u.Cause.Error() }
-func (u *Unsettled) Unwrap() error { return u.Cause }
-
-func watched(places []place, frame string) []place {
-	return slices.DeleteFunc(places, func(p place) bool { return p.main == 0 || p.parent != "" && p.id != frame })
-}
-
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+// forgetRequests drops the requests of a document that has gone, since their end is not always reported.
+func (s *step) forgetRequests(frame cdp.FrameID) {
+	maps.DeleteFunc(s.requests, func(_ network.RequestID, request *pendingRequest) bool { return request.frame == frame })
 }

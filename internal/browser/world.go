@@ -1,27 +1,34 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	cdpdom "github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/rote/rote/internal/page/dom"
 )
 
 //go:embed js/*.js
 var scripts embed.FS
 
 const (
-	worldName      = "rote"
+	worldName = "rote"
+	// The functions by which the scripts report to Rote.
 	arrivedBinding = "roteArrived"
 	socketBinding  = "roteSocket"
 )
 
 var (
 	// worldScript runs in an isolated world, which the page's scripts can neither see nor change.
-	worldScript = "if (!globalThis.rote) {\n" + source("tree", "names", "items", "rows", "facts", "near", "search", "selector", "snapshot", "input", "fields", "scroll", "storage") +
+	worldScript = "if (!globalThis.rote) {\n" +
+		source("tree", "names", "items", "rows", "facts", "near", "search", "selector", "snapshot", "input", "fields", "scroll", "storage") +
 		"globalThis.rote = {refOf, elementOf, adoptRoot, search, describeRef, meant, resolve, xpathOf, containing, snapshot," +
 		" aim, aimAnd, disarm, painted, throughFrame, focusOn, focused, fillDirectly, choose, stateOf, boxesOf, scrollPane," +
 		" getOrigin, getStorage, setStorage};\n}"
@@ -29,6 +36,7 @@ var (
 	pageScript = `if (!window[Symbol.for("rote.watch")]) {` + source("watch", "sockets") + "}"
 )
 
+// source joins the named files of js/.
 func source(names ...string) string {
 	var all strings.Builder
 	for _, name := range names {
@@ -41,115 +49,112 @@ func source(names ...string) string {
 	return all.String()
 }
 
-// place is a frame's execution contexts at one moment.
-type place struct {
+// document is what a frame showed at one moment. It is a copy, so it can be used without the lock. Once the frame has
+// navigated, calls to it fail with an error for which movedOn is true.
+type document struct {
 	frame
 	tab *tab
 }
 
-// places returns the frames of the current tab that can run scripts, the main one first.
-func (s *Session) places() (all []place, err error) {
-	t, err := s.tab()
-	if err != nil {
-		return nil, err
-	}
-	s.locked(func() {
-		all = []place{{*t.frames[t.id], t}}
-		for _, id := range slices.Sorted(maps.Keys(t.frames)) {
-			if f := t.frames[id]; id != t.id && f.world != 0 && f.parent != "" {
-				all = append(all, place{*f, t})
-			}
-		}
-	})
-	return all, nil
-}
+// mainDocument needs the lock to be held.
+func (t *tab) mainDocument() document { return document{frame: *t.frames[t.id], tab: t} }
 
-// place returns the current tab's frame with this id.
-func (s *Session) place(id string) (place, error) {
-	all, err := s.places()
-	for _, p := range all {
-		if p.id == id {
-			return p, nil
-		}
-	}
-	if err == nil {
-		err = &protocolError{"frame", "it has gone"}
-	}
-	return place{}, err
-}
+// handle names an element of the document by its reference.
+func (d document) handle(ref int) dom.Handle { return dom.Handle{Frame: string(d.id), Ref: ref} }
 
 // evaluation is a script's result on its way.
 type evaluation struct{ sent *call }
 
-// call runs a function of the isolated world. Its argument travels as JSON, so it is never source.
-func (p place) call(function string, argument any) evaluation {
-	return p.run(p.world, "rote."+function, argument)
+// call starts a function of the isolated world. Its argument travels as JSON, so it is never taken for source.
+func (d document) call(function string, argument any) evaluation {
+	// The result comes back as one string, because the protocol refuses values that nest deeply.
+	return d.evaluate(d.isolatedWorld, "async (argument) => JSON.stringify((await rote."+function+"(argument)) ?? null)", argument)
 }
 
-// watch runs a function of watch.js.
-func (p place) watch(function string, argument any) evaluation {
-	return p.run(p.main, `window[Symbol.for("rote.watch")].`+function, argument)
+// callWatcher starts a function of js/watch.js, in the page's own world.
+func (d document) callWatcher(function string, argument any) evaluation {
+	// The result stays a value, since the page may have replaced JSON.stringify.
+	return d.evaluate(d.mainWorld, `async (argument) => (await window[Symbol.for("rote.watch")].`+function+"(argument)) ?? null", argument)
 }
 
-func (p place) run(context int, function string, argument any) evaluation {
-	// The result is one string, because the protocol refuses values that nest deeply. In the page's world it stays
-	// a value, since a page may have changed JSON.stringify.
-	body := "async (argument) => (await " + function + "(argument)) ?? null"
-	if context == p.world {
-		body = "async (argument) => JSON.stringify((await " + function + "(argument)) ?? null)"
-	}
-	return evaluation{p.tab.session.browser.conn.send(p.cdp, "Runtime.callFunctionOn", params{
-		"functionDeclaration": body, "executionContextId": context, "arguments": []params{{"value": argument}},
-		"awaitPromise": true, "returnByValue": true,
+func (d document) evaluate(world runtime.ExecutionContextID, declaration string, argument any) evaluation {
+	return evaluation{send(d.endpoint, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		FunctionDeclaration: declaration,
+		ExecutionContextID:  world,
+		Arguments:           callArguments(argument),
+		AwaitPromise:        new(true),
+		ReturnByValue:       new(true),
 	})}
 }
 
-func (e evaluation) into(ctx context.Context, result any) error {
-	var reply struct {
-		Result           struct{ Value json.RawMessage }
-		ExceptionDetails *struct{ Exception struct{ Description string } }
-	}
-	if err := e.sent.wait(ctx, &reply); err != nil {
+func callArguments(argument any) []*runtime.CallArgument {
+	encoded, _ := json.Marshal(argument) // Arguments are plain data, which always encodes.
+	return []*runtime.CallArgument{{Value: encoded}}
+}
+
+// wait waits for the script to end, and discards its result.
+func (e evaluation) wait(ctx context.Context) error { return e.decode(ctx, nil) }
+
+// decode waits for the script's result and decodes it into result, unless that is nil.
+func (e evaluation) decode(ctx context.Context, result any) error {
+	reply := runtime.CallFunctionOnResult{Result: &runtime.RemoteObject{}}
+	if err := e.sent.decode(ctx, &reply); err != nil {
 		return err
 	}
-	if reply.ExceptionDetails != nil {
-		return fmt.Errorf("a script of Rote's failed in the page: %s", reply.ExceptionDetails.Exception.Description)
+	if details := reply.ExceptionDetails; details != nil {
+		thrown := cmp.Or(details.Exception, &runtime.RemoteObject{})
+		return fmt.Errorf("a script of Rote's failed in the page: %s", thrown.Description)
+	}
+	if result == nil {
+		return nil
 	}
 	var text string
-	switch {
-	case result == nil:
-		return nil
-	case json.Unmarshal(reply.Result.Value, &text) == nil && text != "":
+	if json.Unmarshal(reply.Result.Value, &text) == nil && text != "" {
 		return json.Unmarshal([]byte(text), result)
 	}
 	return json.Unmarshal(reply.Result.Value, result)
 }
 
-// owner returns the parent of a frame, and the reference there of its <iframe> element.
-func (p place) owner(ctx context.Context) (place, int, error) {
-	parent, err := p.tab.session.place(p.parent)
+// owner returns the document around a frame's, and the reference there of the <iframe> element.
+func (d document) owner(ctx context.Context) (parent document, ref int, err error) {
+	parent, err = d.tab.session.Tabs.document(string(d.parent))
 	if err != nil {
-		return place{}, 0, err
+		return document{}, 0, err
 	}
-	conn := p.tab.session.browser.conn
-	var node struct{ BackendNodeID int }
-	if err := conn.send(parent.cdp, "DOM.getFrameOwner", params{"frameId": p.id}).wait(ctx, &node); err != nil {
-		return place{}, 0, err
+	iframe, err := ask(ctx, parent.endpoint, cdpdom.GetFrameOwner, cdpdom.GetFrameOwnerParams{FrameID: d.id})
+	if err != nil {
+		return document{}, 0, err
 	}
-	var ref int
-	err = parent.onNode(ctx, node.BackendNodeID, "refOf", &ref)
+	err = parent.callWithNode(ctx, "refOf", iframe.BackendNodeID, &ref)
 	return parent, ref, err
 }
 
-// onNode calls a function of the isolated world with a node that the DevTools protocol has named.
-func (p place) onNode(ctx context.Context, node int, function string, result any) error {
-	conn := p.tab.session.browser.conn
-	var resolved struct{ Object struct{ ObjectID string } }
-	if err := conn.send(p.cdp, "DOM.resolveNode", params{"backendNodeId": node, "executionContextId": p.world}).wait(ctx, &resolved); err != nil {
+// callWithNode calls a function of the isolated world with a node that the DevTools protocol has named.
+func (d document) callWithNode(ctx context.Context, function string, node cdp.BackendNodeID, result any) error {
+	if d.isolatedWorld == 0 { // With no context, the browser would resolve the node in the page's own world.
+		return errFrameGone
+	}
+	resolved, err := ask(ctx, d.endpoint, cdpdom.ResolveNode, cdpdom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: d.isolatedWorld})
+	if err != nil {
 		return err
 	}
-	defer p.tab.tell(p.cdp, "Runtime.releaseObject", params{"objectId": resolved.Object.ObjectID})
-	return evaluation{conn.send(p.cdp, "Runtime.callFunctionOn", params{
-		"functionDeclaration": "function () { return rote." + function + "(this); }", "objectId": resolved.Object.ObjectID, "returnByValue": true,
-	})}.into(ctx, result)
+	object := objectID(resolved.Object)
+	defer d.release(object)
+	return evaluation{send(d.endpoint, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		FunctionDeclaration: "function () { return rote." + function + "(this); }",
+		ObjectID:            object,
+		ReturnByValue:       new(true),
+	})}.decode(ctx, result)
+}
+
+func (d document) release(object runtime.RemoteObjectID) {
+	post(d.endpoint, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object})
+}
+
+// objectID returns "" for a value that is no object.
+func objectID(object *runtime.RemoteObject) runtime.RemoteObjectID {
+	if object == nil {
+		return ""
+	}
+	return object.ObjectID
 }

@@ -2,10 +2,13 @@
 /* global shadowOf, inClosedRoot, contains, clean, refOf, elementOf, nameOf, faceOf, isDisabled, printOf, choose, fillDirectly */
 /* exported aim, aimAnd, disarm, painted, throughFrame, focusOn, focused, topmostAt, CHANGED */
 
-/** @typedef {{obstacle: string, stale?: boolean}} Obstacle */
+/**
+ * Why an element cannot be operated. The text is for people, and Rote decides by the kind; see ObstacleKind in errors.go.
+ * @typedef {{obstacle: string, kind?: "stale" | "covered" | "disabled"}} Obstacle
+ */
 
 /** @type {Obstacle} */
-const CHANGED = { obstacle: "changed just before the action", stale: true };
+const CHANGED = { obstacle: "changed just before the action", kind: "stale" };
 const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEYBOARD = ["keydown", "keypress", "beforeinput", "keyup"];
 
@@ -79,10 +82,14 @@ function topmostAt(x, y) {
   return top;
 }
 
-/** @param {Element | null} cover */
+/**
+ * @param {Element | null} cover what is on top where the element should be, or null outside the window
+ * @returns {Obstacle}
+ */
 function covered(cover) {
-  const name = cover && clean(nameOf(cover.closest("dialog, [role=dialog]") ?? cover)).slice(0, 60);
-  return { obstacle: cover ? `covered by <${cover.localName}>${name ? ` "${name}"` : ""}` : "outside the window" };
+  if (!cover) return { obstacle: "outside the window" };
+  const name = clean(nameOf(cover.closest("dialog, [role=dialog]") ?? cover)).slice(0, 60);
+  return { obstacle: `covered by <${cover.localName}>${name ? ` "${name}"` : ""}`, kind: "covered" };
 }
 
 /**
@@ -138,7 +145,7 @@ function aim({ ref, print, until, token, editable }) {
   const face = element && faceOf(element);
   if (!element || !face || printOf(element) !== print) return CHANGED;
   if (element.matches("html, body")) return { x: innerWidth / 2, y: innerHeight / 2 };
-  if (isDisabled(element)) return { obstacle: "disabled" };
+  if (isDisabled(element)) return { obstacle: "disabled", kind: "disabled" };
   if (editable && !element.matches(":read-write")) return { obstacle: "not editable" };
   if (isMoving(face)) return { obstacle: "still moving" };
   const point = pointOn(element, face);

@@ -1,0 +1,107 @@
+package browser
+
+import (
+	"context"
+	"slices"
+
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+)
+
+// Network follows the requests of a session's pages. It can hold each one until a Gate has decided on it.
+type Network struct {
+	monitor   *monitor
+	tabs      *Tabs
+	steps     *stepHistory
+	endpoints func() []endpoint // It returns those of all tabs and frames. Its caller holds the lock.
+
+	// The monitor guards these.
+	intercepting  bool
+	avoidsResends bool
+	requestGate   Gate
+	writeGate     Gate
+	statuses      map[network.RequestID]int // Of each request that passed the writeGate; 0 until it is answered.
+	lastMessage   chan struct{}             // It is closed once the last held WebSocket message is decided.
+	exchanges     exchangeLog
+}
+
+// interceptedKinds are the requests for pages and for data.
+var interceptedKinds = []network.ResourceType{
+	network.ResourceTypeDocument, network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypeOther,
+}
+
+// Intercept has each request for a page or for data wait for the gates from now on. That costs each some milliseconds,
+// so a session that needs no gates only watches its requests.
+func (n *Network) Intercept(ctx context.Context) error {
+	var endpoints []endpoint
+	n.monitor.locked(func() {
+		if !n.intercepting {
+			endpoints = n.endpoints()
+		}
+		n.intercepting = true
+	})
+	var calls []*call
+	for _, to := range endpoints {
+		calls = append(calls, enableInterception(to))
+	}
+	for _, sent := range calls {
+		if err := sent.wait(ctx); err != nil && !movedOn(err) { // A frame that has gone sends nothing.
+			n.monitor.locked(func() { n.intercepting = false })
+			return err
+		}
+	}
+	return nil
+}
+
+func enableInterception(to endpoint) *call {
+	var params fetch.EnableParams
+	for _, kind := range interceptedKinds {
+		params.Patterns = append(params.Patterns, &fetch.RequestPattern{ResourceType: kind})
+	}
+	return send(to, fetch.Enable, params)
+}
+
+// AvoidResends has each request use a connection of its own. Chromium sends a request again by itself, a POST too, if a
+// connection that it has used before breaks with no answer. HTTP/2 has no such header, so there it can still happen.
+func (n *Network) AvoidResends(ctx context.Context) error {
+	n.monitor.locked(func() { n.avoidsResends = true })
+	t, err := n.tabs.usable()
+	if err != nil {
+		return err
+	}
+	return disableKeepAlive(t.endpoint).wait(ctx)
+}
+
+func disableKeepAlive(to endpoint) *call {
+	return send(to, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"Connection": "close"}})
+}
+
+// Sent returns the requests that could change the site and have gone out since the last step began.
+func (n *Network) Sent() (sent []Request) {
+	n.monitor.locked(func() { sent = slices.Clone(n.steps.current.sent) })
+	return sent
+}
+
+// StatusOf returns the status with which the site answered a request that passed the gate, or 0 if none has come.
+func (n *Network) StatusOf(request Request) (status int) {
+	n.monitor.locked(func() { status = n.statuses[request.id] })
+	return status
+}
+
+// noteRequest records a request that is about to be sent, or redirected. The caller holds the lock.
+func (n *Network) noteRequest(from *attachment, e *eventRequestWillBeSent) {
+	// While requests are intercepted, it is the gate that records them.
+	if !n.intercepting && slices.Contains(interceptedKinds, e.Type) && !isHarmless(e.Request, e.Type) {
+		n.steps.current.noteSent(newRequest(e.Request, e.RequestID))
+	}
+	n.noteStatus(e.RequestID, statusOf(e.RedirectResponse))
+	n.exchanges.add(from, e)
+}
+
+// noteStatus records an answer. Of a redirected write it keeps the first status. The caller holds the lock.
+func (n *Network) noteStatus(id network.RequestID, status int) {
+	n.exchanges.setStatus(id, status)
+	if known, passedGate := n.statuses[id]; passedGate && known == 0 {
+		n.statuses[id] = status
+	}
+}

@@ -1,0 +1,151 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/storage"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/rote/rote/internal/profile"
+)
+
+// maxOrigins bounds the sites whose local storage a session saves.
+const maxOrigins = 100
+
+// Storage is a session's cookies and local storage.
+type Storage struct {
+	monitor *monitor
+	browser endpoint
+	context cdp.BrowserContextID
+	tabs    *Tabs
+	network *Network
+
+	origins map[string]bool // Those that the tabs have shown, whose storage may have changed. The monitor guards it.
+}
+
+// Cookies returns all of the session's cookies.
+func (s *Storage) Cookies(ctx context.Context) ([]profile.Cookie, error) {
+	list, err := ask(ctx, s.browser, getCookies, storage.GetCookiesParams{BrowserContextID: s.context})
+	for i, cookie := range list.Cookies {
+		list.Cookies[i].Expires = max(cookie.Expires, 0) // The browser gives -1 for a session's cookie.
+	}
+	return list.Cookies, err
+}
+
+// SetCookies sets those that the browser accepts, as it would from a site, and passes over the others.
+func (s *Storage) SetCookies(ctx context.Context, cookies []profile.Cookie) error {
+	var calls []*call
+	for _, cookie := range cookies { // One bad cookie would fail a whole list.
+		calls = append(calls, send(s.browser, setCookies, cookieList{Cookies: []profile.Cookie{cookie}, BrowserContextID: s.context}))
+	}
+	if err := waitAll(ctx, calls...); !movedOn(err) {
+		return err
+	}
+	return nil
+}
+
+// Restore gives a session that has opened no page yet a state to start from.
+func (s *Storage) Restore(ctx context.Context, state profile.State) error {
+	err := s.SetCookies(ctx, state.Cookies)
+	if err == nil {
+		err = s.atOrigins(ctx, slices.Sorted(maps.Keys(state.Storage)), func(origin string, doc document) error {
+			return doc.call("setStorage", state.Storage[origin]).wait(ctx)
+		})
+	}
+	s.monitor.locked(func() { clear(s.origins) })
+	if err != nil {
+		return fmt.Errorf("restore the profile: %w", err)
+	}
+	return nil
+}
+
+// State returns the session's cookies, and the storage of the sites that its tabs have shown. For other sites it
+// keeps that of the state which the session started from.
+func (s *Storage) State(ctx context.Context, start profile.State) (profile.State, error) {
+	cookies, err := s.Cookies(ctx)
+	if err != nil {
+		return start, err
+	}
+	state := profile.State{Cookies: cookies, Storage: map[string]map[string]string{}}
+	maps.Copy(state.Storage, start.Storage)
+	var origins []string
+	s.monitor.locked(func() { origins = slices.Sorted(maps.Keys(s.origins)) })
+	err = s.atOrigins(ctx, origins, func(origin string, doc document) error {
+		var items map[string]string
+		if err := doc.call("getStorage", nil).decode(ctx, &items); err != nil {
+			return err
+		}
+		state.Storage[origin] = items
+		return nil
+	})
+	return state, err
+}
+
+// noteOrigin notes that a tab shows an address. The caller holds the lock.
+func (s *Storage) noteOrigin(address string) {
+	parsed, err := url.Parse(address)
+	if err == nil && isWebScheme(parsed.Scheme) && len(s.origins) < maxOrigins {
+		s.origins[parsed.Scheme+"://"+parsed.Host] = true
+	}
+}
+
+// atOrigins calls do with an empty page of each origin, since only a page can reach an origin's local storage. It uses
+// a tab of its own whose requests Rote answers, so the sites receive nothing.
+func (s *Storage) atOrigins(ctx context.Context, origins []string, do func(origin string, doc document) error) error {
+	if len(origins) == 0 {
+		return nil
+	}
+	if err := s.network.Intercept(ctx); err != nil {
+		return err
+	}
+	blank := target.CreateTargetParams{URL: "about:blank", Background: new(true), BrowserContextID: s.context}
+	created, err := ask(ctx, s.browser, target.CreateTarget, blank)
+	if err != nil {
+		return err
+	}
+	t, err := s.stubTab(ctx, cdp.FrameID(created.TargetID))
+	for i := 0; i < len(origins) && err == nil; i++ {
+		var doc document
+		doc, err = s.openOrigin(ctx, t, origins[i])
+		if err == nil {
+			err = do(origins[i], doc)
+		}
+	}
+	closeErr := send(s.browser, target.CloseTarget, target.CloseTargetParams{TargetID: created.TargetID}).wait(ctx)
+	if err == nil && closeErr == nil {
+		err = s.monitor.await(ctx, func() bool { return !slices.Contains(s.tabs.all, t) })
+	}
+	return err
+}
+
+// stubTab waits for a new tab, and has all of its requests answered with an empty page.
+func (s *Storage) stubTab(ctx context.Context, id cdp.FrameID) (stubbed *tab, err error) {
+	err = s.monitor.await(ctx, func() bool {
+		i := slices.IndexFunc(s.tabs.all, func(t *tab) bool { return t.id == id && t.ready })
+		if i < 0 {
+			return false
+		}
+		stubbed = s.tabs.all[i]
+		stubbed.stubbed = true
+		return true
+	})
+	return stubbed, err
+}
+
+func (s *Storage) openOrigin(ctx context.Context, t *tab, origin string) (doc document, err error) {
+	address := origin + "/"
+	if err := send(t.endpoint, page.Navigate, page.NavigateParams{URL: address}).wait(ctx); err != nil {
+		return document{}, err
+	}
+	err = s.monitor.await(ctx, func() bool {
+		doc = t.mainDocument()
+		return t.url == address && t.canRunScripts()
+	})
+	return doc, err
+}
