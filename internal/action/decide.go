@@ -3,9 +3,7 @@ package action
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,130 +18,154 @@ import (
 //go:embed prompts/act.txt
 var actPrompt string
 
+//go:embed prompts/observe.txt
+var observePrompt string
+
 // What a model answers when no element fits, and when it means the page as a whole.
 const (
-	nothing   = "(none)"
+	noElement = "(none)"
 	wholePage = "(page)"
 )
 
 // PickSchema is the schema of a model's statement of how it picked an element.
 var PickSchema = schema.OneOf(match.ByName, match.ByPosition, match.ByJudgement)
 
-// proposal is a model's word on one element.
+// proposal is what a model says of one element, before that is checked.
 type proposal struct{ Element, Method, Argument, Pick string }
 
-func (p *Page) proposalSchema(view *view.View, others ...string) []schema.Member {
+// proposalSchema lets the model name a control that it is shown, or give one of the other answers.
+func (a *asker) proposalSchema(shown *view.View, otherAnswers ...string) []schema.Member {
 	return []schema.Member{
-		schema.Prop("element", p.Model.Choices(append(view.Labels(), others...))),
+		schema.Prop("element", a.model.Choices(append(shown.Labels(), otherAnswers...))),
 		schema.Prop("method", schema.OneOf(browser.Methods...)),
 		schema.Prop("argument", schema.Of("string")),
 		schema.Prop("pick", PickSchema),
 	}
 }
 
-// decide asks the model how to do an act.
-func (p *Page) decide(ctx context.Context, act Act) (decision, error) {
-	view, err := p.viewFor(ctx, act.Call, "")
+func boolean(name string) schema.Member { return schema.Prop(name, schema.Of("boolean")) }
+
+// decideAct asks the model for the next move of an act. It is told the files that it may upload, and the moves so far.
+func (a *asker) decideAct(ctx context.Context, files []string, done []Interaction) (decision, error) {
+	shown, err := a.view(ctx, "")
 	if err != nil {
 		return decision{}, err
 	}
-	question := view.String() + "\n" + act.question()
-	if len(act.Files) > 0 {
-		question += "\nFiles: " + view.Mask(strings.Join(act.Files, ", "))
+	question := shown.String() + "\n" + a.question()
+	if len(files) > 0 {
+		question += "\nFiles: " + shown.Mask(strings.Join(files, ", "))
 	}
-	for _, step := range act.after {
-		question += fmt.Sprintf("\nDone already: %s the %s", step.Method, view.Mask(step.Element.String()))
+	for _, each := range done {
+		question += fmt.Sprintf("\nDone already: %s the %s", each.Method, shown.Mask(each.Element.String()))
+	}
+	members := append(a.proposalSchema(shown, wholePage, noElement), boolean("write"))
+	if !a.model.Small() { // A small model says yes to these at random.
+		members = append(members, boolean("more"), boolean("dismiss"))
 	}
 	var reply struct {
 		proposal
 		Write, More, Dismiss bool
 	}
-	members := append(p.proposalSchema(view, wholePage, nothing), schema.Prop("write", schema.Of("boolean")))
-	if !p.Model.Small() { // A small model says yes to these at random.
-		members = append(members, schema.Prop("more", schema.Of("boolean")), schema.Prop("dismiss", schema.Of("boolean")))
-	}
-	request := llm.Request{Name: "act", System: act.prompt(actPrompt), Turns: []string{question}, Schema: schema.Record(members...)}
-	if err := p.Model.AskInto(ctx, request, &reply); err != nil {
+	request := llm.Request{Name: "act", System: a.prompt(actPrompt), Turns: []string{question}, Schema: schema.Record(members...)}
+	if err := a.model.AskInto(ctx, request, &reply); err != nil {
 		return decision{}, err
 	}
-	d, err := p.accept(ctx, act.Call, view, reply.proposal)
+
+	d, err := a.accept(ctx, shown, reply.proposal)
 	d.write, d.more = reply.Write, reply.More
-	// With a click, an argument is the answer to a prompt.
-	if text := reply.Argument; d.method == browser.Click && (len(act.Vars.Only(text)) > 0 || words.Has(act.Instruction, text)) && !p.Model.Small() {
-		d.answer = &Answer{Text: text}
-	}
-	if reply.Dismiss {
+	switch {
+	case reply.Dismiss:
 		d.answer = &Answer{Dismiss: true}
+	case d.method == browser.Click && a.comesFromCall(reply.Argument) && !a.model.Small():
+		d.answer = &Answer{Text: reply.Argument} // With a click, an argument is the answer to a prompt.
 	}
 	return d, err
 }
 
-// accept checks a model's proposal against the page.
-func (p *Page) accept(ctx context.Context, call Call, view *view.View, proposed proposal) (d decision, err error) {
-	d = decision{method: proposed.Method, pick: proposed.Pick, guessed: call.HideValues}
-	d.element, err = p.labelled(ctx, view, proposed.Element)
+// findings are the elements that a teacher or a model gives for an observation.
+type findings struct {
+	decisions []decision
+	all       bool // The model says that the instruction asks for all of a kind.
+	partial   bool // The model did not see the whole page, or named an element that is not there.
+}
+
+// decideObservation asks the model for the elements that an observation is about.
+func (a *asker) decideObservation(ctx context.Context) (findings, error) {
+	shown, err := a.view(ctx, "")
+	if err != nil {
+		return findings{}, err
+	}
+	elements := schema.ListOf(schema.Record(a.proposalSchema(shown)...))
+	request := llm.Request{
+		Name:   "observe",
+		System: a.prompt(observePrompt),
+		Turns:  []string{shown.String() + "\n" + a.question()},
+		Schema: schema.Record(schema.Prop("elements", elements), boolean("all")),
+		Long:   true,
+	}
+	var reply struct {
+		Elements []proposal
+		All      bool
+	}
+	if err := a.model.AskInto(ctx, request, &reply); err != nil {
+		return findings{}, err
+	}
+	found := findings{all: reply.All, partial: shown.Partial}
+	for _, proposed := range reply.Elements {
+		d, err := a.accept(ctx, shown, proposed)
+		repeated := slices.ContainsFunc(found.decisions, func(other decision) bool { return other.element.Handle == d.element.Handle })
+		switch {
+		case is[*Miss](err):
+			found.partial = true
+		case err != nil:
+			return findings{}, err
+		case !repeated:
+			found.decisions = append(found.decisions, d)
+		}
+	}
+	return found, nil
+}
+
+// accept checks a model's proposal against the page and the call. It fails with a *Miss if that cannot be right.
+func (a *asker) accept(ctx context.Context, shown *view.View, proposed proposal) (d decision, err error) {
+	d = decision{method: proposed.Method, pick: proposed.Pick, valuesHidden: a.call.HideValues}
+	d.element, err = a.elementOf(ctx, shown, proposed.Element)
+	if err != nil {
+		return d, err
+	}
 	switch {
-	case err != nil:
 	case d.method == browser.Drag:
-		d.onto, err = p.labelled(ctx, view, proposed.Argument)
-	case d.method == browser.Fill || d.method == browser.Type || d.method == browser.Select:
-		d.argument, err = p.slotted(proposed.Argument, call)
+		d.onto, err = a.elementOf(ctx, shown, proposed.Argument)
+	case entersText(d.method) || d.method == browser.Select:
+		d.argument, err = a.withSlots(proposed.Argument)
 	case browser.TakesArgument(d.method):
 		d.argument = proposed.Argument
 	}
-	if err == nil && call.Vars.Check(d.argument) != nil {
-		err = &Miss{Reason: fmt.Sprintf("the model would enter %s, which is no variable", d.argument)}
+	if err == nil && a.call.Vars.Check(d.argument) != nil {
+		return d, missf("the model would enter %s, which is no variable", d.argument)
 	}
 	return d, err
 }
 
-func (p *Page) labelled(ctx context.Context, view *view.View, label string) (match.Candidate, error) {
-	if label == wholePage {
-		return p.pointedAt(ctx, "xpath=/html", true)
-	}
-	node := view.Element(label)
-	if node == nil {
-		return match.Candidate{}, &Miss{Reason: "the model found no element for the instruction"}
-	}
-	ctx, cancel := p.WithTimeout(ctx)
-	defer cancel()
-	element, err := p.Driver.Reader.Describe(ctx, node.Handle)
-	if errors.Is(err, browser.ErrStale) {
-		err = &Miss{Reason: "the element that the model chose is no longer there"}
-	}
-	return element, err
-}
-
-// slotted returns a model's argument with slots in place of values, which it may have copied or seen masked.
-func (p *Page) slotted(argument string, call Call) (string, error) {
-	if len(call.Vars.Only(argument)) == 0 && !call.HideValues {
+// withSlots returns a model's argument with slots in place of values, which it may have copied or seen masked.
+func (a *asker) withSlots(argument string) (string, error) {
+	if !a.usesVariable(argument) && !a.call.HideValues {
 		masked := words.Vars{}
-		for name, value := range call.Vars {
-			masked[name] = p.Secrets.Mask(value)
+		for name, value := range a.call.Vars {
+			masked[name] = a.secrets.Mask(value)
 		}
 		argument = masked.Slot(argument)
 	}
-	// An argument that is neither a variable nor the instruction's own text would be typed again for every value.
-	if len(call.Vars.Only(call.Instruction)) > 0 && len(call.Vars.Only(argument)) == 0 && argument != "" && !words.Has(call.Instruction, argument) {
-		return "", &Miss{Reason: fmt.Sprintf("the model would enter %q, which is neither a variable nor in the instruction", argument)}
+	// A text that the model has made up would be typed again for every value of the variables.
+	if a.usesVariable(a.call.Instruction) && argument != "" && !a.comesFromCall(argument) {
+		return "", missf("the model would enter %q, which is neither a variable nor in the instruction", argument)
 	}
 	return argument, nil
 }
 
-// prompt adds the caller's advice to a prompt.
-func (c Call) prompt(text string) string {
-	return strings.TrimSpace(text + "\n" + c.Advice)
-}
+func (a *asker) usesVariable(text string) bool { return len(a.call.Vars.Only(text)) > 0 }
 
-// question states the call to a model.
-func (c Call) question() string {
-	lines := []string{"Instruction: " + c.Instruction}
-	for _, name := range slices.Sorted(maps.Keys(c.Vars)) {
-		if c.HideValues {
-			lines = append(lines, fmt.Sprintf("%%%s%% is a variable. Where the page has its value, it shows %%%[1]s%%.", name))
-		} else {
-			lines = append(lines, fmt.Sprintf("%%%s%% is: %s", name, c.Vars[name]))
-		}
-	}
-	return strings.Join(lines, "\n")
+// comesFromCall reports whether a text has the slot of a variable, or is the instruction's own words.
+func (a *asker) comesFromCall(text string) bool {
+	return a.usesVariable(text) || words.Has(a.call.Instruction, text)
 }

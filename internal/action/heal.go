@@ -1,15 +1,12 @@
 package action
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/rote/rote/internal/action/view"
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/page/match"
@@ -20,99 +17,120 @@ import (
 //go:embed prompts/heal.txt
 var healPrompt string
 
-// needless is what a model answers for a step that only closed a notice which is not there.
-const needless = "(skip)"
+// skipStep is what a model answers for a step that only closed an overlay which is not there.
+const skipStep = "(skip)"
 
 // Heal is what is known of a step that has missed.
 type Heal struct {
 	Task   string
 	Miss   *Miss
-	Others []match.Target // of the script's other steps
+	Others []match.Target // The targets of the script's other steps.
 }
 
-// Remedy is a model's cure for an act. Nothing has been done to the page.
+// Remedy is a model's cure for an act: new moves, a step that closes an overlay, or making the act optional. Nothing
+// has been done to the page.
 type Remedy struct {
-	Moves []Move // the act's own from now on, or nil if they stay
-	// OverlayInstruction, unless "", words a move that closes a notice which is in the act's way.
+	Moves []Move // The act's own from now on, or nil if they stay.
+	// OverlayInstruction, unless it is "", words the OverlayMove, which closes an overlay that is in the act's way.
 	OverlayInstruction string
 	OverlayMove        Move
-	Skip               bool // the act only closed a notice
-	Summary            string
+	Skip               bool   // The act only closed an overlay, which does not always come.
+	Summary            string // The change, for people.
 }
 
-// maxVariants bounds the ways in which one step is known. The first stays, and then the oldest goes.
+// maxVariants bounds the ways in which one step is known.
 const maxVariants = 8
 
+// withVariant returns the known ways and a new one. When there are too many, the first stays and the next oldest goes.
 func withVariant[T any](known []T, variant T) []T {
+	known = slices.Clone(known)
 	if len(known) >= maxVariants {
-		known = slices.Delete(slices.Clone(known), 1, 2)
+		known = slices.Delete(known, 1, 2)
 	}
-	return append(slices.Clone(known), variant)
+	return append(known, variant)
 }
 
-// Healable reports whether another element can be all that an act needs. A choice by comparing must be made again with the
-// whole task in view.
+// Healable reports whether another element can be all that an act needs. A choice by judgement must be made again with
+// the whole task in view, unless the instruction says what to compare.
 func (a Act) Healable() bool {
-	return len(a.Moves) > 0 && a.Moves[0].Then == nil && a.Moves[0].Onto == nil &&
-		(a.Moves[0].Target.Pick != match.ByJudgement || words.Compares(a.Instruction))
+	if len(a.Moves) == 0 {
+		return false
+	}
+	move := a.Moves[0]
+	oneElement := move.Then == nil && move.Onto == nil
+	return oneElement && (move.Target.Pick != match.ByJudgement || words.Compares(a.Instruction))
 }
 
-// These match what closes a notice. They read English only; other notices are left to the agent.
-var (
-	closing = regexp.MustCompile(`(?i)\b(accept|agree|allow|reject|decline|refuse|close|dismiss|got it|ok(ay)?|no,? thanks|not now|later|` +
-		`understand|understood|cookies?|consent|necessary|essential|skip)\b`)
-	cross = regexp.MustCompile(`(?i)^[x×✕✖]$`)
-)
-
-func closes(name, hint string) bool {
-	return closing.MatchString(name+" "+hint) || cross.MatchString(name)
+// WithTarget returns an act's moves and one more, with the target that healing has given another step for the same
+// element.
+func (a Act) WithTarget(target match.Target) []Move {
+	move := a.Moves[0]
+	move.Target = target
+	move.Look = ""
+	move.Effect, move.Opening, move.Questions = nil, nil, nil // They are learned when it is first done.
+	return withVariant(a.Moves, move)
 }
 
-// mayBeAside reports whether the act can be one that only closes a notice.
-func (a Act) mayBeAside() bool {
-	return a.Moves[0].Method == browser.Click && len(a.Vars) == 0 && closes(a.Moves[0].Target.Name, a.Moves[0].Target.Marks["icon"])
+// healer finds the Remedy for one act that has missed.
+type healer struct {
+	page   *Page
+	act    Act
+	heal   Heal
+	finder *finder
+	asker  *asker
 }
 
 // HealAct asks the model, once, what a Healable act now needs. It fails with a *Miss if there is no sure answer.
 func (p *Page) HealAct(ctx context.Context, act Act, heal Heal) (Remedy, error) {
-	view, err := p.viewFor(ctx, act.Call, "")
+	h := &healer{page: p, act: act, heal: heal, finder: p.finder(act.Call), asker: p.asker(act.Call)}
+	shown, err := h.asker.view(ctx, "")
 	if err != nil {
 		return Remedy{}, err
 	}
-	labels, skippable := view.Labels(rolesFor(act.Moves[0].Method)...), act.mayBeAside() && heal.Miss.Absent
-	if heal.Miss.Covered {
-		labels = view.Labels(rolesFor(browser.Click)...)
-	} else if skippable {
-		labels = append(labels, needless)
-	}
-	members := []schema.Member{schema.Prop("element", p.Model.Choices(append(labels, nothing)))}
-	if !p.Model.Small() { // A small model says yes at random.
-		members = append(members, schema.Prop("closes", schema.Of("boolean")))
-	}
-	var reply struct {
-		Element string
-		Closes  bool
-	}
-	question := fmt.Sprintf("%s\nThe whole task: %s\n%s\nWhat went wrong: %s", view, heal.Task, act.question(), heal.Miss.Reason)
-	if err := p.Model.AskInto(ctx, llm.Request{Name: "heal", System: healPrompt, Turns: []string{question}, Schema: schema.Record(members...)}, &reply); err != nil {
+	reply, err := h.ask(ctx, shown)
+	if err != nil {
 		return Remedy{}, err
 	}
-	if reply.Element == needless && skippable {
+	if reply.Element == skipStep && h.maySkip() {
 		return Remedy{Skip: true, Summary: "it closes a notice that does not always come, and is now optional"}, nil
 	}
-	element, err := p.labelled(ctx, view, reply.Element)
-	if err == nil {
-		err = p.notAnothers(ctx, act, heal.Others, element)
+	element, err := h.asker.elementOf(ctx, shown, reply.Element)
+	if err != nil {
+		return Remedy{}, err
+	}
+	if err := h.checkUnclaimed(ctx, element); err != nil {
+		return Remedy{}, err
 	}
 	switch {
-	case err != nil:
-		return Remedy{}, err
 	case reply.Closes || heal.Miss.Covered && p.Model.Small():
-		return p.aside(ctx, element, heal.Miss)
+		return h.closeOverlay(ctx, element)
 	case heal.Miss.Covered:
-		return Remedy{}, &Miss{Reason: fmt.Sprintf("the model would click the %s, and says that it does more than close a notice", element)}
+		return Remedy{}, missf("the model would click the %s, and says that it does more than close a notice", element)
 	}
-	return p.variant(ctx, act, element)
+	return h.retarget(ctx, element)
+}
+
+type healReply struct {
+	Element string
+	Closes  bool // Clicking the element only closes an overlay.
+}
+
+func (h *healer) ask(ctx context.Context, shown *view.View) (reply healReply, err error) {
+	model, miss := h.page.Model, h.heal.Miss
+	labels := shown.Labels(rolesFor(h.act.Moves[0].Method)...)
+	if miss.Covered {
+		labels = shown.Labels(rolesFor(browser.Click)...)
+	} else if h.maySkip() {
+		labels = append(labels, skipStep)
+	}
+	members := []schema.Member{schema.Prop("element", model.Choices(append(labels, noElement)))}
+	if !model.Small() { // A small model says yes at random.
+		members = append(members, boolean("closes"))
+	}
+	question := fmt.Sprintf("%s\nThe whole task: %s\n%s\nWhat went wrong: %s", shown, h.heal.Task, h.asker.question(), miss.Reason)
+	request := llm.Request{Name: "heal", System: healPrompt, Turns: []string{question}, Schema: schema.Record(members...)}
+	err = model.AskInto(ctx, request, &reply)
+	return reply, err
 }
 
 // rolesFor returns the roles that a method suits, or nil for any.
@@ -130,80 +148,21 @@ func rolesFor(method string) []string {
 	return nil
 }
 
-// notAnothers refuses an element that another step of the script is for: a neighbour must not stand in.
-func (p *Page) notAnothers(ctx context.Context, act Act, others []match.Target, element match.Candidate) error {
-	ctx, cancel := p.WithTimeout(ctx)
+// checkUnclaimed refuses an element that another step of the script is for: a neighbour must not stand in.
+func (h *healer) checkUnclaimed(ctx context.Context, element match.Candidate) error {
+	ctx, cancel := h.finder.withTimeout(ctx)
 	defer cancel()
-	for _, other := range others {
-		found, _, err := p.find(ctx, act.Call, &other)
-		if _, gone := errors.AsType[*match.Miss](err); err != nil && !gone {
+	for _, other := range h.heal.Others {
+		claimed, _, err := h.finder.find(ctx, &other)
+		if is[*match.Miss](err) {
+			continue
+		}
+		if err != nil {
 			return err
-		} else if err == nil && found.Same(element) {
-			return &Miss{Reason: fmt.Sprintf("the model chose the %s, which another step is for", element)}
+		}
+		if claimed.Same(element) {
+			return missf("the model chose the %s, which another step is for", element)
 		}
 	}
 	return nil
-}
-
-func (p *Page) aside(ctx context.Context, element match.Candidate, miss *Miss) (Remedy, error) {
-	if !closes(element.Name, element.Hint) {
-		return Remedy{}, &Miss{Reason: fmt.Sprintf("the model would click the %s, which may do more than close a notice", element)}
-	}
-	instruction := "click the " + match.Candidate{Role: element.Role, Name: element.Name, Hint: element.Hint}.String()
-	move, err := p.LearnMove(ctx, match.Choice{Element: element, Instruction: instruction, Pick: match.ByName}, browser.Click)
-	if err != nil {
-		return Remedy{}, &Miss{Reason: err.Error()}
-	}
-	return Remedy{OverlayInstruction: instruction, OverlayMove: move, Summary: fmt.Sprintf("%s, so the optional step %s is added", miss.Reason, instruction)}, nil
-}
-
-// variant makes a move like the act's first for another element. It must be known again for the same reasons.
-func (p *Page) variant(ctx context.Context, act Act, element match.Candidate) (Remedy, error) {
-	old, moves := act.Moves[0], slices.Clone(act.Moves)
-	refuse := func(why string) (Remedy, error) {
-		return Remedy{}, &Miss{Reason: fmt.Sprintf("the model chose the %s, which %s", element, why)}
-	}
-	if roles := rolesFor(old.Method); roles != nil && !slices.Contains(roles, element.Role) && element.Role != old.Target.Role {
-		return refuse("is another kind of control")
-	}
-	agrees, err := p.compare(ctx, act, decision{element: element}, old)
-	if err != nil {
-		return Remedy{}, err
-	}
-	known := false
-	for i, agreed := range agrees {
-		moves[i].Yields, known = !agreed, known || agreed
-	}
-	if known && len(agrees) > 1 {
-		return Remedy{Moves: moves, Summary: "of the controls that it knows, the " + element.String() + " comes first"}, nil
-	} else if known {
-		return refuse("cannot be used")
-	}
-	// The instruction has the old name, and the new one is to count as named in its place.
-	call := act.Call
-	if name := old.Target.Name; old.Target.Pick == match.ByName && len(words.Slots(name)) == 0 {
-		call.Instruction = strings.Replace(call.Instruction, `"`+name+`"`, "", 1) + ` "` + match.Label(element.Name) + `"`
-	}
-	move, err := p.moveOf(ctx, call, decision{element: element, method: old.Method, argument: old.Argument, answer: old.Answer, pick: old.Target.Pick}, act.Optional)
-	switch {
-	case err != nil:
-		return Remedy{}, cmp.Or(context.Cause(ctx), error(&Miss{Reason: err.Error()}))
-	case move.Target.Pick != old.Target.Pick || old.Target.Pick == match.ByPosition && move.Target.Index != old.Target.Index:
-		return refuse("nothing in the step tells from others like it")
-	case len(move.Target.Depends) > len(old.Target.Depends):
-		return refuse("does not stand with %" + strings.Join(move.Target.Depends, "%, %") + "%")
-	case move.Target.State != old.Target.State || move.Target.Advert != old.Target.Advert:
-		return refuse("is in another state than the step is for")
-	case old.Password && !move.Password:
-		return refuse("would show the password")
-	}
-	move.OneTime, move.ClosesForm = move.OneTime || old.OneTime, old.ClosesForm
-	return Remedy{Moves: withVariant(moves, move), Summary: "it now also knows the " + move.Target.Describe(nil)}, nil
-}
-
-// WithTarget returns an act's moves with the target that healing has given another step for the same element.
-func (a Act) WithTarget(target match.Target) []Move {
-	move := a.Moves[0]
-	move.Target, move.Effect, move.Opening, move.Questions, move.Look = target, nil, nil, nil, ""
-	return withVariant(a.Moves, move)
 }

@@ -3,227 +3,173 @@ package action
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
-	"regexp"
 	"slices"
 
 	"github.com/rote/rote/internal/browser"
-	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/page/match"
-	"github.com/rote/rote/internal/schema"
 )
 
-//go:embed prompts/observe.txt
-var observePrompt string
-
-// Observation is one known answer to an observation: one element by its target, or several as a set.
+// Observation is one known answer to an Observe: one element by its target, or several as a set.
 type Observation struct {
-	Moves  []Move     `json:"moves"` // those of a Set have no targets
+	Moves  []Move     `json:"moves"` // With a Set, they have no targets.
 	Set    *match.Set `json:"set,omitempty"`
-	Closed bool       `json:"closed,omitempty"` // a member of the Set is in a closed shadow root
+	Closed bool       `json:"closed,omitempty"` // A member of the Set is in a closed shadow root.
 }
 
-// Sound reports whether a sighting that was read from a store can be applied.
-func (s *Observation) Sound() bool {
-	return s != nil && len(s.Moves) > 0 && (s.Set == nil || len(s.Set.Indexes) == len(s.Moves))
+// Sound reports whether an observation that was read from a store can be applied.
+func (o *Observation) Sound() bool {
+	return o != nil && len(o.Moves) > 0 && (o.Set == nil || len(o.Set.Indexes) == len(o.Moves))
 }
 
 // Observe is an instruction to find elements.
 type Observe struct {
 	Call
 	Observations []Observation
-	Ranks        []int      // as in Act
-	Teach        []Teaching // gives the answer in the model's place, whatever is known
+	Ranks        []int      // They are as in Act. With nil, all observations rank alike.
+	Teach        []Teaching // It gives the answer in the model's place, whatever is known.
 }
 
-// Observed is the outcome of an observation.
+func (o Observe) ranking() ranking {
+	if o.Ranks != nil {
+		return o.Ranks
+	}
+	return make(ranking, len(o.Observations))
+}
+
+// Observed is the outcome of an Observe.
 type Observed struct {
 	Interactions []Interaction
-	Index        int          // of the sighting that served
-	Learned      *Observation // new, or nil
-	Missed       *Miss        // these three as in Acted
-	Agrees       map[int]bool
-	Unexplained  error
+	Index        int          // Of the observation that served.
+	Learned      *Observation // A new one, or nil.
+
+	// These three are as in Acted.
+	Missed      *Miss
+	Agrees      map[int]bool
+	Unexplained error
 }
 
-// Observe finds elements and does nothing to them. If no sighting holds and it may not ask, it fails with a *Miss.
-func (p *Page) Observe(ctx context.Context, observe Observe) (out Observed, err error) {
+// observer serves one Observe.
+type observer struct {
+	observe Observe
+	finder  *finder
+	asker   *asker
+}
+
+// Observe finds elements and does nothing to them. If no observation holds and it may not ask, it fails with a *Miss.
+func (p *Page) Observe(ctx context.Context, observe Observe) (Observed, error) {
 	if err := observe.Check(); err != nil {
-		return out, err
+		return Observed{}, err
 	}
-	err = &Miss{Reason: "nothing is known of this observation"}
-	ranked := Act{Moves: make([]Move, len(observe.Observations)), Ranks: observe.Ranks}
-	if order := ranked.order(); observe.Teach == nil && len(order) > 0 {
-		err = p.retry(ctx, p.patience(observe.Call), func() (first error) {
-			out = Observed{}
-			for _, i := range order {
-				steps, err := p.sight(ctx, observe.Call, observe.Observations[i])
-				switch {
-				case missed(err):
-					first = cmp.Or(first, err)
-				case err != nil:
-					return err
-				case out.Interactions == nil:
-					out.Interactions, out.Index = steps, i
-				case ranked.rank(i) == ranked.rank(out.Index) && !sameSteps(steps, out.Interactions):
-					return &Miss{Reason: "the ways in which this was learned point at different elements"}
-				}
-			}
-			if out.Interactions != nil {
-				return nil
-			}
-			return first
+	o := &observer{observe: observe, finder: p.finder(observe.Call), asker: p.asker(observe.Call)}
+	var observed Observed
+	var err error = missf("nothing is known of this observation")
+	if observe.Teach == nil && len(observe.ranking().order()) > 0 {
+		err = o.finder.retry(ctx, o.finder.patience(), func() (err error) {
+			observed, err = o.replayOnce(ctx)
+			return err
 		})
 	}
-	miss, ok := errors.AsType[*Miss](err)
-	if !ok || !observe.Ask && observe.Teach == nil {
-		return out, err
+	canDecide := observe.Ask || observe.Teach != nil
+	if miss, ok := errors.AsType[*Miss](err); ok && canDecide {
+		observed, err = o.learn(ctx)
+		observed.Missed = miss
 	}
-	out, err = p.learnSighting(ctx, observe)
-	out.Missed = miss
-	return out, err
+	return observed, err
 }
 
-func sameSteps(a, b []Interaction) bool {
+// replayOnce returns the best-ranked observation that holds. Others of the same rank that hold must agree with it.
+func (o *observer) replayOnce(ctx context.Context) (Observed, error) {
+	var best Observed
+	var firstMiss error
+	ranks := o.observe.ranking()
+	for _, i := range ranks.order() {
+		found, err := o.apply(ctx, o.observe.Observations[i])
+		switch {
+		case is[*Miss](err):
+			firstMiss = cmp.Or(firstMiss, err)
+		case err != nil:
+			return Observed{}, err
+		case best.Interactions == nil:
+			best = Observed{Interactions: found, Index: i}
+		case ranks[i] == ranks[best.Index] && !sameInteractions(found, best.Interactions):
+			return Observed{}, missf("the ways in which this was learned point at different elements")
+		}
+	}
+	if best.Interactions == nil {
+		return Observed{}, firstMiss
+	}
+	return best, nil
+}
+
+func sameInteractions(a, b []Interaction) bool {
 	return slices.EqualFunc(a, b, func(a, b Interaction) bool {
 		return a.Element.Same(b.Element) && a.Method == b.Method && a.Argument == b.Argument
 	})
 }
 
-// sight returns the steps that a sighting stands for on the page, or a *Miss.
-func (p *Page) sight(ctx context.Context, call Call, sighting Observation) (steps []Interaction, err error) {
-	ctx, cancel := p.WithTimeout(ctx)
+// apply returns the interactions that an observation stands for on the page, or a *Miss.
+func (o *observer) apply(ctx context.Context, known Observation) (found []Interaction, err error) {
+	ctx, cancel := o.finder.withTimeout(ctx)
 	defer cancel()
-	if sighting.Closed {
-		_, err = p.Driver.Reader.PierceClosedRoots(ctx)
-	}
-	elements := make([]match.Candidate, 1)
-	var onto match.Candidate
-	switch {
-	case err != nil:
-	case sighting.Set != nil:
-		if elements, err = p.search(ctx, call.Scope, match.Query{Roles: sighting.Set.Roles}); err == nil {
-			elements, err = sighting.Set.Find(elements, call.Vars.Only(call.Instruction))
-		}
-	default:
-		if elements[0], _, err = p.find(ctx, call, &sighting.Moves[0].Target); err == nil && sighting.Moves[0].Onto != nil {
-			onto, _, err = p.find(ctx, call, sighting.Moves[0].Onto)
-		}
-	}
+	elements, onto, err := o.locate(ctx, known)
 	for i := 0; i < len(elements) && err == nil; i++ {
-		steps = append(steps, Interaction{})
-		steps[i], err = p.stepOf(ctx, true, elements[i], onto, sighting.Moves[i])
+		found = append(found, Interaction{Element: elements[i], Method: known.Moves[i].Method, Argument: known.Moves[i].Argument})
+		err = o.finder.addSelectors(ctx, &found[i], onto)
 	}
-	if _, isMiss := errors.AsType[*match.Miss](err); isMiss || errors.Is(err, browser.ErrStale) {
-		err = &Miss{Reason: err.Error()}
+	if is[*match.Miss](err) || errors.Is(err, browser.ErrStale) {
+		return nil, &Miss{Reason: err.Error()}
 	}
-	return steps, err
+	return found, err
 }
 
-// every matches an instruction that asks for all of a kind, though the page may have just one.
-var every = regexp.MustCompile(`(?i)\b(all|every|each|any|(butt?on|link|field|input|row|item|element|option|result|tab)s|checkboxes)\b`)
-
-func (p *Page) learnSighting(ctx context.Context, observe Observe) (out Observed, err error) {
-	decisions, all, partial, err := p.decideAll(ctx, observe)
-	if err != nil {
-		return out, err
+// locate returns an element for each of an observation's moves and, for a drag, the element where it ends.
+func (o *observer) locate(ctx context.Context, known Observation) (elements []match.Candidate, onto match.Candidate, err error) {
+	if known.Closed {
+		if _, err := o.finder.driver.Reader.PierceClosedRoots(ctx); err != nil {
+			return nil, onto, err
+		}
 	}
-	ctx, cancel := p.WithTimeout(ctx)
-	defer cancel()
-	sighting := &Observation{}
-	var elements []match.Candidate
-	for _, d := range decisions {
-		move := Move{Method: d.method, Argument: d.argument}
-		step, err := p.stepOf(ctx, true, d.element, d.onto, move)
+	if known.Set != nil {
+		pool, err := o.finder.search(ctx, match.Query{Roles: known.Set.Roles})
 		if err != nil {
-			return out, err
+			return nil, onto, err
 		}
-		out.Interactions, elements, sighting.Moves = append(out.Interactions, step), append(elements, d.element), append(sighting.Moves, move)
-		sighting.Closed = sighting.Closed || d.element.Closed
+		elements, err = known.Set.Find(pool, o.observe.Vars.Only(o.observe.Instruction))
+		return elements, onto, err
 	}
-	switch {
-	case len(decisions) == 0:
-		out.Unexplained = errors.New("nothing was found")
-	case len(decisions) == 1 && !all && !every.MatchString(observe.Instruction):
-		if sighting.Moves[0], out.Unexplained = p.moveOf(ctx, observe.Call, decisions[0], false); missed(out.Unexplained) {
-			return Observed{}, out.Unexplained
-		}
-	case partial:
-		out.Unexplained = errors.New("the model saw only a part of the page, so there may be more such elements")
-	default:
-		pool, err := p.search(ctx, observe.Scope, match.SetQuery(elements))
-		set, ok := match.LearnSet(elements, pool, observe.Vars.Only(observe.Instruction))
-		if sighting.Set, out.Unexplained = &set, err; err == nil && (!ok || slices.ContainsFunc(decisions, func(d decision) bool { return d.method == browser.Drag })) {
-			out.Unexplained = errors.New("the elements cannot be found again")
-		}
-	}
-	if out.Unexplained == nil {
-		out.Learned = sighting
-	}
-	out.Agrees = map[int]bool{}
-	for i, known := range observe.Observations {
-		if steps, err := p.sight(ctx, observe.Call, known); err == nil {
-			out.Agrees[i] = sameSteps(steps, out.Interactions)
-		}
-	}
-	return out, nil
-}
-
-// decideAll returns the elements that were taught, or else the model's. It reports whether the instruction asks for all
-// of a kind, and whether the model saw only a part of the page.
-func (p *Page) decideAll(ctx context.Context, observe Observe) (decisions []decision, all, partial bool, err error) {
-	for _, teaching := range observe.Teach {
-		d, err := p.taught(ctx, observe.Call, teaching)
-		if decisions = append(decisions, d); err != nil {
-			return nil, false, false, err
-		}
-	}
-	if observe.Teach != nil {
-		return decisions, false, false, nil
-	}
-	view, err := p.viewFor(ctx, observe.Call, "")
+	element, _, err := o.finder.find(ctx, &known.Moves[0].Target)
 	if err != nil {
-		return nil, false, false, err
+		return nil, onto, err
 	}
-	var reply struct {
-		Elements []proposal
-		All      bool
-	}
-	if err := p.Model.AskInto(ctx, llm.Request{
-		Name: "observe", System: observe.prompt(observePrompt), Turns: []string{view.String() + "\n" + observe.question()}, Long: true,
-		Schema: schema.Record(schema.Prop("elements", schema.ListOf(schema.Record(p.proposalSchema(view)...))), schema.Prop("all", schema.Of("boolean"))),
-	}, &reply); err != nil {
-		return nil, false, false, err
-	}
-	for _, proposed := range reply.Elements {
-		switch d, err := p.accept(ctx, observe.Call, view, proposed); {
-		case missed(err):
-			partial = true
-		case err != nil:
-			return nil, false, false, err
-		case !slices.ContainsFunc(decisions, func(other decision) bool { return other.element.Handle == d.element.Handle }):
-			decisions = append(decisions, d)
-		}
-	}
-	return decisions, reply.All, partial || view.Partial, nil
+	onto, err = o.finder.findOnto(ctx, known.Moves[0])
+	return []match.Candidate{element}, onto, err
 }
 
 // Controls lists all that a person could operate in a scope, each with its usual method. It needs no model.
-func (p *Page) Controls(ctx context.Context, scope Scope) (steps []Interaction, err error) {
+func (p *Page) Controls(ctx context.Context, scope Scope) (controls []Interaction, err error) {
 	ctx, cancel := p.WithTimeout(ctx)
 	defer cancel()
-	if _, err := p.Driver.Reader.PierceClosedRoots(ctx); err != nil {
+	f := p.finder(Call{Scope: scope})
+	if _, err := f.pierce(ctx); err != nil {
 		return nil, err
 	}
-	pool, err := p.search(ctx, scope, match.Query{Roles: match.ControlRoles()})
+	pool, err := f.search(ctx, match.Query{Roles: match.ControlRoles()})
 	for i := 0; i < len(pool) && err == nil; i++ {
-		method := map[string]string{"select": browser.Select, "file": browser.Upload}[pool[i].Role]
-		if pool[i].TakesText() {
-			method = browser.Fill
-		}
-		steps = append(steps, Interaction{})
-		steps[i], err = p.stepOf(ctx, true, pool[i], match.Candidate{}, Move{Method: cmp.Or(method, browser.Click)})
+		controls = append(controls, Interaction{Element: pool[i], Method: usualMethod(pool[i])})
+		err = f.addSelectors(ctx, &controls[i], match.Candidate{})
 	}
-	return steps, err
+	return controls, err
+}
+
+func usualMethod(element match.Candidate) string {
+	switch {
+	case element.TakesText():
+		return browser.Fill
+	case element.Role == "select":
+		return browser.Select
+	case element.Role == "file":
+		return browser.Upload
+	}
+	return browser.Click
 }

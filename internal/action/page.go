@@ -1,22 +1,24 @@
-// Package action does one act, observe or extract: by what is known of it if that still holds, else by asking a model,
-// and then it returns what it learned. A script keeps that in its file, and package cache in entries.
+// Package action does one act, observe or extract. It goes by what is known of the action if that still holds on the
+// page. Otherwise it asks a model, and returns what it has learned. A script keeps that in its file, and package cache
+// keeps it in entries.
+//
+// Start at Page.Act, Page.Observe and Page.Extract. Each call is served by a value that lives as long as the call: an
+// actor, an observer or an extractor, and a healer for a step that has missed. They share two helpers: a finder reads
+// the page, and an asker puts questions to the model.
 package action
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"strings"
 	"time"
 
+	"github.com/rote/rote/internal/action/view"
 	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/secret"
-	"github.com/rote/rote/internal/words"
 )
 
-// Page is a browser session and the means to act on it.
+// Page is a browser tab and the means to act on it.
 type Page struct {
 	Driver  Driver
 	Model   *llm.Client
@@ -25,120 +27,41 @@ type Page struct {
 	Timeout time.Duration
 }
 
-// Call is what every action has.
-type Call struct {
-	Instruction string // with a slot for each variable
-	Vars        words.Vars
-	// Earlier holds the variables of the calls before this one. A page may repeat their values.
-	Earlier words.Vars
-	Scope   Scope
-	// Ask lets a model decide when nothing is known of the action, or what is known does not hold.
-	Ask bool
-	// HideValues shows that model slots in place of the variables' values, in the page too.
-	HideValues bool
-	// Advice is the caller's own addition to the model's prompt.
-	Advice string
-	// Patience, if not 0, is how long to wait for what is known to hold.
-	Patience time.Duration
-	// OnMiss, if not nil, is called after each look at the page that misses. It may clear the way. Its error ends the wait.
-	OnMiss func(ctx context.Context, miss *Miss) error
-}
-
-// watched returns try with the call's OnMiss after each miss.
-func (c Call) watched(ctx context.Context, try func() error) func() error {
-	return func() error {
-		err := try()
-		if miss, ok := errors.AsType[*Miss](err); ok && c.OnMiss != nil {
-			return cmp.Or(c.OnMiss(ctx, miss), err)
-		}
-		return err
-	}
-}
-
-// Miss says that an action was not done, and why. The page received nothing.
-type Miss struct {
-	Reason      string
-	Absent      bool // as in a match.Miss
-	DataProblem bool // the page is as ever, and has no row for the variables, or several
-	Covered     bool // something else lies over the element
-	Unusable    bool // the element is there, and is disabled or the like
-}
-
-func (m *Miss) Error() string { return m.Reason }
-
-func missed(err error) bool {
-	_, ok := errors.AsType[*Miss](err)
-	return ok
-}
-
-// BadCall says that a call cannot be done on any page.
-type BadCall struct{ Cause error }
-
-func (b *BadCall) Error() string { return b.Cause.Error() }
-func (b *BadCall) Unwrap() error { return b.Cause }
-
-// Check refuses a call with an unset variable before anything is done.
-func (c Call) Check() error {
-	err := c.Vars.Check(c.Instruction)
-	if strings.TrimSpace(c.Instruction) == "" {
-		err = errors.New("the instruction is empty")
-	}
-	if err != nil {
-		return &BadCall{err}
-	}
-	return nil
-}
-
-// known returns the call's variables, and the earlier ones that they do not replace.
-func (c Call) known() words.Vars {
-	all := words.Vars{}
-	maps.Copy(all, c.Earlier)
-	maps.Copy(all, c.Vars)
-	return all
-}
-
 // WithTimeout limits a wait on the page to the Timeout.
 func (p *Page) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, p.Timeout, fmt.Errorf("timed out after %s", p.Timeout))
+	return withTimeout(ctx, p.Timeout)
 }
 
-// retry calls try until it returns anything but a *Miss, or the time is up. A settled page rarely changes, so the
-// pauses grow. What is missed may be in a closed shadow root, so those are looked for after the first miss, and then
-// now and again.
-func (p *Page) retry(ctx context.Context, patience time.Duration, try func() error) error {
-	deadline := time.Now().Add(patience)
-	var pierced time.Time
-	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
-		began := time.Now()
-		err := try()
-		// There is no time for a try that would end after the deadline.
-		left := time.Until(deadline) - time.Since(began)
-		if !missed(err) || left <= 0 {
-			return err
-		}
-		if time.Since(pierced) > time.Second && left > 4*time.Since(began) {
-			if _, err := p.pierce(ctx); err != nil {
-				return err
-			}
-			pierced = time.Now()
-		}
-		if err := p.Driver.Input.Pause(ctx, min(pause, left)); err != nil {
-			return err
-		}
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %s", timeout))
+}
+
+// finder returns the finder for a call.
+func (p *Page) finder(call Call) *finder {
+	return &finder{driver: p.Driver, timeout: p.Timeout, call: call}
+}
+
+// asker returns the asker for a call.
+func (p *Page) asker(call Call) *asker {
+	return &asker{model: p.Model, secrets: p.Secrets, finder: p.finder(call), call: call}
+}
+
+// Snapshot copies the part of the page that is in a scope. With controls, it also describes those.
+func (p *Page) Snapshot(ctx context.Context, scope Scope, controls bool) (*dom.Page, error) {
+	return p.finder(Call{Scope: scope}).snapshot(ctx, controls)
+}
+
+// View describes the page for a model. Of a page that is too long it keeps what has most to do with the topic, and
+// before all else the lines that have the sought words.
+func (p *Page) View(ctx context.Context, topic, sought string) (*view.View, error) {
+	return p.asker(Call{}).viewWith(ctx, view.Options{Topic: topic, Sought: sought, Mask: p.Secrets.Mask})
+}
+
+// Text returns all the text in a scope, a line for each block or row.
+func (p *Page) Text(ctx context.Context, scope Scope) (string, error) {
+	page, err := p.finder(Call{Scope: scope}).fullSnapshot(ctx, true)
+	if err != nil {
+		return "", err
 	}
-}
-
-func (p *Page) pierce(ctx context.Context) (bool, error) {
-	ctx, cancel := p.WithTimeout(ctx)
-	defer cancel()
-	return p.Driver.Reader.PierceClosedRoots(ctx)
-}
-
-// patience is how long a call waits for what it knows to hold. One that can ask a model does so sooner.
-func (p *Page) patience(call Call) time.Duration {
-	patience := cmp.Or(call.Patience, p.Timeout)
-	if call.Ask {
-		return min(patience, 2*time.Second)
-	}
-	return patience
+	return view.Text(page), nil
 }

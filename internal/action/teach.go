@@ -17,64 +17,82 @@ import (
 // Teaching is an operation as a caller states it: by a selector, and with Stagehand's names for the methods.
 type Teaching struct {
 	Selector  string
-	Method    string // "" is click
+	Method    string // With "" it is a click.
 	Arguments []string
-	Pick      string // "" is by name, or as the instruction's words suggest
+	Pick      string // With "" it is by name, or by position if the instruction's words suggest that.
 }
 
-// The methods that Stagehand calls otherwise, and its other names for some.
 var (
-	publicNames = map[string]string{
-		browser.Select: "selectOptionFromDropdown", browser.Drag: "dragAndDrop", browser.ScrollBy: "scrollByPixelOffset", browser.Wheel: "mouse.wheel",
+	// stagehandNames has the methods of package browser that Stagehand calls otherwise.
+	stagehandNames = map[string]string{
+		browser.Select:   "selectOptionFromDropdown",
+		browser.Drag:     "dragAndDrop",
+		browser.ScrollBy: "scrollByPixelOffset",
+		browser.Wheel:    "mouse.wheel",
 	}
-	otherNames = map[string]string{
-		"": browser.Click, "selectOption": browser.Select, "scroll": browser.ScrollTo, "setInputFiles": browser.Upload,
+	// aliases has further names that callers use.
+	aliases = map[string]string{
+		"":              browser.Click,
+		"selectOption":  browser.Select,
+		"scroll":        browser.ScrollTo,
+		"setInputFiles": browser.Upload,
 	}
+	// clickByButton has the clicks that Stagehand tells apart by an argument.
+	clickByButton = map[string]string{"right": browser.RightClick, "middle": browser.MiddleClick}
 )
+
+// defaultWheelPixels is how far the wheel turns if the caller does not say.
+const defaultWheelPixels = "200"
+
+func stagehandName(method string) string { return cmp.Or(stagehandNames[method], method) }
+
+// methodNamed returns the method of package browser that a caller means.
+func methodNamed(name string) (string, error) {
+	var names []string
+	for _, method := range browser.Methods {
+		if name == method || name == stagehandName(method) || aliases[name] == method {
+			return method, nil
+		}
+		names = append(names, stagehandName(method))
+	}
+	return "", fmt.Errorf("%q is not a method; they are %s", name, strings.Join(names, ", "))
+}
 
 // operation returns the teaching's method and argument as package browser has them.
 func (t Teaching) operation() (method, argument string, err error) {
-	method = cmp.Or(otherNames[t.Method], t.Method)
-	for own, public := range publicNames {
-		if method == public {
-			method = own
-		}
+	method, err = methodNamed(t.Method)
+	if err != nil {
+		return "", "", err
 	}
 	if len(t.Arguments) > 0 {
 		argument = t.Arguments[0]
 	}
 	switch {
-	case !slices.Contains(browser.Methods, method):
-		var names []string
-		for _, each := range browser.Methods {
-			names = append(names, cmp.Or(publicNames[each], each))
-		}
-		return "", "", fmt.Errorf("%q is not a method; they are %s", t.Method, strings.Join(names, ", "))
 	case method == browser.Click:
-		return cmp.Or(map[string]string{"right": browser.RightClick, "middle": browser.MiddleClick}[argument], method), "", nil
+		return cmp.Or(clickByButton[argument], browser.Click), "", nil
 	case method == browser.Wheel && argument == "":
-		return method, "200", nil
-	case method == browser.ScrollBy:
-		argument = strings.Join(t.Arguments, ",")
+		return method, defaultWheelPixels, nil
 	case !browser.TakesArgument(method) && method != browser.Drag:
 		return method, "", nil
-	}
-	if len(t.Arguments) == 0 && method != browser.Upload {
+	case len(t.Arguments) == 0 && method != browser.Upload:
 		return "", "", fmt.Errorf("the method %s needs an argument", t.Method)
+	case method == browser.ScrollBy:
+		return method, strings.Join(t.Arguments, ","), nil
 	}
 	return method, argument, nil
 }
 
-// Teaching states a step as a caller would.
-func (s Interaction) Teaching() Teaching {
-	t := Teaching{Selector: s.Selector, Method: cmp.Or(publicNames[s.Method], s.Method), Arguments: []string{}}
+// Teaching states an interaction as a caller would.
+func (i Interaction) Teaching() Teaching {
+	t := Teaching{Selector: i.Selector, Method: stagehandName(i.Method), Arguments: []string{}}
 	switch {
-	case s.Method == browser.RightClick || s.Method == browser.MiddleClick:
-		t.Method, t.Arguments = browser.Click, []string{strings.TrimSuffix(s.Method, "Click")}
-	case s.Method == browser.ScrollBy:
-		t.Arguments = strings.Split(s.Argument, ",")
-	case browser.TakesArgument(s.Method) || s.Method == browser.Drag:
-		t.Arguments = []string{s.Argument}
+	case i.Method == browser.RightClick || i.Method == browser.MiddleClick:
+		t.Method = browser.Click
+		t.Arguments = []string{strings.TrimSuffix(i.Method, "Click")}
+	case i.Method == browser.ScrollBy:
+		t.Arguments = strings.Split(i.Argument, ",")
+	case browser.TakesArgument(i.Method) || i.Method == browser.Drag:
+		t.Arguments = []string{i.Argument}
 	}
 	return t
 }
@@ -97,76 +115,46 @@ func (t Teaching) Check(vars words.Vars) error {
 	return nil
 }
 
-// taught waits for the elements of a teaching, and returns it as a decision.
-func (p *Page) taught(ctx context.Context, call Call, t Teaching) (d decision, err error) {
-	if err := t.Check(call.Vars); err != nil {
-		return d, err
+// decision waits for the elements of a teaching, and returns it as a decision on the finder's call.
+func (t Teaching) decision(ctx context.Context, f *finder) (decision, error) {
+	if err := t.Check(f.call.Vars); err != nil {
+		return decision{}, err
 	}
-	d.method, d.argument, _ = t.operation()
-	// An argument may give a variable's value in place of its slot.
-	for _, name := range slices.Sorted(maps.Keys(call.Vars.Only(call.Instruction))) {
-		if d.argument == call.Vars[name] && d.argument != "" && d.method != browser.Drag {
-			d.argument = "%" + name + "%"
-		}
+	method, argument, _ := t.operation() // It has been checked.
+	d := decision{method: method}
+	if method != browser.Drag {
+		d.argument = slotIfValue(argument, f.call)
 	}
-	d.pick = t.Pick
-	if _, err := p.pierce(ctx); err != nil {
-		return d, err
+	if _, err := f.pierce(ctx); err != nil {
+		return decision{}, err
 	}
-	call.Ask = true // A selector that names nothing is most likely mistyped, so it is not awaited for long.
-	err = p.retry(ctx, p.patience(call), func() (err error) {
-		if d.element, err = p.pointedAt(ctx, t.Selector, browser.Scrolls(d.method)); err == nil && d.method == browser.Drag {
-			d.onto, err = p.pointedAt(ctx, d.argument, true)
+	// A selector that names nothing is most likely mistyped, so it is not awaited for long.
+	err := f.retry(ctx, f.shortPatience(), func() (err error) {
+		d.element, err = f.bySelector(ctx, t.Selector, browser.Scrolls(method))
+		if err == nil && method == browser.Drag {
+			d.onto, err = f.bySelector(ctx, argument, true)
 		}
 		return err
 	})
-	if d.method == browser.Drag {
-		d.argument = ""
-	}
-	if said := words.Unslotted(call.Instruction); d.pick == "" {
-		if d.pick = match.ByName; words.AsksPlace(said) && !words.Has(said, d.element.Name) {
-			d.pick = match.ByPosition
-		}
-	}
+	d.pick = cmp.Or(t.Pick, impliedPick(f.call.Instruction, d.element))
 	return d, err
 }
 
-// Perform does an operation with no instruction, and learns nothing. If seen is not nil, it is what the selectors named
-// when they were given out: it is found again wherever it now is, and no other element stands in for it.
-func (p *Page) Perform(ctx context.Context, act Act, t Teaching, seen *match.Candidate) (Acted, error) {
-	if seen != nil {
-		if err := p.retry(ctx, p.patience(Call{Ask: true, Patience: act.Patience}), func() (err error) {
-			t.Selector, err = p.findAgain(ctx, *seen)
-			return err
-		}); err != nil {
-			return Acted{}, err
+// slotIfValue returns the slot of the instruction's variable whose value an argument is, or else the argument.
+func slotIfValue(argument string, call Call) string {
+	for _, name := range slices.Sorted(maps.Keys(call.Vars.Only(call.Instruction))) {
+		if argument != "" && argument == call.Vars[name] {
+			return "%" + name + "%"
 		}
 	}
-	d, err := p.taught(ctx, act.Call, t)
-	if err != nil {
-		return Acted{}, err
-	}
-	if seen != nil && !seen.Like(d.element) {
-		return Acted{}, &Miss{Reason: fmt.Sprintf("the %s has moved", seen)}
-	}
-	d.answer, act.Ask = act.Answer, true
-	return p.operate(ctx, act, d)
+	return argument
 }
 
-// findAgain returns the selector that an element has now.
-func (p *Page) findAgain(ctx context.Context, seen match.Candidate) (string, error) {
-	ctx, cancel := p.WithTimeout(ctx)
-	defer cancel()
-	pool, err := p.Driver.Reader.Search(ctx, seen.LookAlikes())
-	if err != nil {
-		return "", err
+// impliedPick is by position if an instruction asks for a place, as "the first result" does, and does not name the element.
+func impliedPick(instruction string, element match.Candidate) string {
+	said := words.Unslotted(instruction)
+	if words.AsksPlace(said) && !words.Has(said, element.Name) {
+		return match.ByPosition
 	}
-	pool = slices.DeleteFunc(pool, func(c match.Candidate) bool { return !seen.Like(c) })
-	if i := slices.IndexFunc(pool, func(c match.Candidate) bool { return c.Handle == seen.Handle }); i >= 0 {
-		pool = pool[i : i+1]
-	}
-	if len(pool) != 1 {
-		return "", &Miss{Reason: fmt.Sprintf("the selector was observed for the %s, and the page now has %d such", seen, len(pool))}
-	}
-	return p.Driver.Selectors.Selector(ctx, pool[0])
+	return match.ByName
 }

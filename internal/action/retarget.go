@@ -1,0 +1,80 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/page/match"
+	"github.com/rote/rote/internal/words"
+)
+
+// retarget returns the remedy of doing the act's first move to another element. That element must be recognisable for
+// the same reasons as the old one was.
+func (h *healer) retarget(ctx context.Context, element match.Candidate) (Remedy, error) {
+	old := h.act.Moves[0]
+	refuse := func(why string) (Remedy, error) {
+		return Remedy{}, missf("the model chose the %s, which %s", element, why)
+	}
+	roles := rolesFor(old.Method)
+	if roles != nil && !slices.Contains(roles, element.Role) && element.Role != old.Target.Role {
+		return refuse("is another kind of control")
+	}
+
+	// The known moves that find another element on this page yield to the model's choice from now on.
+	d := decision{element: element, method: old.Method, argument: old.Argument, answer: old.Answer, pick: old.Target.Pick}
+	agrees, err := d.agreement(ctx, h.finder, h.act.Moves)
+	if err != nil {
+		return Remedy{}, err
+	}
+	moves := slices.Clone(h.act.Moves)
+	alreadyKnown := false
+	for i, agreed := range agrees {
+		moves[i].Yields = !agreed
+		alreadyKnown = alreadyKnown || agreed
+	}
+	if alreadyKnown && len(agrees) == 1 { // It is the very element that has just missed.
+		return refuse("cannot be used")
+	}
+	if alreadyKnown {
+		return Remedy{Moves: moves, Summary: "of the controls that it knows, the " + element.String() + " comes first"}, nil
+	}
+
+	move, err := d.toMove(ctx, h.page.finder(h.renamedCall(element)), h.act.Optional)
+	if err != nil {
+		return Remedy{}, cmp.Or(context.Cause(ctx), error(&Miss{Reason: err.Error()}))
+	}
+	if why := whyNoSuccessor(move, old); why != "" {
+		return refuse(why)
+	}
+	move.OneTime = move.OneTime || old.OneTime
+	move.ClosesForm = old.ClosesForm
+	return Remedy{Moves: withVariant(moves, move), Summary: "it now also knows the " + move.Target.Describe(nil)}, nil
+}
+
+// renamedCall returns the act's call with the element's name in place of the old one, so that the instruction counts as
+// naming the element.
+func (h *healer) renamedCall(element match.Candidate) Call {
+	call, old := h.act.Call, h.act.Moves[0].Target
+	if old.Pick == match.ByName && len(words.Slots(old.Name)) == 0 {
+		call.Instruction = strings.Replace(call.Instruction, `"`+old.Name+`"`, "", 1) + ` "` + match.Label(element.Name) + `"`
+	}
+	return call
+}
+
+// whyNoSuccessor says why a move cannot take an old one's place, or returns "". The text follows "the element, which".
+func whyNoSuccessor(move, old Move) string {
+	now, then := move.Target, old.Target
+	switch {
+	case now.Pick != then.Pick || then.Pick == match.ByPosition && now.Index != then.Index:
+		return "nothing in the step tells from others like it"
+	case len(now.Depends) > len(then.Depends):
+		return "does not stand with %" + strings.Join(now.Depends, "%, %") + "%"
+	case now.State != then.State || now.Advert != then.Advert:
+		return "is in another state than the step is for"
+	case old.Password && !move.Password:
+		return "would show the password"
+	}
+	return ""
+}
