@@ -21,7 +21,7 @@ type Action struct {
 	Selector    string   `json:"selector"`
 	Description string   `json:"description"`
 	Method      string   `json:"method"`
-	Arguments   []string `json:"arguments"` // with slots
+	Arguments   []string `json:"arguments"` // They have slots in place of values.
 	Pick        string   `json:"pick,omitempty"`
 }
 
@@ -33,15 +33,15 @@ func (a Action) teaching() action.Teaching {
 type Act struct {
 	Call
 	Teach  *Action
-	Answer *action.Answer // to a dialog
-	Files  []string       // the paths of all that may be uploaded
+	Answer *action.Answer // To a dialog.
+	Files  []string       // The paths of all that may be uploaded.
 }
 
 // Acted is the outcome of an act.
 type Acted struct {
 	Outcome
-	Actions []Action // that reached the page
-	Warning string   // what went wrong after the page had received it all
+	Actions []Action // Those that reached the page.
+	Warning string   // What went wrong after the page had received it all.
 }
 
 // Act does an instruction. With no error, the page has received it. With an *action.Miss, it has received nothing.
@@ -50,30 +50,34 @@ func (p *Page) Act(ctx context.Context, act Act) (Acted, error) {
 	if err != nil {
 		return Acted{}, err
 	}
-	if j.lookUp(ctx); len(j.entries) == 0 {
-		j.lookUpLiteral(ctx)
+	j.lookUp(ctx)
+	if len(j.entries) == 0 {
+		j.lookUpWithLiteral(ctx)
 	}
-	request.Call, request.Ranks = j.call(), j.ranks()
+	request.Call = j.actionCall()
+	request.Ranks = j.ranks()
 	for _, e := range j.entries {
 		request.Moves = append(request.Moves, *e.Move)
 	}
-	acted, err := j.page.Act(ctx, request)
-	against := j.hideLiteral(&acted)
+	acted, err := j.actions.Act(ctx, request)
+	unexplained := cmp.Or(j.hideLiteral(&acted), acted.Unexplained)
 	known := acted.Index < len(j.entries)
 	switch {
 	case !acted.Done:
 	case known && errors.Is(err, browser.ErrQuestion):
-		j.write(ctx, entry{}, []string{j.entries[acted.Index].ID}, errors.New("the entry is dropped, so that the next call learns the new question"))
-	case known && !acted.Learned && j.page.Model.Usage().Calls == 0:
+		dropped := errors.New("the entry is dropped, so that the next call learns the new question")
+		j.write(ctx, entry{}, []string{j.entries[acted.Index].ID}, dropped)
+	case known && !acted.Learned && j.actions.Model.Usage().Calls == 0:
 		j.hit(j.entries[acted.Index], "found the "+acted.Move.Target.Describe(j.Vars))
 	case err != nil:
 		j.report.NotSaved = "the action did not end well"
 	case known: // Its first move held, and a later one was learned anew.
 		e := j.entries[acted.Index]
-		e.Move, e.Agreed = &acted.Move, 1
-		j.write(ctx, e, nil, cmp.Or(against, acted.Unexplained))
+		e.Move = &acted.Move
+		e.Agreed = 1
+		j.write(ctx, e, nil, unexplained)
 	default:
-		j.settle(ctx, body{Move: &acted.Move}, acted.Agrees, cmp.Or(against, acted.Unexplained))
+		j.storeAnswer(ctx, body{Move: &acted.Move}, acted.Agrees, unexplained)
 	}
 	return j.acted(acted, err)
 }
@@ -84,21 +88,24 @@ func (p *Page) Perform(ctx context.Context, stated Action, act Act) (Acted, erro
 	if act.Teach != nil {
 		return Acted{}, &action.BadCall{Cause: errors.New("to teach, give an instruction in the action's place")}
 	}
-	act.Instruction, act.Teach, act.Only = "the action", &stated, false
+	act.Instruction = "the action"
+	act.Teach = &stated
+	act.Only = false
 	j, request, err := p.beginAct(act)
 	if err != nil {
 		return Acted{}, err
 	}
 	var observed *match.Candidate
-	if seen, ok := p.seen[stated.Selector]; ok && seen.url == p.tab.URL() {
+	if seen, ok := p.observed[stated.Selector]; ok && seen.url == p.tab.URL() {
 		observed = &seen.element
 	}
-	acted, err := j.page.Perform(ctx, request, stated.teaching(), observed)
+	acted, err := j.actions.Perform(ctx, request, stated.teaching(), observed)
 	_ = j.hideLiteral(&acted) // Nothing is stored in any case.
 	j.report = Report{Status: Disabled, Reason: "an action with a selector needs no entry"}
 	return j.acted(acted, err)
 }
 
+// beginAct checks an act and starts its job. It also returns the act as package action takes it.
 func (p *Page) beginAct(act Act) (*job, action.Act, error) {
 	err := cmp.Or(act.check(act.Teach != nil), action.Call{Instruction: act.Instruction, Vars: act.Vars}.Check())
 	request := action.Act{Answer: act.Answer, Standalone: true, File: act.file}
@@ -116,7 +123,8 @@ func (p *Page) beginAct(act Act) (*job, action.Act, error) {
 		request.Files = append(request.Files, filepath.Base(path))
 	}
 	j := p.begin("act", act.Call)
-	j.taught, request.Call = act.Teach != nil, j.call()
+	j.taught = act.Teach != nil
+	request.Call = j.actionCall()
 	return j, request, nil
 }
 
@@ -132,24 +140,26 @@ func (a Act) file(name string) (string, error) {
 	return "", &action.BadCall{Cause: fmt.Errorf("the call has %d files, and none is called %q; only those can be uploaded", len(a.Files), name)}
 }
 
+// acted completes the outcome of an act. What went wrong after the page had received all of it is only a warning.
 func (j *job) acted(acted action.Acted, err error) (out Acted, _ error) {
 	if unsettled, ok := errors.AsType[*browser.Unsettled](err); ok && unsettled.Received && acted.Done {
-		out.Warning, err = j.owner.memory.masks.Mask(err.Error()), nil
+		out.Warning = j.page.memory.masks.Mask(err.Error())
+		err = nil
 	}
-	out.Actions = j.actions(acted.Interactions)
+	out.Actions = j.describe(acted.Interactions)
 	out.Outcome, err = j.outcome(acted.Missed, err)
 	return out, err
 }
 
-// actions states steps for the caller.
-func (j *job) actions(steps []action.Interaction) []Action {
+// describe states interactions for the caller.
+func (j *job) describe(interactions []action.Interaction) []Action {
 	actions := []Action{}
-	for _, step := range steps {
+	for _, interaction := range interactions {
 		if literal, ok := j.Vars[literalSlot]; ok { // The caller has no such variable.
-			step.Argument = words.Vars{literalSlot: literal}.Fill(step.Argument)
+			interaction.Argument = words.Vars{literalSlot: literal}.Fill(interaction.Argument)
 		}
-		t := step.Teaching()
-		description := j.owner.memory.masks.Mask(step.Element.String())
+		t := interaction.Teaching()
+		description := j.page.memory.masks.Mask(interaction.Element.String())
 		actions = append(actions, Action{Selector: t.Selector, Description: description, Method: t.Method, Arguments: t.Arguments})
 	}
 	return actions

@@ -18,7 +18,7 @@ const anywhere = "*"
 // Extracted is the outcome of an extraction.
 type Extracted struct {
 	Outcome
-	Value json.RawMessage // null if it failed
+	Value json.RawMessage // It is null if the call failed.
 }
 
 // Extract reads values that fit a JSON schema. Teach, if not nil, is the JSON value that the page has now.
@@ -34,14 +34,16 @@ func (p *Page) Extract(ctx context.Context, call Call, document, teach json.RawM
 	j := p.begin("extract", call)
 	// The order of the properties is a part of the schema, since results keep it.
 	canonical, _ := schema.Decode(document) // It has been parsed.
-	j.schema, j.taught = string(schema.Encode(canonical)), teach != nil
+	j.schema = string(schema.Encode(canonical))
+	j.taught = teach != nil
 
 	all := j.find(ctx, []string{j.key(), j.hash(anywhere)}, []string{j.family()})
 	j.entries = j.closest(all)
-	if request.Call = j.call(); len(j.entries) > 0 && j.entries[0].Agreed >= j.Threshold {
+	request.Call = j.actionCall()
+	if len(j.entries) > 0 && j.entries[0].Agreed >= j.Threshold {
 		request.Recipes = []*recipe.Recipe{j.entries[0].Recipe}
 	}
-	var kept *entry
+	var kept *entry // The entry whose stored value has served, if one has.
 	if !j.Bypass {
 		request.Otherwise = func(page *dom.Page) (any, bool) {
 			found := j.find(ctx, []string{j.sourceKey(page)}, nil)
@@ -55,7 +57,7 @@ func (p *Page) Extract(ctx context.Context, call Call, document, teach json.RawM
 			return value, kept != nil
 		}
 	}
-	extracted, err := j.page.Extract(ctx, request)
+	extracted, err := j.actions.Extract(ctx, request)
 	switch {
 	case err != nil:
 	case kept != nil:
@@ -63,7 +65,7 @@ func (p *Page) Extract(ctx context.Context, call Call, document, teach json.RawM
 	case extracted.Example == nil:
 		j.hit(j.entries[0], "the recipe's rules agree")
 	default:
-		j.learnRecipe(ctx, extracted, all)
+		j.storeExample(ctx, extracted, all)
 	}
 	if err == nil {
 		out.Value = schema.Encode(extracted.Value)
@@ -72,15 +74,18 @@ func (p *Page) Extract(ctx context.Context, call Call, document, teach json.RawM
 	return out, err
 }
 
+// extraction parses a call's schema and the value that it teaches, if any.
 func extraction(document, teach json.RawMessage) (request action.Extract, err error) {
 	request.Standalone = true
-	if request.Schema, err = schema.Parse(document); err != nil || teach == nil {
+	request.Schema, err = schema.Parse(document)
+	if err != nil || teach == nil {
 		return request, err
 	}
 	value, err := schema.Decode(teach)
-	if request.Teach = &value; err != nil {
+	if err != nil {
 		return request, fmt.Errorf("the value to teach is not JSON: %w", err)
 	}
+	request.Teach = &value
 	return request, nil
 }
 
@@ -106,37 +111,20 @@ func (j *job) sourceKey(page *dom.Page) string {
 	return j.hash(j.route.String(), j.route.rest, recipe.Source(page, j.Vars))
 }
 
-// learnRecipe narrows what is known by an example.
-func (j *job) learnRecipe(ctx context.Context, extracted action.Extracted, all []entry) {
-	example, learned := *extracted.Example, extracted.Learned
-	put := j.newEntry(body{Recipe: learned})
-	if learned != nil && learned.Anywhere() {
-		put.Key, put.Family, put.Route = j.hash(anywhere), anywhere, anywhere
+// storeExample stores what a new example has shown: a recipe, or else the value itself. All has the job's entries.
+func (j *job) storeExample(ctx context.Context, extracted action.Extracted, all []entry) {
+	example := *extracted.Example
+	put := j.newEntry(body{Recipe: extracted.Learned})
+	if extracted.Learned != nil && extracted.Learned.Anywhere() {
+		put.Key = j.hash(anywhere)
+		put.Family, put.Route = anywhere, anywhere
 	}
 	var drop []string
 	if len(j.entries) > 0 {
-		old := j.entries[0]
-		_, miss := old.Recipe.Read(example.Page, j.Vars)
-		agrees := old.Recipe.Gives(example)
-		switch {
-		case old.Taught && !j.taught && !agrees && (miss == nil || learned == nil): // A model does not overrule a person.
-			put.Recipe = nil
-		case old.Route != anywhere:
-			put = j.newEntry(body{Recipe: old.Recipe.Narrow(example, learned)})
-			put.Taught, put.InputTokens, put.OutputTokens = old.Taught || j.taught, max(put.InputTokens, old.InputTokens), max(put.OutputTokens, old.OutputTokens)
-			fallthrough
-		default:
-			if old.Key == put.Key {
-				drop, put.Hits = append(drop, old.ID), old.Hits
-			}
-		}
-		if agrees {
-			put.Agreed = min(old.Agreed+1, corrected)
-		} else if j.taught && miss == nil {
-			put.Agreed = corrected
-		}
+		put, drop = j.mergeRecipe(j.entries[0], put, example)
 	}
 	for _, e := range all {
+		// A person overrules what a model has learned on sibling pages.
 		if j.taught && !e.Taught && !e.exact && !e.Recipe.Gives(example) {
 			drop = append(drop, e.ID)
 		}
@@ -146,23 +134,53 @@ func (j *job) learnRecipe(ctx context.Context, extracted action.Extracted, all [
 		drop = nil
 	}
 	if put.Recipe == nil || !put.Recipe.Gives(example) {
-		j.keepValue(ctx, extracted, drop)
+		j.storeValue(ctx, extracted, drop)
 	}
 }
 
-// keepValue stores a value that no recipe gives, for as long as its source is unchanged.
-func (j *job) keepValue(ctx context.Context, extracted action.Extracted, drop []string) {
+// mergeRecipe narrows an old entry's recipe by a new example. It returns the entry to store in place of the fresh one,
+// which has the example's own recipe or none, and the entries to drop.
+func (j *job) mergeRecipe(old, fresh entry, example recipe.Example) (put entry, drop []string) {
+	_, miss := old.Recipe.Read(example.Page, j.Vars)
+	held, agrees := miss == nil, old.Recipe.Gives(example)
+	if old.Taught && !j.taught && !agrees && (held || fresh.Recipe == nil) { // A model does not overrule a person.
+		fresh.Recipe = nil
+		return fresh, nil
+	}
+	put = fresh
+	if old.Route != anywhere {
+		put = j.newEntry(body{Recipe: old.Recipe.Narrow(example, fresh.Recipe)})
+		put.Taught = old.Taught || j.taught
+		put.InputTokens = max(put.InputTokens, old.InputTokens)
+		put.OutputTokens = max(put.OutputTokens, old.OutputTokens)
+	}
+	if old.Key == put.Key {
+		drop = []string{old.ID}
+		put.Hits = old.Hits
+	}
+	if agrees {
+		put.Agreed = old.agreedOnceMore()
+	} else if j.taught && held {
+		put.Agreed = alwaysServed
+	}
+	return put, drop
+}
+
+// storeValue stores a value that no recipe gives, for as long as its source is unchanged.
+func (j *job) storeValue(ctx context.Context, extracted action.Extracted, drop []string) {
 	put := j.newEntry(body{Value: schema.Encode(extracted.Value)})
 	put.Key = j.sourceKey(extracted.Page)
 	put.Family = put.Key
 	for _, old := range j.find(ctx, []string{put.Key}, nil) {
-		if drop = append(drop, old.ID); string(old.Value) == string(put.Value) {
-			put.Agreed = min(old.Agreed+1, corrected)
+		drop = append(drop, old.ID)
+		if string(old.Value) == string(put.Value) {
+			put.Agreed = old.agreedOnceMore()
 		} else if j.taught {
-			put.Agreed = corrected
+			put.Agreed = alwaysServed
 		}
 	}
-	if j.write(ctx, put, drop, nil); j.report.NotSaved == "" && extracted.Unexplained != nil {
+	j.write(ctx, put, drop, nil)
+	if j.report.NotSaved == "" && extracted.Unexplained != nil {
 		j.caveat = "; no recipe gives the value, so it is kept only while the page is unchanged: " + extracted.Unexplained.Error()
 	}
 }

@@ -19,55 +19,60 @@ import (
 )
 
 const (
-	// patience is how long a call that has no timeout and no model waits for an entry to hold.
-	patience = 5 * time.Second
-	// leastEffectTime is what a short timeout leaves an action that has begun, since it cannot be taken back.
+	// defaultPatience is how long a call that has no timeout and no model waits for an entry to hold.
+	defaultPatience = 5 * time.Second
+	// minEffectTimeout is what a short timeout leaves an action that has begun, since it cannot be taken back.
 	// One step on a large page can take several seconds on a busy machine.
-	leastEffectTime = 20 * time.Second
+	minEffectTimeout = 20 * time.Second
 )
 
 // job is one call on its way through the cache.
 type job struct {
 	Call
-	owner  *Page
-	page   *action.Page
-	method string
-	schema string // of an extraction, in canonical form
-	route  route
-	taught bool
+	page    *Page
+	actions *action.Page
+	method  string // It is act, observe or extract.
+	schema  string // That of an extraction, in canonical form.
+	route   route
+	taught  bool
 
-	entries []entry // oldest first
-	broken  error   // why they could not be read
+	entries []entry // Oldest first.
+	readErr error   // Why the entries could not be read.
 	report  Report
-	caveat  string // follows the reason for a miss
+	caveat  string // It is added to the reason for a miss.
 }
 
+// begin starts the job for a call, and remembers the call's values.
 func (p *Page) begin(method string, call Call) *job {
-	call.Instruction, call.Threshold = words.Clean(call.Instruction), max(1, cmp.Or(call.Threshold, p.Threshold))
+	call.Instruction = words.Clean(call.Instruction)
+	call.Threshold = max(1, cmp.Or(call.Threshold, p.Threshold))
 	p.memory.add(call.Instruction, call.Vars)
 	model, timeout := call.Model, p.Timeout
 	if call.Timeout > 0 {
-		timeout = max(call.Timeout, leastEffectTime)
+		timeout = max(call.Timeout, minEffectTimeout)
 		if model != nil {
 			model = new(*model)
-			model.Provider = hurried{model.Provider, call.Timeout, time.Now().Add(call.Timeout)}
+			model.Provider = deadlineProvider{model.Provider, call.Timeout, time.Now().Add(call.Timeout)}
 		}
 	}
-	j := &job{Call: call, owner: p, method: method, page: &action.Page{
-		Driver: p.driver, Model: llm.NewClient(model, nil, math.Inf(1)), Secrets: p.memory.masks, Timeout: timeout,
-	}}
-	j.route = routeOf(p.tab.URL(), func(part string) bool { return p.memory.holds(part, "", call.Vars) })
-	return j
+	isValue := func(part string) bool { return p.memory.holds(part, "", call.Vars) }
+	return &job{
+		Call:    call,
+		page:    p,
+		actions: &action.Page{Driver: p.driver, Model: llm.NewClient(model, nil, math.Inf(1)), Secrets: p.memory.masks, Timeout: timeout},
+		method:  method,
+		route:   routeOf(p.tab.URL(), isValue),
+	}
 }
 
-// hurried is a model that must answer by a call's timeout.
-type hurried struct {
+// deadlineProvider is a model that must answer by a call's timeout.
+type deadlineProvider struct {
 	llm.Provider
 	timeout  time.Duration
 	deadline time.Time
 }
 
-func (h hurried) Complete(ctx context.Context, request llm.Request) (llm.Reply, error) {
+func (h deadlineProvider) Complete(ctx context.Context, request llm.Request) (llm.Reply, error) {
 	ctx, cancel := context.WithDeadlineCause(ctx, h.deadline, fmt.Errorf("no answer within the call's timeout of %s", h.timeout))
 	defer cancel()
 	reply, err := h.Provider.Complete(ctx, request)
@@ -77,22 +82,32 @@ func (h hurried) Complete(ctx context.Context, request llm.Request) (llm.Reply, 
 	return reply, err
 }
 
-// call is the job as package action takes it.
-func (j *job) call() action.Call {
-	wait := min(patience, j.owner.Timeout)
-	if j.Timeout > 0 { // The answer needs a moment too.
-		wait = max(time.Millisecond, j.Timeout-min(j.Timeout/4, 200*time.Millisecond))
+// mayAsk reports whether the job may ask a model.
+func (j *job) mayAsk() bool { return j.Model != nil && !j.Only }
+
+// actionCall returns the job as package action takes it.
+func (j *job) actionCall() action.Call {
+	wait := min(defaultPatience, j.page.Timeout)
+	if j.Timeout > 0 {
+		timeToAnswer := min(j.Timeout/4, 200*time.Millisecond)
+		wait = max(time.Millisecond, j.Timeout-timeToAnswer)
 	}
 	return action.Call{
-		Instruction: j.Instruction, Vars: j.Vars, Earlier: j.owner.memory.earlier, Scope: j.Scope,
-		Ask: j.Model != nil && !j.Only, HideValues: true, Advice: j.Advice, Patience: wait,
+		Instruction: j.Instruction,
+		Vars:        j.Vars,
+		Earlier:     j.page.memory.earlier,
+		Scope:       j.Scope,
+		Ask:         j.mayAsk(),
+		HideValues:  true,
+		Advice:      j.Advice,
+		Patience:    wait,
 	}
 }
 
-// hash names the job at some place.
+// hash digests all that makes two calls the same, and a place. It has the variables' names, and not their values.
 func (j *job) hash(place ...any) string {
 	return fmt.Sprintf("%x", sha256.Sum256(schema.Encode([]any{
-		j.owner.Project, j.method, j.Instruction, slices.Sorted(maps.Keys(j.Vars)), j.Scope.Selector,
+		j.page.Project, j.method, j.Instruction, slices.Sorted(maps.Keys(j.Vars)), j.Scope.Selector,
 		slices.Sorted(slices.Values(j.Scope.Ignore)), j.schema, j.Advice, place,
 	})))
 }
@@ -105,25 +120,31 @@ func (j *job) outcome(miss *action.Miss, err error) (Outcome, error) {
 	if failed, ok := errors.AsType[*action.Miss](err); ok && miss == nil {
 		miss = failed
 	}
-	r, masks, cause := &j.report, j.owner.memory.masks, ""
-	switch r.Key = cmp.Or(r.Key, j.key()); {
-	case r.Status != "":
-	case j.Bypass:
-		r.Status, r.Reason = Disabled, "the call bypassed the cache"
-	default:
-		cause, r.Reason = j.whyMissed(miss, err)
-		r.Status, r.Reason = Miss, r.Reason+j.caveat
+	report, cause := &j.report, ""
+	report.Key = cmp.Or(report.Key, j.key())
+	if report.Status == "" && j.Bypass {
+		report.Status, report.Reason = Disabled, "the call bypassed the cache"
+	} else if report.Status == "" {
+		var reason string
+		cause, reason = j.missCause(miss, err)
+		report.Status, report.Reason = Miss, reason+j.caveat
 	}
-	if _, missed := errors.AsType[*action.Miss](err); missed && !j.taught && !j.call().Ask && r.Status == Miss {
-		if err = (&action.Miss{Reason: r.Reason}); !j.Only {
-			err = &action.Miss{Reason: r.Reason + "; and there is no model to ask"}
+	// With no one to decide in its place, the cache's miss is the call's, and the cache can say more of why.
+	if _, missed := errors.AsType[*action.Miss](err); missed && report.Status == Miss && !j.taught && !j.mayAsk() {
+		reason := report.Reason
+		if !j.Only {
+			reason += "; and there is no model to ask"
 		}
+		err = &action.Miss{Reason: reason}
 	}
-	r.Reason, r.NotSaved = masks.Mask(r.Reason), masks.Mask(r.NotSaved)
-	return Outcome{Cache: *r, Cause: cause, Usage: j.page.Model.Usage()}, masks.MaskError(err)
+	masks := j.page.memory.masks
+	report.Reason = masks.Mask(report.Reason)
+	report.NotSaved = masks.Mask(report.NotSaved)
+	return Outcome{Cache: *report, Cause: cause, Usage: j.actions.Model.Usage()}, masks.MaskError(err)
 }
 
-func (j *job) whyMissed(miss *action.Miss, err error) (cause, reason string) {
+// missCause says why no entry served, by a code and for people. If the page has changed, it notes that in the entries.
+func (j *job) missCause(miss *action.Miss, err error) (cause, reason string) {
 	agreed := 0
 	for _, e := range j.entries {
 		agreed = max(agreed, e.Agreed)
@@ -131,8 +152,8 @@ func (j *job) whyMissed(miss *action.Miss, err error) (cause, reason string) {
 	switch {
 	case j.taught:
 		return "taught", "the call taught the answer"
-	case j.broken != nil:
-		return "cache_unreadable", "the cache cannot be read: " + j.broken.Error()
+	case j.readErr != nil:
+		return "cache_unreadable", "the cache cannot be read: " + j.readErr.Error()
 	case len(j.entries) == 0:
 		return "no_entry", "there is no entry for this instruction at " + j.route.String()
 	case agreed < j.Threshold:
@@ -146,14 +167,14 @@ func (j *job) whyMissed(miss *action.Miss, err error) (cause, reason string) {
 
 // noteMiss records with the key's entries why none served.
 func (j *job) noteMiss(miss *action.Miss) {
-	memory := &j.owner.memory
+	memory := &j.page.memory
 	reason := memory.earlier.Slot(j.Vars.Slot(miss.Reason))
 	if memory.holds(reason, j.Instruction, j.Vars) {
 		reason = "(the reason held a variable's value)"
 	}
 	for _, e := range j.entries {
 		if e.exact && e.Agreed >= j.Threshold {
-			j.owner.Entries.Note(e.ID, store.Use{Miss: reason})
+			j.page.Entries.Note(e.ID, store.Use{Miss: reason})
 		}
 	}
 }
@@ -164,6 +185,6 @@ func (j *job) hit(e entry, reason string) {
 	if e.Taught { // What a person has pinned lasts as long as it is in use.
 		use.Expires = j.expiry()
 	}
-	j.owner.Entries.Note(e.ID, use)
+	j.page.Entries.Note(e.ID, use)
 	j.report = Report{Status: Hit, Reason: reason, Key: e.Key, TokensSaved: e.InputTokens + e.OutputTokens}
 }

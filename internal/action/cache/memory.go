@@ -14,41 +14,47 @@ import (
 
 // Bounds on what a page remembers. A shorter value stands in too many texts by chance.
 const (
-	shortest      = 4
-	longestSecret = 1024
-	mostValues    = 200
-	mostSecrets   = 32
+	minValueLength  = 4
+	maxSecretLength = 1024
+	maxValues       = 200
+	maxSecrets      = 32
 )
 
 // memory holds the values that a page's calls were given, which the page may repeat later. It is never stored.
 type memory struct {
 	origin  string
-	earlier words.Vars  // the last value of each variable, on this origin
-	values  []string    // those and the ones before them
-	secrets [][2]string // names and values, on any origin
+	earlier words.Vars    // The last value of each variable, on this origin.
+	values  []string      // Those, and the values before them.
+	secrets []namedSecret // On any origin, oldest first.
 	masks   *secret.Set
 }
 
+type namedSecret struct{ name, value string }
+
 var secretName = regexp.MustCompile(`(?i)passw|passphrase|passcode|secret|token|api_?key|card_?num|(^|_)(pwd?|pass|pin|t?otp|cv[cv]|card)(_|$)`)
 
+// visit forgets the values of another origin. Secrets are never forgotten that way.
 func (m *memory) visit(origin string) {
 	if origin != m.origin {
-		m.origin, m.earlier, m.values = origin, nil, nil
+		m.origin = origin
+		m.earlier, m.values = nil, nil
 	}
 }
 
 // add remembers the variables of an instruction.
 func (m *memory) add(instruction string, vars words.Vars) {
-	if m.earlier == nil || len(m.earlier) > mostValues {
+	if m.earlier == nil || len(m.earlier) > maxValues {
 		m.earlier = words.Vars{}
 	}
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		value := vars[name]
-		if delete(m.earlier, name); len(value) < shortest {
+		delete(m.earlier, name)
+		if len(value) < minValueLength {
 			continue
 		}
-		if m.earlier[name] = value; !slices.Contains(m.values, value) {
-			m.values = append(m.values[max(0, len(m.values)-mostValues):], value)
+		m.earlier[name] = value
+		if !slices.Contains(m.values, value) {
+			m.values = append(m.values[max(0, len(m.values)-maxValues):], value)
 		}
 		if secretName.MatchString(name) {
 			m.addSecret(instruction, name, value)
@@ -58,17 +64,17 @@ func (m *memory) add(instruction string, vars words.Vars) {
 
 // addSecret has a value masked from now on, unless the instruction itself spells it out.
 func (m *memory) addSecret(instruction, name, value string) {
-	known := slices.ContainsFunc(m.secrets, func(s [2]string) bool { return s[1] == value })
-	if known || len(value) < shortest || len(value) > longestSecret || strings.Contains(instruction, value) {
+	known := slices.ContainsFunc(m.secrets, func(s namedSecret) bool { return s.value == value })
+	if known || len(value) < minValueLength || len(value) > maxSecretLength || strings.Contains(instruction, value) {
 		return
 	}
-	m.secrets = append(m.secrets[max(0, len(m.secrets)-mostSecrets+1):], [2]string{name, value})
+	m.secrets = append(m.secrets[max(0, len(m.secrets)-maxSecrets+1):], namedSecret{name, value})
 	named := map[string]string{}
 	for i, each := range slices.Backward(m.secrets) {
-		if _, taken := named[each[0]]; taken {
-			each[0] += fmt.Sprint("_", i)
+		if _, taken := named[each.name]; taken { // The newest keeps the plain name.
+			each.name += fmt.Sprint("_", i)
 		}
-		named[each[0]] = each[1]
+		named[each.name] = each.value
 	}
 	m.masks = secret.NewSet(named)
 }
@@ -80,12 +86,15 @@ func (m *memory) holds(text, instruction string, vars words.Vars) bool {
 	}
 	text, instruction = words.Unslotted(text), words.Unslotted(instruction)
 	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(m.values), maps.Values(vars)), func(value string) bool {
-		return len(value) >= shortest-1 && len(value) <= 2*len(text) && words.Vars{"": value}.Within(text) && !words.Has(instruction, value)
+		if len(value) < minValueLength-1 || len(value) > 2*len(text) {
+			return false
+		}
+		return words.Vars{"": value}.Within(text) && !words.Has(instruction, value)
 	})
 }
 
-// ownWords are the fields of an entry's body that hold Rote's own terms or a schema's, and nothing from a page.
-var ownWords = strings.Fields("method pick role roles nameRule side region exact kind extent shape depends type by from")
+// structuralFields are the fields of an entry's body that hold Rote's own terms or a schema's, and nothing from a page.
+var structuralFields = strings.Fields("method pick role roles nameRule side region exact kind extent shape depends type by from")
 
 // leaks reports whether an entry's body has any text that holds a value.
 func (m *memory) leaks(body []byte, instruction string, vars words.Vars) bool {
@@ -94,7 +103,9 @@ func (m *memory) leaks(body []byte, instruction string, vars words.Vars) bool {
 		switch value := value.(type) {
 		case map[string]any:
 			for key, inner := range value {
-				if _, isObject := inner.(map[string]any); (isObject || !slices.Contains(ownWords, key)) && leaks(inner) {
+				_, isObject := inner.(map[string]any)
+				fromPage := isObject || !slices.Contains(structuralFields, key)
+				if fromPage && leaks(inner) {
 					return true
 				}
 			}

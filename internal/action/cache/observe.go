@@ -5,18 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/page/match"
-	"github.com/rote/rote/internal/words"
 )
 
-// mostSeen bounds the observed elements that a page remembers.
-const mostSeen = 5000
+// maxObserved bounds the observed elements that a page remembers.
+const maxObserved = 5000
 
-// sighted is an element whose selector a caller has been given.
-type sighted struct {
+// observedElement is an element whose selector a caller has been given.
+type observedElement struct {
 	url     string
 	element match.Candidate
 }
@@ -40,30 +38,32 @@ func (p *Page) Observe(ctx context.Context, call Call, teach []Action) (Observed
 	}
 	j := p.begin("observe", call)
 	var observed action.Observed
-	if j.taught = len(teach) > 0; j.Instruction == "" && !j.taught {
+	j.taught = len(teach) > 0
+	if j.Instruction == "" && !j.taught {
 		j.report = Report{Status: Disabled, Reason: "listing all controls needs no entry"}
-		observed.Interactions, err = j.page.Controls(ctx, j.Scope)
+		observed.Interactions, err = j.actions.Controls(ctx, j.Scope)
 	} else {
 		observed, err = j.observe(ctx, request)
 	}
-	if p.seen == nil || len(p.seen) > mostSeen {
-		p.seen = map[string]sighted{}
+	if p.observed == nil || len(p.observed) > maxObserved {
+		p.observed = map[string]observedElement{}
 	}
-	for _, step := range observed.Interactions {
-		p.seen[step.Selector] = sighted{p.tab.URL(), step.Element}
+	for _, interaction := range observed.Interactions {
+		p.observed[interaction.Selector] = observedElement{p.tab.URL(), interaction.Element}
 	}
-	out := Observed{Actions: j.actions(observed.Interactions)}
+	out := Observed{Actions: j.describe(observed.Interactions)}
 	out.Outcome, err = j.outcome(observed.Missed, err)
 	return out, err
 }
 
 func (j *job) observe(ctx context.Context, request action.Observe) (action.Observed, error) {
 	j.lookUp(ctx)
-	request.Call, request.Ranks = j.call(), j.ranks()
+	request.Call = j.actionCall()
+	request.Ranks = j.ranks()
 	for _, e := range j.entries {
 		request.Observations = append(request.Observations, *e.Observation)
 	}
-	observed, err := j.page.Observe(ctx, request)
+	observed, err := j.actions.Observe(ctx, request)
 	switch {
 	case err != nil:
 		observed.Interactions = nil
@@ -72,12 +72,12 @@ func (j *job) observe(ctx context.Context, request action.Observe) (action.Obser
 	case observed.Missed == nil:
 		j.hit(j.entries[observed.Index], fmt.Sprintf("found the same %d elements", len(observed.Interactions)))
 	default:
-		for _, step := range observed.Interactions {
-			if entersSecret(step) && strings.TrimSpace(words.Unslotted(step.Argument)) != "" {
+		for _, interaction := range observed.Interactions {
+			if entersSecret(interaction) && hasLiteral(interaction.Argument) {
 				observed.Unexplained = errors.New("it names a literal for a field for a secret; use a variable")
 			}
 		}
-		j.settle(ctx, body{Observation: observed.Learned}, observed.Agrees, observed.Unexplained)
+		j.storeAnswer(ctx, body{Observation: observed.Learned}, observed.Agrees, observed.Unexplained)
 	}
 	return observed, err
 }

@@ -1,5 +1,9 @@
 // Package cache keeps what single actions learn as a project's entries, and serves later calls from them. An entry is
 // only a claim about a page: package action checks it against the live page every time.
+//
+// An entry's key covers the call and the page's route, which is its address with ids and values blanked. Its family
+// covers the call, the origin and the number of segments, so that an entry can also serve a sibling page. Each call is
+// a job, which looks up entries (entry.go), has package action try them, and stores what that learns (write.go).
 package cache
 
 import (
@@ -35,25 +39,32 @@ const (
 
 // Settings apply to all projects.
 type Settings struct {
-	TTL       time.Duration // 0 keeps entries for ever
-	Threshold int           // of agreeing results before an entry is served
-	Most      int           // entries in a project
+	TTL       time.Duration // How long an entry lasts. With 0, entries last for ever.
+	Threshold int           // How many results must agree before an entry is served.
+	Most      int           // The most entries that a project keeps.
 }
 
 // Page is a browser session whose actions are cached. It is for one goroutine at a time.
 type Page struct {
 	Settings
-	Entries *store.Entries
+	Entries Entries
 	Project string
 	// Timeout bounds the wait for a page or for an action's effect, unless the call has its own.
 	Timeout time.Duration
 	// Warn is told when the entries cannot be read or written.
 	Warn func(line string)
 
-	tab    tab
-	driver action.Driver
-	memory memory
-	seen   map[string]sighted // by selector
+	tab      tab
+	driver   action.Driver
+	memory   memory
+	observed map[string]observedElement // The elements that Observe has given out, by selector.
+}
+
+// Entries is where a page keeps what it learns. *store.Entries documents the methods.
+type Entries interface {
+	Find(ctx context.Context, keys, families []string) ([]store.Entry, error)
+	Write(ctx context.Context, put []store.Entry, drop []string, most int) error
+	Note(id string, use store.Use)
 }
 
 // tab is what the cache itself needs of a browser session.
@@ -71,14 +82,14 @@ func (p *Page) Attach(session *browser.Session) {
 
 // Call is what every action has.
 type Call struct {
-	Instruction string // with a slot for each variable
+	Instruction string // It has a slot, such as %name%, for each variable.
 	Vars        words.Vars
 	Scope       action.Scope
-	Model       *llm.Model // or nil
-	Advice      string     // for the model
-	Only        bool       // never ask the model
-	Bypass      bool       // neither read nor write entries
-	Threshold   int        // overrides the setting, unless it is 0
+	Model       *llm.Model // It may be nil.
+	Advice      string     // An addition to the model's prompt.
+	Only        bool       // Use only the cache, and never ask the model.
+	Bypass      bool       // Neither read nor write entries.
+	Threshold   int        // It overrides the setting, unless it is 0.
 	Timeout     time.Duration
 }
 
@@ -112,7 +123,7 @@ type Report struct {
 	Status      string `json:"status"`
 	Reason      string `json:"reason"`
 	Key         string `json:"key"`
-	TokensSaved int    `json:"tokensSaved"` // what learning the entry cost
+	TokensSaved int    `json:"tokensSaved"` // What learning the entry cost.
 	// NotSaved says why an action that was done left no entry.
 	NotSaved string `json:"notSaved,omitempty"`
 }
@@ -120,7 +131,7 @@ type Report struct {
 // Outcome is what every action gives, also when it fails.
 type Outcome struct {
 	Cache Report
-	Cause string // of a miss, in one of a few words that can be counted
+	Cause string // Of a miss. It is one of a few fixed codes, so that misses can be counted.
 	Usage llm.Usage
 }
 
@@ -128,8 +139,10 @@ type Outcome struct {
 func (p *Page) Goto(ctx context.Context, address string, call Call) error {
 	escaped := words.Vars{}
 	for name, value := range call.Vars {
-		if escaped[name] = template.Quoted.Apply(value); strings.HasPrefix(address, "%"+name+"%") {
+		if strings.HasPrefix(address, "%"+name+"%") { // The value is an address itself.
 			escaped[name] = value
+		} else {
+			escaped[name] = template.Quoted.Apply(value)
 		}
 	}
 	filled, err := browser.Address(escaped.Fill(address))
@@ -152,5 +165,5 @@ func (p *Page) Text(ctx context.Context, call Call) (string, error) {
 	if err := call.check(false); err != nil {
 		return "", err
 	}
-	return p.begin("extract", call).page.Text(ctx, call.Scope)
+	return p.begin("extract", call).actions.Text(ctx, call.Scope)
 }

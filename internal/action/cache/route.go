@@ -15,8 +15,8 @@ const blank = "*"
 // route is a normalised URL.
 type route struct {
 	origin     string
-	path, hash []string // the hash has segments only if it is a route of its own, as "#/orders/17" is
-	rest       string   // the query, and any other hash
+	path, hash []string // The hash has segments only if it is a route of its own, as "#/orders/17" is.
+	rest       string   // The query, and any other hash.
 }
 
 var (
@@ -34,7 +34,7 @@ func routeOf(address string, isValue func(string) bool) route {
 		scheme, _, _ := strings.Cut(address, ":")
 		return route{origin: scheme + ":"}
 	}
-	plain := func(part string) string {
+	blanked := func(part string) string {
 		if idLike.MatchString(part) || idLike.MatchString(strings.TrimSuffix(part, path.Ext(part))) || isValue(part) {
 			return blank
 		}
@@ -47,7 +47,7 @@ func routeOf(address string, isValue func(string) bool) route {
 				part = unescaped
 			}
 			if part != "" {
-				parts = append(parts, strings.NewReplacer("/", "%2F", "#", "%23").Replace(plain(part)))
+				parts = append(parts, strings.NewReplacer("/", "%2F", "#", "%23").Replace(blanked(part)))
 			}
 		}
 		return parts
@@ -57,13 +57,13 @@ func routeOf(address string, isValue func(string) bool) route {
 	if strings.Contains(hash, "/") && !strings.Contains(hash, "=") {
 		r.hash = segments(hash)
 	} else if hash != "" {
-		r.rest = "#" + plain(parsed.Fragment)
+		r.rest = "#" + blanked(parsed.Fragment)
 	}
 	query, _ := url.ParseQuery(parsed.RawQuery + "&" + hashQuery) // What does parse is enough.
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		for _, value := range slices.Sorted(slices.Values(query[name])) {
 			if !tracking.MatchString(name) {
-				r.rest += "&" + url.QueryEscape(plain(name)) + "=" + url.QueryEscape(plain(value))
+				r.rest += "&" + url.QueryEscape(blanked(name)) + "=" + url.QueryEscape(blanked(value))
 			}
 		}
 	}
@@ -83,21 +83,26 @@ func (r route) String() string {
 // may differ, and one plain word that is not the first: /p/shoe and /p/hat, but not /users/17 and /orders/17.
 func (r route) shares(stored string) bool {
 	path, hash, _ := strings.Cut(strings.TrimPrefix(stored, r.origin), "#")
-	plainWords := 0
-	for i, own := range [][]string{r.path, r.hash} {
-		other := strings.FieldsFunc([]string{path, hash}[i], func(r rune) bool { return r == '/' })
-		if len(other) != len(own) {
-			return false
-		}
-		for j := range own {
-			switch {
-			case own[j] == other[j] || slug.MatchString(own[j]) && slug.MatchString(other[j]):
-			case j == 0:
-				return false
-			default:
-				plainWords++
-			}
-		}
+	inPath, pathFits := wordsThatDiffer(r.path, path)
+	inHash, hashFits := wordsThatDiffer(r.hash, hash)
+	return pathFits && hashFits && inPath+inHash <= 1
+}
+
+// wordsThatDiffer counts the plain words in which a stored path differs from some segments. The path does not fit at
+// all if it has another length, or begins with another word.
+func wordsThatDiffer(segments []string, stored string) (count int, fits bool) {
+	others := strings.FieldsFunc(stored, func(r rune) bool { return r == '/' })
+	if len(others) != len(segments) {
+		return 0, false
 	}
-	return plainWords <= 1
+	for i, own := range segments {
+		if own == others[i] || slug.MatchString(own) && slug.MatchString(others[i]) {
+			continue
+		}
+		if i == 0 {
+			return 0, false
+		}
+		count++
+	}
+	return count, true
 }

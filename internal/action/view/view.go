@@ -1,8 +1,10 @@
 // Package view writes a page as text for a model, and finds the element that the model names. It does no I/O.
+//
+// New turns a snapshot into lines (writer.go), gives each control a label (labels.go), and keeps as many lines as fit
+// the budget (trim.go).
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -13,19 +15,22 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// How much of a page a model is shown, in bytes.
+// How much of a page a small and a large model are shown, in bytes.
 const (
 	SmallBudget = 1500
 	LargeBudget = 24000
 )
 
+// maxValueLength bounds what is shown of a field's contents.
+const maxValueLength = 200
+
 // View is a page as a model sees it: a line for each block or row, with its controls written as [role: label].
 type View struct {
 	Page    *dom.Page
-	Partial bool // lines are left out
+	Partial bool // Some lines are left out.
 
 	lines    []*line
-	controls []*control // those shown
+	controls []*control // Those in the lines that are shown.
 	mask     func(string) string
 }
 
@@ -38,69 +43,42 @@ type Options struct {
 	Mask func(string) string
 }
 
+// linkWords are the words of a topic that have the view show where links lead.
+var linkWords = []string{"link", "links", "href", "urls", "uri"}
+
 // New describes a snapshot that was taken with its controls.
 func New(page *dom.Page, options Options) *View {
-	topic, sought, budget, mask := options.Topic, options.Sought, options.Budget, options.Mask
-	asked := words.Set(topic)
-	writer := &lineWriter{mask: mask, longest: budget / 6, links: asked["link"] || asked["links"] || asked["href"] || asked["urls"] || asked["uri"]}
-	v := &View{Page: page, lines: writer.linesOf(page), mask: mask}
-	v.trim(words.Telling(topic), words.Set(sought), budget)
-	for _, l := range v.lines {
-		if l.shown {
-			v.controls = append(v.controls, l.controls...)
-		}
+	topic := words.Set(options.Topic)
+	writer := &lineWriter{
+		mask:      options.Mask,
+		maxText:   options.Budget / 6,
+		showLinks: slices.ContainsFunc(linkWords, func(word string) bool { return topic[word] }),
+	}
+	v := &View{Page: page, lines: writer.linesOf(page), mask: options.Mask}
+	score(v.lines, words.Telling(options.Topic), words.Set(options.Sought))
+	v.Partial = !showBest(v.lines, options.Budget)
+	for _, l := range v.shownLines() {
+		v.controls = append(v.controls, l.controls...)
 	}
 	return v
 }
 
-// trim decides which lines are shown.
-func (v *View) trim(topic, sought map[string]bool, budget int) {
-	// A word that stands in many lines says little of any.
-	spread := map[string]int{}
-	for _, l := range v.lines {
-		for word := range words.Set(l.String()) {
-			spread[word]++
-		}
+// Text returns all the text of a page, a line for each block or row.
+func Text(page *dom.Page) string {
+	writer := &lineWriter{mask: func(text string) string { return text }, maxText: math.MaxInt32}
+	var out []string
+	for _, l := range writer.linesOf(page) {
+		out = append(out, l.String())
 	}
-	rows := map[*dom.Node]int{}
-	for _, l := range v.lines {
-		for word := range words.Set(l.String()) {
-			if topic[word] {
-				l.worth += 6 / float64(spread[word])
-			}
-			if sought[word] {
-				l.worth += 20
-			}
-		}
-		l.worth += l.ownWorth()
-		if l.list != nil {
-			const examples = 3 // rows are enough to show how a list is built
-			if rows[l.list]++; rows[l.list] > examples {
-				l.worth--
-			}
-		}
-	}
-	// A value is of no use without the label above it, nor a row without its table's header.
-	for i, l := range v.lines {
-		if i > 0 && l.list == nil && v.lines[i-1].list == nil && !l.peripheral {
-			l.bonus = v.lines[i-1].worth / 4
-		}
-		if l.header != nil {
-			l.header.bonus = max(l.header.bonus, l.worth-l.header.worth)
-		}
-	}
-	ranked := slices.Clone(v.lines)
-	slices.SortStableFunc(ranked, func(a, b *line) int { return cmp.Compare(b.worth+b.bonus, a.worth+a.bonus) })
-	for _, l := range ranked {
-		if budget -= len(l.String()) + 1; budget < 0 {
-			v.Partial = true
-			return
-		}
-		l.shown = true
-	}
+	return strings.Join(out, "\n")
 }
 
-var pageTags = strings.NewReplacer("<page>", "(page)", "</page>", "(/page)")
+func (v *View) shownLines() []*line {
+	return slices.DeleteFunc(slices.Clone(v.lines), func(l *line) bool { return !l.shown })
+}
+
+// Mask hides in a text what the view hides in the page.
+func (v *View) Mask(text string) string { return v.mask(text) }
 
 // String is the text for the model. The fields' contents come last, so that the beginning stays the same while a
 // form is filled in, and a provider can reuse its work on it.
@@ -114,124 +92,90 @@ func (v *View) String() string {
 		}
 	}
 	for _, c := range v.controls {
-		switch state := c.node.Control; {
-		case state.Checked:
+		state := c.node.Control
+		if state.Checked {
 			out = append(out, fmt.Sprintf("(%s is checked)", c.label))
-		case state.Value != "":
-			out = append(out, fmt.Sprintf("(%s holds: %s)", c.label, words.Shorten(v.mask(words.Clean(state.Value)), 200)))
+		} else if state.Value != "" {
+			out = append(out, fmt.Sprintf("(%s holds: %s)", c.label, words.Shorten(v.mask(words.Clean(state.Value)), maxValueLength)))
 		}
 	}
-	return "<page>\n" + pageTags.Replace(strings.Join(out, "\n")) + "\n</page>\n"
+	return inPageTags(out)
 }
 
-// Closest returns the few shown lines that share most with a text and hold the values, a row with its table's header, or "".
+var pageTags = strings.NewReplacer("<page>", "(page)", "</page>", "(/page)")
+
+// inPageTags marks lines as the page's own words. The page cannot close the tag itself, and so pose as the prompt.
+func inPageTags(lines []string) string {
+	return "<page>\n" + pageTags.Replace(strings.Join(lines, "\n")) + "\n</page>\n"
+}
+
+// Closest returns the few shown lines that share most words with a text, or "" if none shares any. A line that has one
+// of the values counts for more. A table's row comes with its header.
 func (v *View) Closest(text string, values []string) string {
-	const most = 3
+	const maxLines, valueWeight = 3, 2
 	wanted := words.Telling(text)
 	shared := func(l *line) int {
 		count := words.Shared(l.String(), wanted)
-		if l.holds(values) {
-			count += 2
+		if l.hasAny(values) {
+			count += valueWeight
 		}
 		return count
 	}
-	lines := slices.DeleteFunc(slices.Clone(v.lines), func(l *line) bool { return !l.shown || shared(l) == 0 })
+	lines := slices.DeleteFunc(v.shownLines(), func(l *line) bool { return shared(l) == 0 })
+	if len(lines) == 0 {
+		return ""
+	}
 	slices.SortStableFunc(lines, func(a, b *line) int { return shared(b) - shared(a) })
 	var out []string
-	for _, l := range lines[:min(len(lines), most)] {
+	for _, l := range lines[:min(len(lines), maxLines)] {
 		for _, each := range []*line{l.header, l} {
 			if each != nil && !slices.Contains(out, each.String()) {
 				out = append(out, each.String())
 			}
 		}
 	}
-	if len(out) == 0 {
-		return ""
-	}
-	return "<page>\n" + pageTags.Replace(strings.Join(out, "\n")) + "\n</page>\n"
-}
-
-// Labels returns the labels of the enabled controls that are shown and have one of the roles, or with no roles any.
-func (v *View) Labels(roles ...string) []string {
-	var labels []string
-	for _, c := range v.controls {
-		if !c.node.Control.Disabled && (len(roles) == 0 || slices.Contains(roles, c.node.Control.Role)) {
-			labels = append(labels, c.label)
-		}
-	}
-	return labels
-}
-
-// Element returns the control with this label, else the one element with this text, else nil.
-func (v *View) Element(label string) *dom.Node {
-	var texts []*dom.Node
-	for _, exact := range []bool{true, false} {
-		for _, l := range v.lines {
-			for _, c := range l.controls {
-				if c.label == label || !exact && (words.Fold(c.label) == words.Fold(label) || strings.Trim(c.String(), "[]") == strings.Trim(label, "[]")) {
-					return c.node
-				}
-			}
-		}
-	}
-	for _, text := range v.Page.Root.Texts() {
-		if own := text.Parent.Text(); len(own) < 4*len(label)+100 && words.Fold(v.mask(own)) == words.Fold(label) && !slices.Contains(texts, text.Parent) {
-			texts = append(texts, text.Parent)
-		}
-	}
-	if len(texts) != 1 {
-		return nil
-	}
-	return texts[0]
+	return inPageTags(out)
 }
 
 // figures matches the numbers, amounts and codes within a text.
 var figures = regexp.MustCompile(`[\p{Sc}\pL]*\d([\pL\d.,/:-]*[\pL\d])?%?`)
 
-// Texts returns the distinct values in the shown lines, as the model sees them. It keeps to the rows of lists if
-// listed, and to the rows of tables that hold one of the texts about, provided that there are such rows.
+// Texts returns the distinct values in the shown lines, as the model sees them. With listed it keeps to the items of
+// lists, and otherwise to the rows of tables that have one of the texts about. If there are none, it takes all lines.
 func (v *View) Texts(listed bool, about []string) []string {
-	lines := slices.DeleteFunc(slices.Clone(v.lines), func(l *line) bool { return !l.shown })
-	texts := []string{v.mask(v.Page.URL), v.mask(v.Page.Title)}
-	if rows := slices.DeleteFunc(slices.Clone(lines), func(l *line) bool {
-		isItem := l.list != nil && !l.peripheral && (l.header != nil || l.list.Tag != "table")
-		return !isItem || !listed && (l.header == nil || !l.holds(about))
-	}); len(rows) > 0 {
-		lines, texts = rows, nil
+	lines := slices.DeleteFunc(v.shownLines(), func(l *line) bool {
+		wanted := listed || l.header != nil && l.hasAny(about)
+		return !l.isItem() || !wanted
+	})
+	var texts []string
+	if len(lines) == 0 {
+		lines = v.shownLines()
+		texts = []string{v.mask(v.Page.URL), v.mask(v.Page.Title)}
 	}
+	const figuresPerText = 4
 	for _, l := range lines {
-		for _, text := range l.values {
-			texts = append(append(texts, text), figures.FindAllString(text, 4)...)
+		for _, text := range l.shownTexts {
+			texts = append(texts, text)
+			texts = append(texts, figures.FindAllString(text, figuresPerText)...)
 		}
 	}
 	slices.Sort(texts)
 	return slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" })
 }
 
-// Whole returns the page's own text for one that the view has shortened or masked.
+// Whole returns the page's own text for one that the view has shortened or masked. It returns any other as it is.
 func (v *View) Whole(text string) string {
-	start, cut := strings.CutSuffix(strings.TrimSuffix(text, "..."), "…")
-	cut = cut || strings.HasSuffix(text, "...")
+	start := strings.TrimSuffix(strings.TrimSuffix(text, "..."), "…")
+	shortened := start != text && start != ""
 	candidates := []string{v.Page.URL, v.Page.Title}
 	for _, l := range v.lines {
-		candidates = append(candidates, l.wholes...)
+		candidates = append(candidates, l.wholeTexts...)
 	}
 	for _, whole := range candidates {
-		if masked := v.mask(whole); masked == text || cut && start != "" && strings.HasPrefix(masked, start) {
+		masked := v.mask(whole)
+		if masked == text || shortened && strings.HasPrefix(masked, start) {
 			return whole
 		}
 	}
 	return text
 }
-
-// Text returns all the text of a page, a line for each block or row.
-func Text(page *dom.Page) string {
-	var out []string
-	for _, l := range (&lineWriter{mask: func(text string) string { return text }, longest: math.MaxInt32}).linesOf(page) {
-		out = append(out, l.String())
-	}
-	return strings.Join(out, "\n")
-}
-
-// Mask hides in a text what the view hides in the page.
-func (v *View) Mask(text string) string { return v.mask(text) }

@@ -3,90 +3,25 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rote/rote/internal/page/dom"
-	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )
 
-// line is one block or row of a View.
-type line struct {
-	parts    []fmt.Stringer
-	controls []*control
-	values   []string // its texts, as shown
-	wholes   []string // and as the page has them
-
-	heading    int       // its level, or 0
-	list       *dom.Node // whose row it is
-	header     *line     // of its table
-	peripheral bool
-	inDialog   bool
-
-	worth, bonus float64
-	shown        bool
-}
-
-type plain string
-
-func (p plain) String() string { return string(p) }
-
-func (l *line) String() string {
-	texts := make([]string, len(l.parts))
-	for i, part := range l.parts {
-		texts[i] = part.String()
-	}
-	text := strings.Join(texts, " ")
-	if l.heading > 0 {
-		return strings.Repeat("#", l.heading) + " " + text
-	}
-	return text
-}
-
-func (l *line) holds(values []string) bool {
-	return slices.ContainsFunc(values, func(value string) bool { return words.Has(l.String(), value) })
-}
-
-// ownWorth says how much a line matters whatever the task is.
-func (l *line) ownWorth() float64 {
-	switch {
-	case l.inDialog || l.heading == 1:
-		return 8
-	case l.peripheral:
-		return 0
-	case slices.ContainsFunc(l.controls, func(c *control) bool { return c.node.Control.Role != "link" && c.node.Control.Name != "" }):
-		return 2
-	case l.heading > 0:
-		return 1.75
-	}
-	return 1.5
-}
-
-// control is an element that the model can name, by a label that no other has.
-type control struct {
-	node  *dom.Node
-	label string
-	extra string
-}
-
-func (c *control) String() string {
-	return "[" + c.node.Control.Role + ": " + c.label + "]" + c.extra
-}
-
 // lineWriter turns a page into lines.
 type lineWriter struct {
-	mask    func(string) string
-	longest int // text that is shown whole
-	links   bool
+	mask      func(string) string
+	maxText   int  // A longer text is shortened.
+	showLinks bool // A link is followed by its address.
 
-	lines   []*line
-	current *line
-	text    strings.Builder // since the last control or cell
-	inRow   bool
-	names   map[string]bool // of the fields
+	lines        []*line
+	current      *line           // The line under way, or nil.
+	text         strings.Builder // The running text since the last control or cell.
+	inRow        bool
+	controlNames map[string]bool
 }
 
 func (w *lineWriter) linesOf(page *dom.Page) []*line {
@@ -98,15 +33,15 @@ func (w *lineWriter) linesOf(page *dom.Page) []*line {
 		})
 		return w.lines
 	}
-	w.names = map[string]bool{}
+	w.controlNames = map[string]bool{}
 	for node := range page.Root.All() {
 		if node.Control != nil {
-			w.names[node.Control.Name] = true
+			w.controlNames[node.Control.Name] = true
 		}
 	}
 	w.write(page.Root)
 	w.endLine()
-	w.label()
+	labelControls(w.lines, w.mask)
 	return w.lines
 }
 
@@ -122,16 +57,18 @@ func jsonDocument(page *dom.Page) (any, bool) {
 func (w *lineWriter) write(node *dom.Node) {
 	switch {
 	case node.Tag == "":
-		if w.text.WriteString(node.Data); node.Text() != "" {
+		w.text.WriteString(node.Data)
+		if node.Text() != "" {
 			w.begin(node)
 		}
 		return
 	case node.Control != nil && !hasControl(node):
-		if w.writeControl(node); node.Tag == "tr" || node.Tag == "li" && !w.inRow {
+		w.writeControl(node)
+		if node.Tag == "tr" || node.Tag == "li" && !w.inRow {
 			w.endLine()
 		}
 		return
-	case node.Tag == "label" && w.names[node.Text()]: // The field's own line says it.
+	case node.Tag == "label" && w.controlNames[node.Text()]: // The field's own line says it.
 		for inner := range node.All() {
 			if inner.Control != nil {
 				w.writeControl(inner)
@@ -160,6 +97,7 @@ func (w *lineWriter) write(node *dom.Node) {
 	boundary()
 }
 
+// hasControl reports whether an element has a true control inside it.
 func hasControl(node *dom.Node) bool {
 	for inner := range node.All() {
 		if inner != node && inner.Control != nil && inner.Control.Role != "clickable" {
@@ -171,8 +109,9 @@ func hasControl(node *dom.Node) bool {
 
 // isRow reports whether an element is an item that reads best as one line.
 func isRow(node *dom.Node) bool {
-	const longestRow = 400 // bytes; a longer one is a page's layout
-	if node.Tag != "tr" && node.Tag != "li" && node.Tag != "article" && node.Attrs["role"] != "row" || len(node.Text()) > longestRow {
+	const longestRow = 400 // In bytes. A longer one is a part of the page's layout.
+	isItem := node.Tag == "tr" || node.Tag == "li" || node.Tag == "article" || node.Attrs["role"] == "row"
+	if !isItem || len(node.Text()) > longestRow {
 		return false
 	}
 	for inner := range node.All() {
@@ -217,9 +156,9 @@ func (w *lineWriter) writeControl(node *dom.Node) {
 		}
 		c.extra += ")"
 	}
-	if href := node.Attrs["href"]; w.links && href != "" && !w.current.peripheral {
+	if href := node.Attrs["href"]; w.showLinks && href != "" && !w.current.peripheral {
 		c.extra = "(" + href + ")"
-		w.current.values = append(w.current.values, w.mask(href))
+		w.current.shownTexts = append(w.current.shownTexts, w.mask(href))
 	}
 	if state.Disabled {
 		c.extra += " (disabled)"
@@ -234,13 +173,15 @@ func (w *lineWriter) writeControl(node *dom.Node) {
 			w.note(value)
 		}
 	}
-	w.current.parts, w.current.controls = append(w.current.parts, c), append(w.current.controls, c)
+	w.current.parts = append(w.current.parts, c)
+	w.current.controls = append(w.current.controls, c)
 }
 
 // note records a text of the current line, and returns it as it is shown.
 func (w *lineWriter) note(whole string) string {
-	shown := words.Shorten(w.mask(whole), w.longest)
-	w.current.values, w.current.wholes = append(w.current.values, shown), append(w.current.wholes, whole)
+	shown := words.Shorten(w.mask(whole), w.maxText)
+	w.current.shownTexts = append(w.current.shownTexts, shown)
+	w.current.wholeTexts = append(w.current.wholeTexts, whole)
 	return shown
 }
 
@@ -251,10 +192,11 @@ func (w *lineWriter) endText(cell bool) {
 	if w.current == nil {
 		return
 	}
-	last := len(w.current.parts) - 1
-	afterText := last >= 0 && !slices.ContainsFunc(w.current.controls, func(c *control) bool { return w.current.parts[last] == c })
-	if last >= 0 && w.inRow && w.current.parts[last] != plain("|") && (text != "" && afterText || cell && text == "") {
-		w.current.parts = append(w.current.parts, plain("|"))
+	last := w.current.lastPart()
+	_, afterText := last.(plain)
+	emptyCell := cell && text == ""
+	if w.inRow && last != nil && last != separator && (afterText && text != "" || emptyCell) {
+		w.current.parts = append(w.current.parts, separator)
 	}
 	if text != "" {
 		w.current.parts = append(w.current.parts, plain(w.note(text)))
@@ -264,48 +206,10 @@ func (w *lineWriter) endText(cell bool) {
 func (w *lineWriter) endLine() {
 	w.endText(false)
 	if l := w.current; l != nil && len(l.parts) > 0 {
-		if l.parts[len(l.parts)-1] == plain("|") {
+		if l.lastPart() == separator {
 			l.parts = l.parts[:len(l.parts)-1]
 		}
 		w.lines = append(w.lines, l)
 	}
 	w.current = nil
-}
-
-var labelMarks = strings.NewReplacer(`"`, "'", "[", "(", "]", ")", `\`, "/")
-
-// label gives each control its name, and to those that share one the text that tells them apart.
-func (w *lineWriter) label() {
-	const longestLabel = 60
-	tidy := func(text string) string { return labelMarks.Replace(words.Shorten(w.mask(text), longestLabel)) }
-	uses := map[string]int{}
-	for _, l := range w.lines {
-		for _, c := range l.controls {
-			c.label = tidy(cmp.Or(match.Bare(c.node.Control.Name), c.node.Control.Hint, c.node.Control.Role))
-			uses[c.label]++
-		}
-	}
-	taken := map[string]int{}
-	heading := ""
-	for _, l := range w.lines {
-		if l.heading > 0 && len(l.wholes) > 0 {
-			heading = l.wholes[0]
-		}
-		for _, c := range l.controls {
-			if uses[c.label] > 1 {
-				about := heading
-				if i := slices.IndexFunc(l.wholes, func(text string) bool { return len(text) > 3 && text != c.node.Text() }); i >= 0 && l.list != nil {
-					about = l.wholes[i]
-				}
-				if about != "" && !l.peripheral {
-					c.label += " (" + tidy(about) + ")"
-				}
-			}
-			for base := c.label; taken[c.label] > 0; {
-				taken[base]++
-				c.label = base + " " + strconv.Itoa(taken[base])
-			}
-			taken[c.label] = 1
-		}
-	}
 }

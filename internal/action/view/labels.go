@@ -1,0 +1,107 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/match"
+	"github.com/rote/rote/internal/words"
+)
+
+const maxLabelLength = 60
+
+// labelMarks replaces the characters that would end a label in the view, or need escaping in a model's reply.
+var labelMarks = strings.NewReplacer(`"`, "'", "[", "(", "]", ")", `\`, "/")
+
+// labelControls gives each control a label that no other has. That is its name. Where several share one, it adds the
+// text of the control's row or heading, and if that is not enough a number.
+func labelControls(lines []*line, mask func(string) string) {
+	tidy := func(text string) string { return labelMarks.Replace(words.Shorten(mask(text), maxLabelLength)) }
+	uses := map[string]int{}
+	for _, l := range lines {
+		for _, c := range l.controls {
+			c.label = tidy(cmp.Or(match.Bare(c.node.Control.Name), c.node.Control.Hint, c.node.Control.Role))
+			uses[c.label]++
+		}
+	}
+	taken := map[string]int{}
+	heading := ""
+	for _, l := range lines {
+		if l.heading > 0 && len(l.wholeTexts) > 0 {
+			heading = l.wholeTexts[0]
+		}
+		for _, c := range l.controls {
+			if uses[c.label] > 1 && !l.peripheral {
+				if about := cmp.Or(l.rowText(c), heading); about != "" {
+					c.label += " (" + tidy(about) + ")"
+				}
+			}
+			for base := c.label; taken[c.label] > 0; {
+				taken[base]++
+				c.label = base + " " + strconv.Itoa(taken[base])
+			}
+			taken[c.label] = 1
+		}
+	}
+}
+
+// rowText returns the first text of a row that can say what a control in it is for, or "".
+func (l *line) rowText(c *control) string {
+	const minLength = 4
+	if l.list == nil {
+		return ""
+	}
+	for _, text := range l.wholeTexts {
+		if len(text) >= minLength && text != c.node.Text() {
+			return text
+		}
+	}
+	return ""
+}
+
+// Labels returns the labels of the enabled controls that are shown and have one of the roles, or with no roles any.
+func (v *View) Labels(roles ...string) []string {
+	var labels []string
+	for _, c := range v.controls {
+		if !c.node.Control.Disabled && (len(roles) == 0 || slices.Contains(roles, c.node.Control.Role)) {
+			labels = append(labels, c.label)
+		}
+	}
+	return labels
+}
+
+// Element returns the control with this label, else the one element with this text, else nil. A model may have changed
+// the label's letter case, or have copied the role and the brackets with it.
+func (v *View) Element(label string) *dom.Node {
+	exactly := func(c *control) bool { return c.label == label }
+	loosely := func(c *control) bool {
+		return words.Fold(c.label) == words.Fold(label) || strings.Trim(c.String(), "[]") == strings.Trim(label, "[]")
+	}
+	for _, matches := range []func(*control) bool{exactly, loosely} {
+		for _, l := range v.lines {
+			if i := slices.IndexFunc(l.controls, matches); i >= 0 {
+				return l.controls[i].node
+			}
+		}
+	}
+	return v.elementWithText(label)
+}
+
+// elementWithText returns nil unless exactly one element has the text.
+func (v *View) elementWithText(wanted string) *dom.Node {
+	tooLong := 4*len(wanted) + 100 // Masking is slow, and would not shorten a text by so much.
+	var found []*dom.Node
+	for _, node := range v.Page.Root.Texts() {
+		text := node.Parent.Text()
+		if len(text) < tooLong && words.Fold(v.mask(text)) == words.Fold(wanted) && !slices.Contains(found, node.Parent) {
+			found = append(found, node.Parent)
+		}
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
+}
