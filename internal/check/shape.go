@@ -46,7 +46,10 @@ func kindOf(value any) string {
 	case schema.Object:
 		return anObject
 	case []any:
-		return map[bool]string{true: "an empty list", false: "a list"}[len(value) == 0]
+		if len(value) == 0 {
+			return "an empty list"
+		}
+		return "a list"
 	}
 	text := strings.TrimSpace(schema.Text(value))
 	letters := 0
@@ -75,7 +78,8 @@ func (r Result) shapeOf(value any, depth int) *Shape {
 	s := &Shape{Kinds: []string{kindOf(value)}}
 	switch value := value.(type) {
 	case string:
-		for s.Longest = 16; s.Longest < len(value); {
+		s.Longest = 16
+		for s.Longest < len(value) {
 			s.Longest *= 2
 		}
 	case []any:
@@ -86,7 +90,8 @@ func (r Result) shapeOf(value any, depth int) *Shape {
 		data := len(value) > maxKeys || slices.ContainsFunc(value, func(member schema.Member) bool { return r.isData(member.Key) })
 		s.Keys = map[string]*Shape{}
 		for i := 0; i < len(value) && depth < maxDepth; i++ {
-			if inner := r.shapeOf(value[i].Value, depth+1); data {
+			inner := r.shapeOf(value[i].Value, depth+1)
+			if data {
 				s.Members = union(s.Members, inner)
 			} else {
 				s.Keys[value[i].Key] = inner
@@ -96,25 +101,34 @@ func (r Result) shapeOf(value any, depth int) *Shape {
 	return s
 }
 
-// union returns the shape that all fits which fits either.
+// union returns the narrowest shape that admits whatever either of the two admits.
 func union(a, b *Shape) *Shape {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
 	u := &Shape{
-		Kinds: slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Kinds, b.Kinds)))), Longest: max(a.Longest, b.Longest),
-		Optional: a.Optional || b.Optional, Items: union(a.Items, b.Items), Members: union(a.Members, b.Members), Keys: map[string]*Shape{},
+		Kinds:    slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Kinds, b.Kinds)))),
+		Longest:  max(a.Longest, b.Longest),
+		Optional: a.Optional || b.Optional,
+		Keys:     map[string]*Shape{},
+		Members:  union(a.Members, b.Members),
+		Items:    union(a.Items, b.Items),
 	}
 	for _, pair := range [][2]*Shape{{a, b}, {b, a}} {
-		for key, inner := range pair[0].Keys {
-			if inner = union(inner, pair[1].Keys[key]); inner != nil {
-				u.Keys[key] = new(*inner)
-				u.Keys[key].Optional = inner.Optional || pair[1].Keys[key] == nil && slices.Contains(pair[1].Kinds, anObject)
+		own, other := pair[0], pair[1]
+		for key := range own.Keys {
+			inner := union(own.Keys[key], other.Keys[key])
+			if inner == nil {
+				continue
 			}
+			otherLacksIt := other.Keys[key] == nil && slices.Contains(other.Kinds, anObject)
+			u.Keys[key] = new(*inner)
+			u.Keys[key].Optional = inner.Optional || otherLacksIt
 		}
 	}
 	// Keys that two good results do not share at all are data too.
-	if u.Members != nil || len(u.Keys) > maxKeys || len(a.Keys) > 1 && len(b.Keys) > 1 && len(u.Keys) == len(a.Keys)+len(b.Keys) && a.sameKinds(b) {
+	disjoint := len(a.Keys) > 1 && len(b.Keys) > 1 && len(u.Keys) == len(a.Keys)+len(b.Keys)
+	if u.Members != nil || len(u.Keys) > maxKeys || disjoint && a.sameKinds(b) {
 		for _, key := range slices.Sorted(maps.Keys(u.Keys)) {
 			u.Members = union(u.Members, u.Keys[key])
 		}
@@ -152,7 +166,8 @@ func (s *Shape) departure(r Result, value any, path []any) string {
 	if s == nil {
 		return ""
 	}
-	kind, place := kindOf(value), func() string { return cmp.Or(schema.Path(path), "the result") }
+	kind := kindOf(value)
+	place := func() string { return cmp.Or(schema.Path(path), "the result") }
 	text, isText := value.(string)
 	// A name may well have digits, as long as it has a letter too.
 	named := kind == "a figure" && slices.Contains(s.Kinds, "words") && strings.ContainsFunc(text, unicode.IsLetter)
@@ -182,7 +197,8 @@ func (s *Shape) memberDeparture(r Result, object schema.Object, path []any, plac
 		return ""
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Keys)) {
-		if s.Keys[key] != nil && !s.Keys[key].Optional && !slices.ContainsFunc(object, func(member schema.Member) bool { return member.Key == key }) {
+		required := s.Keys[key] != nil && !s.Keys[key].Optional
+		if required && !slices.ContainsFunc(object, func(member schema.Member) bool { return member.Key == key }) {
 			return fmt.Sprintf("%s lacks the key %q", place, key)
 		}
 	}

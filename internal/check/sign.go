@@ -92,7 +92,8 @@ func (r Result) signIn(value any, key string) (first *Sign) {
 		}
 	case []any:
 		for _, item := range slices.Backward(value) {
-			if first = r.signIn(item, key); first == nil {
+			first = r.signIn(item, key)
+			if first == nil {
 				return nil
 			}
 		}
@@ -111,7 +112,8 @@ func (r Result) signIn(value any, key string) (first *Sign) {
 
 func (r Result) reportsError(member schema.Member) bool {
 	key := strings.ToLower(member.Key)
-	switch text := words.Fold(schema.Text(member.Value)); {
+	text := words.Fold(schema.Text(member.Value))
+	switch {
 	case r.echoes(key):
 		return false
 	case key == "ok" || key == "success":

@@ -80,12 +80,14 @@ func learnData(document any, vars words.Vars, value any) (*Data, error) {
 		if err != nil || len(records) != len(values) || len(values) == 0 {
 			continue
 		}
-		if d.Fields = learnFields(records, values); d.Fields == nil {
+		d.Fields = learnFields(records, values)
+		if d.Fields == nil {
 			continue
 		}
 		kinds := map[string]bool{}
 		eachKind(root, records, func(_, kind string) { kinds[kind] = true })
-		d.Kinds, d.Orders = joined(kinds), joined(d.orders(root))
+		d.Kinds = joined(kinds)
+		d.Orders = joined(d.orders(root))
 		return &d, nil
 	}
 	return nil, errors.New("the reply does not have the page's values as they are shown")
@@ -110,7 +112,8 @@ func (d *Data) learnWhere(root record, vars words.Vars) bool {
 				where[name] = r.paths()[i]
 			}
 		}
-		if d.Where = where; len(where) == len(vars) {
+		d.Where = where
+		if len(where) == len(vars) {
 			return true
 		}
 	}
@@ -126,9 +129,10 @@ func (d *Data) records(root record, vars words.Vars) ([]record, error) {
 	records := []record{root}
 	if d.Listed {
 		items, ok := root[d.List].([]any)
-		if records = nil; !ok {
+		if !ok {
 			return nil, fmt.Errorf("the reply has no list at %q", d.List)
 		}
+		records = nil
 		for _, item := range items {
 			records = append(records, recordOf(item))
 		}

@@ -53,6 +53,7 @@ func learnFields(records []record, values []any) (fields []Field) {
 			paths[path] = nil
 		}
 	}
+	namesUnit := slices.ContainsFunc(paths.paths(), unit.MatchString)
 	for _, name := range names {
 		shown := slices.Clone(values)
 		for i, value := range values {
@@ -63,13 +64,15 @@ func learnFields(records []record, values []any) (fields []Field) {
 		field := Field{Name: name}
 		for _, path := range paths.paths() {
 			// Where a record names its unit, the sign beside a number comes from there.
-			if rule, ok := learnRule(path, records, shown); ok && (rule.Before+rule.After == "" || !slices.ContainsFunc(paths.paths(), unit.MatchString)) {
+			rule, ok := learnRule(path, records, shown)
+			if ok && (rule.Before+rule.After == "" || !namesUnit) {
 				field.Rules = append(field.Rules, rule)
 			}
 		}
-		if fields = append(fields, field); field.Rules == nil {
+		if field.Rules == nil {
 			return nil
 		}
+		fields = append(fields, field)
 	}
 	return fields
 }
@@ -82,9 +85,11 @@ func learnRule(path string, records []record, shown []any) (Rule, bool) {
 		}
 		examples++
 		text := schema.Text(shown[i])
-		if _, rule.Number = shown[i].(json.Number); text != words.Clean(schema.Text(r[path])) && !rule.Number {
+		_, rule.Number = shown[i].(json.Number)
+		if text != words.Clean(schema.Text(r[path])) && !rule.Number {
 			if parts := signed.FindStringSubmatch(text); parts != nil {
-				rule.Before, text, rule.After = parts[1], parts[2], parts[3]
+				rule.Before, rule.After = parts[1], parts[3]
+				text = parts[2]
 			}
 		}
 		literal, _ := r[path].(json.Number)
@@ -93,7 +98,8 @@ func learnRule(path string, records []record, shown []any) (Rule, bool) {
 				rule.Padded = len(decimals)
 			}
 			rule.Decimals = slices.Compact(slices.Sorted(slices.Values(append(rule.Decimals, len(parts[2])))))
-			rule.Large, rule.Grouped = rule.Large || len(parts[1]) > 3, rule.Grouped || strings.Contains(text, ",")
+			rule.Large = rule.Large || len(parts[1]) > 3
+			rule.Grouped = rule.Grouped || strings.Contains(text, ",")
 		}
 	}
 	for i, r := range records {
@@ -111,11 +117,13 @@ func (r Rule) read(from record) (any, bool) {
 	case nil:
 		return nil, true
 	case string:
-		if text = words.Clean(value); text == "" || markup.MatchString(text) {
+		text = words.Clean(value)
+		if text == "" || markup.MatchString(text) {
 			return nil, text == ""
 		}
 	case json.Number:
-		if text = r.number(string(value)); text == "" {
+		text = r.number(string(value))
+		if text == "" {
 			return nil, false
 		}
 	default:
@@ -127,16 +135,25 @@ func (r Rule) read(from record) (any, bool) {
 	return r.Before + text + r.After, true
 }
 
+// maxPadding bounds the decimals that a stored rule can ask for.
+const maxPadding = 20
+
+// number returns a JSON number as the page would show it, or "" if no example was like it.
 func (r Rule) number(literal string) string {
 	parts := plain.FindStringSubmatch(literal)
 	if parts == nil {
 		return ""
 	}
 	whole, decimals := parts[1], parts[2]
-	switch {
-	case len(whole) > 3 && !r.Large && !r.Number, r.Padded == 0 && !slices.Contains(r.Decimals, len(decimals)), r.Padded != 0 && len(decimals) > r.Padded, r.Padded > 20:
+	groupingUnknown := len(whole) > 3 && !r.Large && !r.Number
+	roundingKnown := slices.Contains(r.Decimals, len(decimals))
+	if r.Padded != 0 {
+		roundingKnown = len(decimals) <= r.Padded && r.Padded <= maxPadding
+	}
+	if groupingUnknown || !roundingKnown {
 		return ""
-	case r.Padded > 0:
+	}
+	if r.Padded > 0 {
 		decimals += strings.Repeat("0", r.Padded-len(decimals))
 	}
 	for at := len(whole) - 3; at > 0 && r.Grouped; at -= 3 {

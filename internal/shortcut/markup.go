@@ -41,6 +41,7 @@ func setOf(marks string) map[string]bool {
 
 func joined(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), " ") }
 
+// unknownTo returns a test for elements with a class that the browser has not been seen to show.
 func unknownTo(shown map[string]bool) func(*dom.Node) bool {
 	return func(n *dom.Node) bool {
 		return slices.ContainsFunc(classMarks(n), func(class string) bool { return !shown[class] })
@@ -80,7 +81,8 @@ func (m *Markup) read(reply Reply) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if surely, err := reply.Read(page.Without(unknownTo(setOf(m.Shown)))); err != nil || !same(value, surely) {
+	fromKnownClasses, err := reply.Read(page.Without(unknownTo(setOf(m.Shown))))
+	if err != nil || !same(value, fromKnownClasses) {
 		return nil, errors.New("the values depend on an element with a new class, which a style sheet may hide")
 	}
 	return value, nil

@@ -12,7 +12,8 @@ import (
 // orders marks each sorting of the list that leaves the value as it is. The page may have done any of these, so a
 // reply in which one would matter cannot be read without it.
 func (d *Data) orders(root record) map[string]bool {
-	every, orders := Data{Listed: true, List: d.List, All: true}, map[string]bool{}
+	orders := map[string]bool{}
+	every := Data{Listed: true, List: d.List, All: true}
 	records, _ := every.records(root, nil)
 	if !d.Listed || len(d.Where) > 0 || len(records) == 0 {
 		return orders

@@ -59,7 +59,8 @@ func Read(ways []*Way, reply Reply) (value any, err error) {
 		if way == nil || way.Site != reply.Site {
 			continue
 		}
-		switch read, fault := way.read(reply); {
+		read, fault := way.read(reply)
+		switch {
 		case fault != nil && value == nil:
 			err = fault
 		case fault != nil:

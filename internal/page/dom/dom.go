@@ -33,7 +33,8 @@ func (p *Page) Confine(within, without []Handle) {
 		}
 	}
 	if within != nil && !slices.Contains(kept, p.Root) {
-		p.Root, p.Meta, p.Data = (&Node{Tag: "body", Kids: kept}).Link(), nil, nil
+		p.Root = (&Node{Tag: "body", Kids: kept}).Link()
+		p.Meta, p.Data = nil, nil
 	}
 }
 
@@ -135,7 +136,8 @@ func (n *Node) Text() string {
 	if !n.hasText {
 		var out strings.Builder
 		n.write(&out, ' ')
-		n.text, n.hasText = words.Clean(out.String()), true
+		n.text = words.Clean(out.String())
+		n.hasText = true
 	}
 	return n.text
 }
@@ -145,8 +147,8 @@ func (n *Node) Lines() (lines []string) {
 	var out strings.Builder
 	n.write(&out, 0)
 	for line := range strings.SplitSeq(out.String(), "\x00") {
-		if line = words.Clean(line); line != "" {
-			lines = append(lines, line)
+		if text := words.Clean(line); text != "" {
+			lines = append(lines, text)
 		}
 	}
 	return lines

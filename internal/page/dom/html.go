@@ -85,7 +85,8 @@ func copyOf(from *html.Node, base *url.URL) *Node {
 	if unrendered[tag] || hidden || hiddenStyle.MatchString(attrs["style"]) || tag == "dialog" && !open || attrs["type"] == "hidden" {
 		return nil
 	}
-	node := &Node{Tag: tag, Attrs: attrs, Block: blocks[tag], Struck: tag == "s" || tag == "del" || tag == "strike" || strings.Contains(attrs["style"], "line-through")}
+	struck := tag == "s" || tag == "del" || tag == "strike" || strings.Contains(attrs["style"], "line-through")
+	node := &Node{Tag: tag, Attrs: attrs, Block: blocks[tag], Struck: struck}
 	for _, name := range []string{"href", "src"} {
 		if resolved, err := base.Parse(strings.TrimSpace(attrs[name])); err == nil && attrs[name] != "" {
 			attrs[name] = resolved.String()

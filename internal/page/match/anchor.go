@@ -28,16 +28,14 @@ func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 	facts := c.Facts
 	// A box's title is a text of the element's row in one layout, and the heading of its section in another.
 	if c.Title != "" && (a.Kind == Section || a.Kind == Row && a.Key == "heading") {
-		facts = append(slices.Clip(facts), a.saying(c.Title))
+		facts = append(slices.Clip(facts), a.withText(c.Title))
 	}
 	return wanted != "" && slices.ContainsFunc(facts, func(fact Fact) bool {
 		if a.Kind == Section && fact.Own && strings.HasPrefix(fact.Key, "heading") {
 			fact.Kind = Section // Once a section has a twin, it is a row.
 		}
-		if titles(fact.Kind) != titles(a.Kind) || !titles(a.Kind) && (fact.Kind != a.Kind || fact.Key != a.Key) {
-			return false
-		}
-		if a.Own && !fact.Own || !words.AtSide(fact.Text, wanted, a.Side) {
+		samePlace := isTitle(fact.Kind) && isTitle(a.Kind) || fact.Kind == a.Kind && fact.Key == a.Key
+		if !samePlace || a.Own && !fact.Own || !words.AtSide(fact.Text, wanted, a.Side) {
 			return false
 		}
 		switch text := words.Fold(fact.Text); a.Extent {
@@ -47,7 +45,8 @@ func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 			return words.Has(text, wanted)
 		default:
 			// "Inbox (3)" is still the page "Inbox", but "Address (2)" may be a second section beside "Address".
-			return is(text, wanted, titles(a.Kind) && len(words.Slots(a.Text)) == 0 && slices.Contains(c.Texts(Heading), fact.Text))
+			mayHaveCount := isTitle(a.Kind) && len(words.Slots(a.Text)) == 0 && slices.Contains(c.Texts(Heading), fact.Text)
+			return is(text, wanted, mayHaveCount)
 		}
 	})
 }
@@ -60,14 +59,14 @@ func (a Anchor) holdsWithin(c Candidate, vars words.Vars) bool {
 	})
 }
 
-// saying returns a fact that stands where this one does, with another text.
-func (f Fact) saying(text string) Fact {
+// withText returns a fact that stands where this one does, with another text.
+func (f Fact) withText(text string) Fact {
 	f.Text = text
 	return f
 }
 
-// titles reports whether facts of a kind name a part of the page. A redesign turns one such kind into another.
-func titles(kind string) bool {
+// isTitle reports whether facts of a kind name a part of the page. A redesign turns one such kind into another.
+func isTitle(kind string) bool {
 	return kind == Legend || kind == Section || kind == Heading
 }
 
@@ -109,7 +108,7 @@ func anchorsOf(choice Choice, others []Candidate) []Anchor {
 			anchors = append(anchors, Anchor{Fact: slotted})
 		case len(picking) > 0:
 			anchors = append(anchors, valueAnchors(fact, slotted.Text, choice, said, others)...)
-		case titles(fact.Kind) && fact.Kind != Legend && Label(fact.Text) != Bare(fact.Text) && !words.Has(choice.Instruction, Bare(fact.Text)):
+		case isCountedHeading(fact) && !words.Has(choice.Instruction, Bare(fact.Text)):
 			slotted.Text = Label(slotted.Text)
 			rest = append(rest, slotted)
 		case fact.Kind == Legend, words.Shared(fact.Text, said) > 0 && words.Has(choice.Instruction, Bare(fact.Text)):
@@ -130,6 +129,11 @@ func anchorsOf(choice Choice, others []Candidate) []Anchor {
 	return anchors
 }
 
+// isCountedHeading reports whether a fact is a heading that ends in a count, as "Inbox (3)" does.
+func isCountedHeading(fact Fact) bool {
+	return (fact.Kind == Section || fact.Kind == Heading) && Label(fact.Text) != Bare(fact.Text)
+}
+
 // valueAnchors anchors a fact in which variables' values stand, as tightly as other values allow.
 func valueAnchors(fact Fact, slotted string, choice Choice, said map[string]bool, others []Candidate) []Anchor {
 	around := words.Set(words.Unslotted(slotted))
@@ -141,14 +145,14 @@ func valueAnchors(fact Fact, slotted string, choice Choice, said map[string]bool
 	// The words around the value belong to the pattern if the instruction has them, or every other row does.
 	if words.Shared(words.Unslotted(slotted), said) == len(around) ||
 		fact.Kind == Row && len(others) > 0 && all(others, recurs) {
-		return []Anchor{{Fact: fact.saying(slotted)}}
+		return []Anchor{{Fact: fact.withText(slotted)}}
 	}
 	var anchors []Anchor
 	for _, name := range words.Slots(slotted) {
 		if value, ok := choice.picking()[name]; ok {
 			pinned := words.Pinned(fact.Text, name, value, words.Unslotted(choice.Instruction))
 			value = choice.Vars.Fill(pinned)
-			anchor := Anchor{Fact: fact.saying(pinned), Extent: within, Side: words.Side(fact.Text, value)}
+			anchor := Anchor{Fact: fact.withText(pinned), Extent: within, Side: words.Side(fact.Text, value)}
 			if isPhrase(words.Fold(fact.Text), words.Fold(value)) {
 				anchor.Extent = phrase
 			}
@@ -166,10 +170,10 @@ func wordAnchors(fact Fact, said map[string]bool) []Anchor {
 		switch {
 		case words.Shared(words.Unslotted(part), said) == 0:
 		case len(split) <= longPhrase:
-			anchors = append(anchors, Anchor{Fact: fact.saying(strings.TrimSpace(part)), Extent: phrase, Side: words.Side(fact.Text, part)})
+			anchors = append(anchors, Anchor{Fact: fact.withText(strings.TrimSpace(part)), Extent: phrase, Side: words.Side(fact.Text, part)})
 		default:
 			for _, word := range split {
-				if anchor := (Anchor{Fact: fact.saying(word), Extent: within}); said[word] && !slices.Contains(anchors, anchor) {
+				if anchor := (Anchor{Fact: fact.withText(word), Extent: within}); said[word] && !slices.Contains(anchors, anchor) {
 					anchors = append(anchors, anchor)
 				}
 			}

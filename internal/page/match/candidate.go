@@ -83,12 +83,13 @@ type Query struct {
 	Brief  bool     `json:"brief"`  // a List needs only its Shape and Rows
 }
 
-// families holds roles that a redesign swaps for each other.
-var families = [][]string{
-	{"button", "link", "menuitem", "tab", "option", "clickable"},
-	{"textbox", "searchbox", "combobox", "spinbutton"},
-	{"checkbox", "switch"},
-}
+// A family has roles that a redesign swaps for each other.
+var (
+	clickRoles  = []string{"button", "link", "menuitem", "tab", "option", "clickable"}
+	textRoles   = []string{"textbox", "searchbox", "combobox", "spinbutton"}
+	toggleRoles = []string{"checkbox", "switch"}
+	families    = [][]string{clickRoles, textRoles, toggleRoles}
+)
 
 // ControlRoles returns the roles of all that a person can operate.
 func ControlRoles() []string {
@@ -97,7 +98,7 @@ func ControlRoles() []string {
 
 // TakesText reports whether the element is a field to type in.
 func (c Candidate) TakesText() bool {
-	return slices.Contains(families[1], c.Role) && c.Marks["readonly"] == "" && (c.Role != "combobox" || c.Marks["type"] != "")
+	return slices.Contains(textRoles, c.Role) && c.Marks["readonly"] == "" && (c.Role != "combobox" || c.Marks["type"] != "")
 }
 
 func family(role string) []string {

@@ -31,7 +31,7 @@ func (t *Target) unexplained(choice Choice) bool {
 
 // picked reports whether a variable or a row's text says which element is meant.
 func (t *Target) picked(vars words.Vars) bool {
-	return len(t.used(vars)) > 0 || slices.ContainsFunc(t.Anchors, func(a Anchor) bool { return a.Kind == Row })
+	return len(t.used(vars)) > 0 || t.hasAnchor(Row)
 }
 
 // standsForRow reports whether the element was chosen for the sake of its row, in a way that no words of that row show:
@@ -41,8 +41,8 @@ func (t *Target) standsForRow(choice Choice) bool {
 	inRow := element.List != nil && element.List.Rows && listItem.MatchString(element.List.Shape) && len(element.Texts(Row)) > 0
 	// A button's verb applies to any row. A link is mostly its row's own name.
 	verb := destroys.MatchString(element.Name) || element.Role == "button" && words.Shared(element.Name, words.Set(choice.Instruction)) > 0
-	return inRow && element.Region == "" && slices.Contains(families[0], element.Role) && !element.Varies() &&
-		(verb || words.Compares(choice.Instruction)) && !t.picked(choice.Vars) && t.unexplained(choice)
+	sameInEachRow := inRow && element.Region == "" && slices.Contains(clickRoles, element.Role) && !element.Varies()
+	return sameInEachRow && (verb || words.Compares(choice.Instruction)) && !t.picked(choice.Vars) && t.unexplained(choice)
 }
 
 // learnTopic notes the part of the page that the element is in, unless something else says which element is meant.
@@ -69,7 +69,7 @@ func (t *Target) strays(c Candidate) bool {
 
 // HoldState ties the target of a click to the state of its box, since the same click would undo "turn on the alerts".
 func (t *Target) HoldState(choice Choice) {
-	if slices.Contains(families[2], t.Role) && !toggles.MatchString(choice.Instruction) {
+	if slices.Contains(toggleRoles, t.Role) && !toggles.MatchString(choice.Instruction) {
 		t.State = choice.Element.state()
 	}
 }

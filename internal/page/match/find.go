@@ -106,7 +106,7 @@ func (t *Target) sameMarks(c Candidate) bool {
 
 // anchored keeps the candidates that stand where the target's meaning came from.
 func (t *Target) anchored(pool []Candidate, vars words.Vars) []Candidate {
-	inDialog := slices.ContainsFunc(t.Anchors, func(a Anchor) bool { return a.Kind == Dialog })
+	inDialog := t.hasAnchor(Dialog)
 	own := Candidate{Role: t.Role, Region: t.Region, Marks: t.Marks}
 	return keep(pool, func(c Candidate) bool {
 		return inDialog == (len(c.Texts(Dialog)) > 0) &&

@@ -11,51 +11,6 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// The ways in which an element is picked.
-const (
-	ByName      = "name"      // Delete on Bob's row
-	ByPosition  = "position"  // the first result
-	ByJudgement = "judgement" // the cheapest flight
-)
-
-// Target is what is remembered of an element. Its texts hold slots in place of variables' values.
-type Target struct {
-	Pick     string            `json:"pick"`
-	Role     string            `json:"role"`
-	Name     string            `json:"name,omitempty"`
-	NameRule string            `json:"nameRule,omitempty"`
-	Side     string            `json:"side,omitempty"`    // of a value that is a part of the name; see words.Side
-	Counted  bool              `json:"counted,omitempty"` // a number in brackets after the name is only a count
-	Kin      []string          `json:"kin,omitempty"`     // digests of the page's other controls with the name's words
-	Marks    map[string]string `json:"marks,omitempty"`   // the identity of an element with no name
-	Region   string            `json:"region,omitempty"`
-	Home     string            `json:"home,omitempty"`    // a digest of its frames and shadow hosts
-	Closed   bool              `json:"closed,omitempty"`  // it is in a closed shadow root
-	Section  string            `json:"section,omitempty"` // a digest, since a heading may be a run's data
-	Topic    string            `json:"topic,omitempty"`   // see Candidate.Topics
-	Topical  bool              `json:"topical,omitempty"` // it has its meaning from that topic
-	State    string            `json:"state,omitempty"`   // of a box that is clicked to change it: checked or unchecked
-	Advert   bool              `json:"advert,omitempty"`  // its item is marked as one
-	Anchors  []Anchor          `json:"anchors,omitempty"`
-	Exact    []string          `json:"exact,omitempty"` // what told it from its look-alikes: role, region, name
-	Shape    string            `json:"shape,omitempty"` // of its list
-	ListIDs  []string          `json:"listMarks,omitempty"`
-	Index    int               `json:"index,omitempty"`  // in its list or among its look-alikes; -1 is the last, -2 the one before
-	Gaps     int               `json:"gaps,omitempty"`   // in its list, on the side from which Index counts
-	Rivals   []string          `json:"rivals,omitempty"` // digests of the page's other lists of that shape
-	Digest   string            `json:"digest,omitempty"` // of all that a judgement rested on
-	Values   string            `json:"values,omitempty"` // a digest of variables that picked it in a way unknown
-	Depends  []string          `json:"depends,omitempty"`
-}
-
-// How a Target's name is compared, other than whole.
-const (
-	anyName   = "any"
-	unpriced  = "unpriced"
-	partName  = "part"
-	anyNumber = "unnumbered" // "Next, page 2"
-)
-
 // Choice is an element that a model or a person chose for an instruction.
 type Choice struct {
 	Element     Candidate
@@ -127,8 +82,10 @@ func Learn(choice Choice, search func(Query) ([]Candidate, error)) (Target, erro
 		t.learnRivals(element, pool)
 	}
 	if t.Pick == ByName && !t.tellApart(choice, pool) {
-		t.Pick, t.Exact = ByJudgement, nil
-		if pool, err = search(t.Query(choice.Vars)); err != nil {
+		t.Pick = ByJudgement
+		t.Exact = nil
+		pool, err = search(t.Query(choice.Vars))
+		if err != nil {
 			return Target{}, err
 		}
 	}
@@ -161,16 +118,20 @@ func (t *Target) needsJudgement(choice Choice) bool {
 		return true
 	}
 	// A bar of buttons, such as OK and Cancel, is no list of items.
-	if element.Role == "button" && element.List != nil && !element.List.Rows && !words.Compares(choice.Instruction) &&
-		!generated.MatchString(element.Name+strings.Join(element.List.Peers, " ")) {
+	inBar := element.Role == "button" && element.List != nil && !element.List.Rows
+	if inBar && !words.Compares(choice.Instruction) && !generated.MatchString(element.Name+strings.Join(element.List.Peers, " ")) {
 		return false
 	}
-	return element.Varies() && element.Region == "" && slices.Contains(families[0], element.Role) &&
-		len(words.Slots(t.Name)) == 0 && words.Shared(element.Name, words.Set(choice.Instruction)) == 0 &&
-		!words.Has(choice.Instruction, Label(element.Name)) &&
-		!slices.ContainsFunc(t.Anchors, func(a Anchor) bool { return a.Kind == Row })
+	isItem := element.Varies() && element.Region == "" && slices.Contains(clickRoles, element.Role)
+	named := words.Shared(element.Name, words.Set(choice.Instruction)) > 0 || words.Has(choice.Instruction, Label(element.Name))
+	return isItem && !named && len(words.Slots(t.Name)) == 0 && !t.hasAnchor(Row)
 }
 
+func (t *Target) hasAnchor(kind string) bool {
+	return slices.ContainsFunc(t.Anchors, func(a Anchor) bool { return a.Kind == kind })
+}
+
+// learnName decides how much of the element's name must be there again.
 func (t *Target) learnName(choice Choice) {
 	element := choice.Element
 	if bare := Unpriced(t.Name); bare != t.Name && bare != "" && !words.Has(choice.Instruction, t.Name) && !element.Varies() {
@@ -179,22 +140,28 @@ func (t *Target) learnName(choice Choice) {
 	// In "%query% Deluxe" among other results, the rest of the name is this item's own, and no pattern.
 	slots, around := words.Slots(t.Name), words.Set(words.Unslotted(t.Name))
 	recurs := func(peer string) bool { return words.Shared(peer, around) == len(around) }
-	if len(slots) == 1 && element.List != nil && !recurs(choice.Instruction) &&
-		(len(element.List.Peers) == 0 || slices.ContainsFunc(element.List.Peers, func(p string) bool { return !recurs(p) })) &&
-		(element.Varies() || element.Role == "link") {
-		t.Name, t.NameRule, t.Shape = "%"+slots[0]+"%", partName, element.List.Shape
-		t.Side = words.Side(element.Name, choice.Vars[slots[0]])
+	if len(slots) == 1 && element.List != nil && (element.Varies() || element.Role == "link") {
+		peers := element.List.Peers
+		isPattern := recurs(choice.Instruction) || len(peers) > 0 && !slices.ContainsFunc(peers, func(peer string) bool { return !recurs(peer) })
+		if !isPattern {
+			t.Name, t.NameRule = "%"+slots[0]+"%", partName
+			t.Shape = element.List.Shape
+			t.Side = words.Side(element.Name, choice.Vars[slots[0]])
+		}
 	}
 	if choice.Optional && len(slots) == 0 && unnumbered(t.Name) != t.Name && unnumbered(t.Name) != "" {
 		t.Name, t.NameRule = unnumbered(t.Name), anyNumber
 	}
 }
 
+// generated matches a text that looks like data or a generated id.
 var generated = regexp.MustCompile(`\d|:`)
 
 func (t *Target) learnPosition(choice Choice) {
 	element, list := choice.Element, choice.Element.List
-	t.Pick, t.Shape, t.Index, t.Gaps = ByPosition, list.Shape, list.Index, list.GapsBefore
+	t.Pick = ByPosition
+	t.Shape = list.Shape
+	t.Index, t.Gaps = list.Index, list.GapsBefore
 	t.ListIDs = slices.DeleteFunc(slices.Clone(list.Marks), choice.Vars.Within)
 	if list.Index == list.Count-1 && words.AsksLast(choice.Instruction) || words.CountsFromEnd(choice.Instruction) {
 		t.Index, t.Gaps = list.Index-list.Count, list.GapsAfter
@@ -206,7 +173,8 @@ func (t *Target) learnPosition(choice Choice) {
 	})
 	said := words.Has(words.Unslotted(choice.Instruction), t.Name)
 	if !said && (element.Varies() || len(list.Peers) == 0 && t.Name != "" && element.Role != "button") {
-		t.Name, t.NameRule, t.Marks = "", anyName, nil
+		t.Name, t.NameRule = "", anyName
+		t.Marks = nil
 	}
 }
 
@@ -245,7 +213,10 @@ func (t *Target) bindUnexplained(choice Choice) {
 func (t *Target) Release(other *Target, vars words.Vars, arguments ...string) {
 	explained := other.used(vars)
 	maps.Copy(explained, vars.Only(strings.Join(arguments, " ")))
-	t.Depends = slices.DeleteFunc(slices.Clone(t.Depends), func(name string) bool { _, ok := explained[name]; return ok })
+	t.Depends = slices.DeleteFunc(slices.Clone(t.Depends), func(name string) bool {
+		_, ok := explained[name]
+		return ok
+	})
 	t.Values = t.valuesDigest(vars)
 }
 
@@ -270,8 +241,10 @@ func (t *Target) tellApart(choice Choice, pool []Candidate) bool {
 		if trait == "name" && element.List != nil && element.List.Rows {
 			break // In rows, a field's name attribute is only its position.
 		}
-		if left := keep(rivals, func(c Candidate) bool { return c.trait(trait) == element.trait(trait) }); len(left) < len(rivals) {
-			rivals, t.Exact = left, append(t.Exact, trait)
+		left := keep(rivals, func(c Candidate) bool { return c.trait(trait) == element.trait(trait) })
+		if len(left) < len(rivals) {
+			rivals = left
+			t.Exact = append(t.Exact, trait)
 		}
 	}
 	if slices.Contains(t.Exact, "name") {

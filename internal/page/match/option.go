@@ -9,7 +9,7 @@ import (
 
 // OptionQuery asks for all that could be a dropdown's option with this label.
 func OptionQuery(label string) Query {
-	return Query{Roles: slices.Concat(families[0], []string{"text", "checkbox", "radio"}), Name: &label, Part: true}
+	return Query{Roles: slices.Concat(clickRoles, []string{"text", "checkbox", "radio"}), Name: &label, Part: true}
 }
 
 // Option returns the option with a label, in a dropdown that a page draws itself, or a *Miss. The pools are the answers

@@ -11,10 +11,13 @@ import (
 )
 
 func (l learner) learnList(r *Recipe, shape *schema.Shape, samples []sample) error {
-	length := func(s sample) int { list, _ := s.value.([]any); return len(list) }
+	length := func(s sample) int {
+		list, _ := s.value.([]any)
+		return len(list)
+	}
 	first := slices.MaxFunc(samples, func(a, b sample) int { return length(a) - length(b) })
 	values, _ := first.value.([]any)
-	if len(values) == 0 && l.Single && first.whole() && !l.Sample {
+	if len(values) == 0 && l.Single && first.isPage() && !l.Sample {
 		r.Empty = emptyDigest(first.scope)
 		return nil
 	}
@@ -88,32 +91,42 @@ func itemsAround(cores []*dom.Node, root *dom.Node) []*dom.Node {
 			if _, seen := rank[node]; seen || node.Tag == "td" || node.Tag == "th" || isHeaderRow(node) {
 				continue
 			}
-			semantic := node.Tag == "tr" || node.Tag == "li" || node.Tag == "article"
-			items, rank[node] = append(items, node), 3
-			switch repeated := len(peersOf(core, node)) > 0; {
-			case semantic:
-				rank[node] = 0
-			case repeated && node != core:
-				rank[node] = 1
-			case repeated:
-				rank[node] = 2
-			}
-			// An example is a list's first item. Where it is not, it may be a like item of another list.
-			if first := kidsLike(node.Parent, node.Tag)[0]; first != node && !isHeaderRow(first) {
-				rank[node] = 2*rank[node] + 1
-			} else {
-				rank[node] *= 2
-			}
-			if node.Peripheral() {
-				rank[node] += 8
-			}
-			if semantic {
+			items = append(items, node)
+			rank[node] = itemRank(node, core)
+			if hasItemTag(node) {
 				break
 			}
 		}
 	}
 	slices.SortStableFunc(items, func(a, b *dom.Node) int { return rank[a] - rank[b] })
 	return items[:min(len(items), maxPlaces)]
+}
+
+func hasItemTag(n *dom.Node) bool { return n.Tag == "tr" || n.Tag == "li" || n.Tag == "article" }
+
+// itemRank says how unlikely it is that an element around a core is the list's item. What counts most is whether it is
+// in the page's content, then how it is built, and last whether it is the first of its kind.
+func itemRank(node, core *dom.Node) int {
+	const peripheral, perBuild, notFirst = 8, 2, 1
+	repeated := len(peersOf(core, node)) > 0
+	var rank int
+	switch {
+	case hasItemTag(node):
+	case repeated && node != core:
+		rank = perBuild
+	case repeated:
+		rank = 2 * perBuild
+	default:
+		rank = 3 * perBuild
+	}
+	// An example is a list's first item. Where it is not, it may be a like item of another list.
+	if first := kidsWithTag(node.Parent, node.Tag)[0]; first != node && !isHeaderRow(first) {
+		rank += notFirst
+	}
+	if node.Peripheral() {
+		rank += peripheral
+	}
+	return rank
 }
 
 // itemRulesFor returns the rules that might make this element one of a list.
@@ -143,17 +156,19 @@ func (l learner) tryItem(r *Recipe, shape *schema.Shape, first sample, item *dom
 	// The items are the container's children, or else those of several like containers, as in a grid of rows.
 	for _, basis := range bases(rules, item, first.scope) {
 		found, _ := basis.find(first.scope)
-		examples := pair(first.scope, found[slices.Index(found, item):], values)
+		examples := pairWithItems(first.scope, found[slices.Index(found, item):], values)
 		if len(examples) < len(values) {
 			continue
 		}
-		if r.Item, err = l.learn(shape.Item, examples); err != nil {
+		r.Item, err = l.learn(shape.Item, examples)
+		if err != nil {
 			continue
 		}
-		if err = r.Item.settle(shape.Item, first.scope, found, l.Sample); err != nil {
+		if err := r.Item.pruneRules(shape.Item, first.scope, found, l.Sample); err != nil {
 			return err
 		}
-		r.Skip, r.Items, r.Limit = nil, nil, 0
+		r.Skip, r.Items = nil, nil
+		r.Limit = 0
 		for _, other := range found {
 			if sign := signature(other); sign != signature(item) && !r.Item.answers(first.in(other)) && !slices.Contains(r.Skip, sign) {
 				r.Skip = append(r.Skip, sign)
@@ -173,7 +188,7 @@ func (l learner) tryItem(r *Recipe, shape *schema.Shape, first sample, item *dom
 		if !l.Sample && l.asksFor(len(values)) {
 			r.Limit = len(values)
 		}
-		l.learnWhole(r, first.scope, realItems(basis))
+		l.learnCompleteness(r, first.scope, realItems(basis))
 		if l.explains(r, first) {
 			return nil
 		}
@@ -201,8 +216,8 @@ func bases(rules []Items, item *dom.Node, s scope) []Items {
 	return slices.Concat(grids, []Items{own}, narrower)
 }
 
-// pair gives each value the next element that holds it.
-func pair(s scope, items []*dom.Node, values []any) []sample {
+// pairWithItems gives each value the next element that holds it.
+func pairWithItems(s scope, items []*dom.Node, values []any) []sample {
 	var samples []sample
 	for _, item := range items {
 		if len(samples) == len(values) {
@@ -215,10 +230,10 @@ func pair(s scope, items []*dom.Node, values []any) []sample {
 	return samples
 }
 
-// settle tries an item's rules on the whole list, and keeps those that go with the most trusted one throughout.
-func (r *Recipe) settle(shape *schema.Shape, s scope, items []*dom.Node, sample bool) error {
+// pruneRules tries an item's rules on the whole list, and keeps those that go with the most trusted one throughout.
+func (r *Recipe) pruneRules(shape *schema.Shape, s scope, items []*dom.Node, sample bool) error {
 	for i, field := range r.Fields {
-		if err := field.settle(shape.Fields[i], s, items, sample); err != nil {
+		if err := field.pruneRules(shape.Fields[i], s, items, sample); err != nil {
 			return err
 		}
 	}
@@ -227,7 +242,8 @@ func (r *Recipe) settle(shape *schema.Shape, s scope, items []*dom.Node, sample 
 	for i, rule := range r.Rules {
 		for _, item := range items {
 			answer := rule.read(s.in(item), r.Type)
-			if answers[i] = append(answers[i], answer); answer != nil {
+			answers[i] = append(answers[i], answer)
+			if answer != nil {
 				counts[i]++
 			}
 		}
@@ -237,8 +253,9 @@ func (r *Recipe) settle(shape *schema.Shape, s scope, items []*dom.Node, sample 
 		return nil
 	}
 	// A rule that says the same wherever the lead answers, and answers more often, has understood more.
+	silentOrSame := func(leads, other any) bool { return leads == nil || leads == other }
 	for i := range r.Rules {
-		if counts[i] > counts[lead] && r.Rules[i].By != byPath && slices.EqualFunc(answers[lead], answers[i], func(a, b any) bool { return a == nil || a == b }) {
+		if counts[i] > counts[lead] && r.Rules[i].By != byPath && slices.EqualFunc(answers[lead], answers[i], silentOrSame) {
 			lead = i
 		}
 	}
@@ -246,8 +263,10 @@ func (r *Recipe) settle(shape *schema.Shape, s scope, items []*dom.Node, sample 
 	for i, rule := range r.Rules {
 		if slices.Equal(answers[i], answers[lead]) {
 			kept = append(kept, rule)
-		} else if rule.By == r.Rules[lead].By && !rule.First && counts[i] >= counts[lead] && rule.From == r.Rules[lead].From &&
-			!slices.Equal(rule.nodes(s.in(items[0])), r.Rules[lead].nodes(s.in(items[0]))) {
+			continue
+		}
+		asGood := rule.By == r.Rules[lead].By && rule.From == r.Rules[lead].From && !rule.First && counts[i] >= counts[lead]
+		if asGood && !slices.Equal(rule.nodes(s.in(items[0])), r.Rules[lead].nodes(s.in(items[0]))) {
 			return &Unexplained{Field: r.Name, Reason: "the example's " + r.subject() + " stands in two places that differ in other items; give another item"}
 		}
 	}

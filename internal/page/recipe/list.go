@@ -26,13 +26,15 @@ func (r Items) find(s scope) (items []*dom.Node, present bool) {
 		containers = atPath(s.root, r.Key)
 	case byColumn:
 		for node := range s.root.All() {
-			if rows := kidsLike(node, "tr"); len(rows) > 0 && node.Tag != "thead" && node.Tag != "tfoot" && headerLine(rows[0]) == r.Key {
+			rows := kidsWithTag(node, "tr")
+			isBody := len(rows) > 0 && node.Tag != "thead" && node.Tag != "tfoot"
+			if isBody && headerLine(rows[0]) == r.Key {
 				containers = append(containers, node)
 			}
 		}
 	}
 	for _, container := range containers {
-		for _, kid := range kidsLike(container, r.Tag) {
+		for _, kid := range kidsWithTag(container, r.Tag) {
 			if (r.Class == "" || slices.Contains(kid.Classes(), r.Class)) && !isHeaderRow(kid) {
 				items = append(items, kid)
 			}
@@ -112,7 +114,7 @@ func (r *Recipe) readList(s scope) (any, *Miss) {
 	if notice := nothingFound(s); notice != "" && !r.Notice && len(items) > 0 {
 		return nil, &Miss{Reason: fmt.Sprintf("the page says %s, so its items are not what was asked for", show(notice)), weak: true}
 	}
-	if miss = r.whole(s, items); miss != nil {
+	if miss := r.checkComplete(s, items); miss != nil {
 		return nil, miss
 	}
 	if r.Limit > 0 {
@@ -124,7 +126,8 @@ func (r *Recipe) readList(s scope) (any, *Miss) {
 		if cells := cellsOf(item); item.Tag == "tr" && len(cells) > 1 && len(item.Elements()) == 1 {
 			return nil, &Miss{Reason: fmt.Sprintf("%s has the notice %s in place of a row", r.subject(), show(item.Text())), weak: true}
 		}
-		if list[i], miss = r.Item.read(s.in(item)); miss != nil {
+		list[i], miss = r.Item.read(s.in(item))
+		if miss != nil {
 			return nil, &Miss{Reason: fmt.Sprintf("item %d of %d in %s: %s", i+1, len(items), r.subject(), miss.Reason)}
 		}
 	}

@@ -14,19 +14,19 @@ import (
 // most one of #id, .class and [attribute=value].
 var stepSyntax = regexp.MustCompile(`^([^#.\[]*)(?:#(.+)|\.(.+)|\[([^=]+)=(.+)\])?$`)
 
-type step struct {
+type selectorStep struct {
 	tag, id, class, attribute, value string
 	child                            bool // of the step before
 }
 
-func (s step) matches(n *dom.Node) bool {
+func (s selectorStep) matches(n *dom.Node) bool {
 	return n.Tag != "" && (s.tag == "" || n.Tag == s.tag) && (s.id == "" || n.Attrs["id"] == s.id) &&
 		(s.class == "" || slices.Contains(n.Classes(), s.class)) && (s.attribute == "" || n.Attrs[s.attribute] == s.value)
 }
 
 // selectAll returns the elements below root that match a selector.
 func selectAll(root *dom.Node, selector string) []*dom.Node {
-	var steps []step
+	var steps []selectorStep
 	child := false
 	for _, field := range strings.Fields(selector) {
 		if field == ">" {
@@ -37,7 +37,8 @@ func selectAll(root *dom.Node, selector string) []*dom.Node {
 		if parts == nil {
 			return nil
 		}
-		steps, child = append(steps, step{parts[1], parts[2], parts[3], parts[4], parts[5], child}), false
+		steps = append(steps, selectorStep{tag: parts[1], id: parts[2], class: parts[3], attribute: parts[4], value: parts[5], child: child})
+		child = false
 	}
 	var found []*dom.Node
 	for node := range root.All() {
@@ -48,7 +49,7 @@ func selectAll(root *dom.Node, selector string) []*dom.Node {
 	return found
 }
 
-func matchesUp(node *dom.Node, steps []step, root *dom.Node) bool {
+func matchesUp(node *dom.Node, steps []selectorStep, root *dom.Node) bool {
 	last := steps[len(steps)-1]
 	if !last.matches(node) {
 		return false
@@ -99,7 +100,7 @@ func selectorsFor(n *dom.Node, s scope) []string {
 	tail := n.Tag
 	if len(selectors) > 0 {
 		tail = selectors[0]
-	} else if !s.whole() || n.Tag == "h1" {
+	} else if !s.isPage() || n.Tag == "h1" {
 		selectors = append(selectors, n.Tag)
 	}
 	named := 0
@@ -109,7 +110,8 @@ func selectorsFor(n *dom.Node, s scope) []string {
 			selectors = append(selectors, own+" > "+tail)
 		}
 		if len(steps) > 0 {
-			named, tail = named+1, steps[0]+" > "+tail
+			named++
+			tail = steps[0] + " > " + tail
 		} else {
 			tail = at.Tag + " > " + tail
 		}
@@ -121,7 +123,7 @@ func selectorsFor(n *dom.Node, s scope) []string {
 func pathOf(n, root *dom.Node) string {
 	var steps []string
 	for ; n != root; n = n.Parent {
-		steps = append(steps, n.Tag+":"+strconv.Itoa(slices.Index(kidsLike(n.Parent, n.Tag), n)+1))
+		steps = append(steps, n.Tag+":"+strconv.Itoa(slices.Index(kidsWithTag(n.Parent, n.Tag), n)+1))
 	}
 	slices.Reverse(steps)
 	return strings.Join(steps, "/")
@@ -131,7 +133,7 @@ func atPath(at *dom.Node, path string) []*dom.Node {
 	for _, each := range strings.FieldsFunc(path, func(r rune) bool { return r == '/' }) {
 		colon := strings.LastIndexByte(each, ':')
 		index, _ := strconv.Atoi(each[colon+1:])
-		kids := kidsLike(at, each[:max(colon, 0)])
+		kids := kidsWithTag(at, each[:max(colon, 0)])
 		if index < 1 || index > len(kids) {
 			return nil
 		}
@@ -140,7 +142,7 @@ func atPath(at *dom.Node, path string) []*dom.Node {
 	return []*dom.Node{at}
 }
 
-func kidsLike(parent *dom.Node, tag string) []*dom.Node {
+func kidsWithTag(parent *dom.Node, tag string) []*dom.Node {
 	return slices.DeleteFunc(slices.Clone(parent.Kids), func(kid *dom.Node) bool { return kid.Tag != tag })
 }
 
@@ -177,7 +179,7 @@ func labelled(root *dom.Node, label, from string) []*dom.Node {
 			for from == "" && !after.Inside(value.Parent) {
 				value = value.Parent
 			}
-			if besides(after, value) {
+			if belongsTo(after, value) {
 				found = append(found, value)
 			}
 			after = nil
@@ -189,26 +191,30 @@ func labelled(root *dom.Node, label, from string) []*dom.Node {
 	return found
 }
 
-// besides reports whether a value belongs to the label before it. When a label's own value is missing, what follows
+// belongsTo reports whether a value belongs to the label before it. When a label's own value is missing, what follows
 // is the next row, or the next label.
-func besides(label, value *dom.Node) bool {
+func belongsTo(label, value *dom.Node) bool {
 	if row := label.Closest("tr", "li"); row != nil && row.Parent == value.Parent && value.Tag == row.Tag {
 		return false
 	}
 	return !strings.HasSuffix(value.Text(), ":") && value.Tag != "dt"
 }
 
+// cellsOf returns a row's cell for each column. A cell that spans several is followed by nil for the others.
 func cellsOf(row *dom.Node) []*dom.Node {
+	const maxSpan = 100
 	var cells []*dom.Node
 	for _, kid := range row.Elements() {
 		span, _ := strconv.Atoi(kid.Attrs["colspan"])
-		cells = append(append(cells, kid), make([]*dom.Node, min(max(span, 1), 100)-1)...)
+		span = min(max(span, 1), maxSpan)
+		cells = append(cells, kid)
+		cells = append(cells, make([]*dom.Node, span-1)...)
 	}
 	return cells
 }
 
 func isHeaderRow(row *dom.Node) bool {
-	return row.Tag == "tr" && (row.Parent.Tag == "thead" || len(kidsLike(row, "td")) == 0)
+	return row.Tag == "tr" && (row.Parent.Tag == "thead" || len(kidsWithTag(row, "td")) == 0)
 }
 
 // headersOf returns the header cells above a table's row.
@@ -241,9 +247,11 @@ func column(row *dom.Node, header string) []*dom.Node {
 	return found
 }
 
+var standardTags = map[string]string{"h1": "h1", "paragraph": "p"}
+
 // standardNode returns the page's first main heading or paragraph. One in the content goes before one in a banner.
 func standardNode(root *dom.Node, which string) []*dom.Node {
-	tag := map[string]string{"h1": "h1", "paragraph": "p"}[which]
+	tag := standardTags[which]
 	var found []*dom.Node
 	for node := range root.All() {
 		switch {

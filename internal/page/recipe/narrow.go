@@ -12,7 +12,7 @@ const maxWays = 8
 // Narrow returns the recipe without the rules that a further example contradicts. A value that the rest do not give is
 // read as the example's own recipe, learned, reads it too. That may be nil. The result is nil if a value has no way left.
 func (r *Recipe) Narrow(example Example, learned *Recipe) *Recipe {
-	narrowed := r.narrow(scope{example.Page, example.Page.Root, example.Vars}, example.Shape, example.Value, learned, example.Sample)
+	narrowed := r.narrow(pageScope(example.Page, example.Vars), example.Shape, example.Value, learned, example.Sample)
 	if narrowed != nil {
 		narrowed.Closed = r.Closed || example.Page.Closed
 	}
@@ -21,7 +21,7 @@ func (r *Recipe) Narrow(example Example, learned *Recipe) *Recipe {
 
 // Gives reports whether the recipe reads an example's value on the example's page.
 func (r *Recipe) Gives(example Example) bool {
-	return r.gives(scope{example.Page, example.Page.Root, example.Vars}, example.Value, example.Sample)
+	return r.gives(pageScope(example.Page, example.Vars), example.Value, example.Sample)
 }
 
 func (r *Recipe) gives(s scope, value any, partial bool) bool {
@@ -32,7 +32,10 @@ func (r *Recipe) gives(s scope, value any, partial bool) bool {
 		return !slices.ContainsFunc(r.Fields, func(field *Recipe) bool { return !field.gives(s, object.Get(field.Name), partial) })
 	}
 	got, miss := r.read(s)
-	return miss == nil && same(got, value) || miss != nil && miss.absent && r.Optional && blank(value)
+	if miss != nil {
+		return miss.absent && r.Optional && blank(value)
+	}
+	return same(got, value)
 }
 
 func (r *Recipe) narrow(s scope, shape *schema.Shape, value any, learned *Recipe, partial bool) *Recipe {
@@ -45,7 +48,8 @@ func (r *Recipe) narrow(s scope, shape *schema.Shape, value any, learned *Recipe
 			if learned != nil {
 				theirs = learned.Fields[i]
 			}
-			if field = field.narrow(s, shape.Fields[i], object.Get(field.Name), theirs, partial); field == nil {
+			field = field.narrow(s, shape.Fields[i], object.Get(field.Name), theirs, partial)
+			if field == nil {
 				return nil
 			}
 			narrowed.Fields = append(narrowed.Fields, field)
@@ -54,8 +58,8 @@ func (r *Recipe) narrow(s scope, shape *schema.Shape, value any, learned *Recipe
 	}
 	var ways []*Recipe
 	for _, way := range append([]*Recipe{r}, r.Also...) {
-		if way = way.without(s, value, partial); way != nil {
-			ways = append(ways, way)
+		if kept := way.without(s, value, partial); kept != nil {
+			ways = append(ways, kept)
 		}
 	}
 	joined := join(ways)
@@ -75,7 +79,8 @@ func join(ways []*Recipe) *Recipe {
 	optional := ways[0].Optional
 	ways = ways[max(0, len(ways)-maxWays):]
 	joined := *ways[0]
-	joined.Also, joined.Optional = ways[1:], optional
+	joined.Also = ways[1:]
+	joined.Optional = optional
 	return &joined
 }
 
@@ -85,7 +90,9 @@ func (r *Recipe) without(s scope, value any, partial bool) *Recipe {
 	way.Also = nil
 	if r.Type == "array" {
 		// A list's rules hang together, so only those that find its items are tried one by one.
-		if _, miss := way.read(s); way.gives(s, value, partial) || miss != nil && (miss.absent || miss.weak) {
+		_, miss := way.read(s)
+		abstains := miss != nil && !miss.contradicts()
+		if abstains || way.gives(s, value, partial) {
 			return &way
 		}
 		way.Items = slices.DeleteFunc(slices.Clone(r.Items), func(items Items) bool {
@@ -103,7 +110,8 @@ func (r *Recipe) without(s scope, value any, partial bool) *Recipe {
 		answer := rule.read(s, r.Type)
 		return answer != nil && !same(answer, value)
 	})
-	if way.Digits = r.Digits && hasDigit(schema.Text(value)); len(way.Rules) == 0 {
+	way.Digits = r.Digits && hasDigit(schema.Text(value))
+	if len(way.Rules) == 0 {
 		return nil
 	}
 	return &way
@@ -111,7 +119,11 @@ func (r *Recipe) without(s scope, value any, partial bool) *Recipe {
 
 // Anywhere reports whether the recipe reads only what every page has, and so holds on any site.
 func (r *Recipe) Anywhere() bool {
-	standard := func(rule Rule) bool { return rule.By == byStandard && rule == Rule{By: byStandard, Key: rule.Key} }
-	return len(r.Also) == 0 && (len(r.Rules) == 1 && standard(r.Rules[0]) && r.Named ||
-		len(r.Fields) > 0 && !slices.ContainsFunc(r.Fields, func(field *Recipe) bool { return !field.Anywhere() }))
+	if len(r.Also) > 0 {
+		return false
+	}
+	if len(r.Rules) == 1 && r.Named && r.Rules[0] == (Rule{By: byStandard, Key: r.Rules[0].Key}) {
+		return true
+	}
+	return len(r.Fields) > 0 && !slices.ContainsFunc(r.Fields, func(field *Recipe) bool { return !field.Anywhere() })
 }

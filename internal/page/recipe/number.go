@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"strconv"
@@ -28,7 +29,8 @@ func Number(text string, comma bool) (json.Number, bool) {
 	}
 	written := text[spans[0][0]:spans[0][1]]
 	digits := signs.ReplaceAllString(written, "")
-	switch point := pointed.MatchString(digits); {
+	point := pointed.MatchString(digits)
+	switch {
 	case commaed.MatchString(digits) && (comma || !point):
 		digits = strings.NewReplacer(".", "", ",", ".").Replace(digits)
 	case point:
@@ -38,9 +40,7 @@ func Number(text string, comma bool) (json.Number, bool) {
 	}
 	// The digits stay text, so that a long id keeps all of them.
 	whole, fraction, _ := strings.Cut(digits, ".")
-	if whole = strings.TrimLeft(whole, "0"); whole == "" {
-		whole = "0"
-	}
+	whole = cmp.Or(strings.TrimLeft(whole, "0"), "0")
 	digits = strings.TrimSuffix(whole+"."+strings.TrimRight(fraction, "0"), ".")
 	if strings.ContainsAny(written, "-−") && digits != "0" {
 		digits = "-" + digits

@@ -33,7 +33,8 @@ func placesOf(s scope, value any) []place {
 			}
 		}
 		if len(cuts) > 0 {
-			places = append(places, place{node, from, cuts, cuts[0].Before+cuts[0].After == "" && cuts[0].Of == 0})
+			entire := cuts[0].Before+cuts[0].After == "" && cuts[0].Of == 0
+			places = append(places, place{node: node, from: from, cuts: cuts, entire: entire})
 		}
 		return len(cuts) > 0
 	}
@@ -104,7 +105,8 @@ func cutsFor(text string, value any, vars words.Vars, partly bool) []Rule {
 	case json.Number:
 		kind = "number"
 	case bool:
-		kind, partly = "boolean", false
+		kind = "boolean"
+		partly = false
 	}
 	for _, comma := range []bool{false, true} {
 		if same(convert(text, kind, comma), value) && (partly || kind != "number" || len(text) < maxLabel/2) {
@@ -139,7 +141,9 @@ func cutsFor(text string, value any, vars words.Vars, partly bool) []Rule {
 		if cut.After != "" && len(words.Slots(cut.After)) == 0 {
 			cut.Afters = strings.Count(after, cut.After)
 		}
-		if mark := lastMark.FindString(before); mark != "" && !strings.Contains(before[:len(before)-len(mark)], mark) && !strings.Contains(mark, ":") {
+		mark := lastMark.FindString(before)
+		isFirstOfItsKind := !strings.Contains(strings.TrimSuffix(before, mark), mark)
+		if mark != "" && isFirstOfItsKind && !strings.Contains(mark, ":") {
 			cut.Before = mark
 		}
 		if (cut.Before == "") == (before == "") && (cut.After == "") == (after == "") {
@@ -178,13 +182,17 @@ func (p place) rules(s scope, positional bool) []Rule {
 	}
 	// In a column, what stands before a value is its neighbour's data and no label.
 	inColumn := slices.ContainsFunc(finders, func(r Rule) bool { return r.By == byColumn })
-	if label := labelBefore(p.node, s.root); label != nil && !inColumn && len(label.Text()) <= maxLabel && !hasDigit(words.Unslotted(s.vars.Slot(label.Text()))) {
-		finders = append(finders, Rule{By: byLabel, Key: s.vars.Slot(label.Text())})
+	if label := labelBefore(p.node, s.root); label != nil && !inColumn && len(label.Text()) <= maxLabel {
+		if key := s.vars.Slot(label.Text()); !hasDigit(words.Unslotted(key)) {
+			finders = append(finders, Rule{By: byLabel, Key: key})
+		}
 	}
 	var rules []Rule
 	for _, finder := range finders {
 		for _, rule := range p.cuts {
-			rule.By, rule.Key, rule.First, rule.From = finder.By, finder.Key, finder.First, cmp.Or(rule.From, p.from)
+			rule.By, rule.Key = finder.By, finder.Key
+			rule.First = finder.First
+			rule.From = cmp.Or(rule.From, p.from)
 			if rule.From != fromLine || rule.By != byLabel {
 				rules = append(rules, rule)
 			}

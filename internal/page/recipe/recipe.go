@@ -55,8 +55,10 @@ func (r *Recipe) Describe() string {
 
 // Sound reports whether a recipe that was read from a file can be applied.
 func (r *Recipe) Sound() bool {
-	return r != nil && (r.Item == nil || r.Item.Sound()) &&
-		!slices.ContainsFunc(slices.Concat(r.Fields, r.Also), func(field *Recipe) bool { return !field.Sound() })
+	if r == nil || r.Item != nil && !r.Item.Sound() {
+		return false
+	}
+	return !slices.ContainsFunc(slices.Concat(r.Fields, r.Also), func(field *Recipe) bool { return !field.Sound() })
 }
 
 // Miss says why a recipe does not serve a page.
@@ -68,9 +70,12 @@ type Miss struct {
 
 func (m *Miss) Error() string { return m.Reason }
 
+// contradicts reports whether the page speaks against a value, and does not merely fail to give one.
+func (m *Miss) contradicts() bool { return !m.absent && !m.weak }
+
 // Read returns the page's values, or a *Miss.
 func (r *Recipe) Read(page *dom.Page, vars words.Vars) (any, error) {
-	value, miss := r.read(scope{page, page.Root, vars})
+	value, miss := r.read(pageScope(page, vars))
 	if miss != nil {
 		return nil, miss
 	}
@@ -83,10 +88,12 @@ func (r *Recipe) read(s scope) (any, *Miss) {
 	for _, other := range r.Also {
 		theirs, theirMiss := other.readOwn(s)
 		switch {
-		case miss != nil && !miss.absent && !miss.weak:
+		case miss != nil && miss.contradicts(): // No other way can make up for that.
 		case theirMiss == nil && miss == nil && !bytes.Equal(schema.Encode(value), schema.Encode(theirs)):
 			return nil, &Miss{Reason: fmt.Sprintf("the rules for %s disagree: %s or %s", r.subject(), show(value), show(theirs))}
-		case theirMiss == nil || !theirMiss.absent && (!theirMiss.weak || miss != nil):
+		case theirMiss == nil, theirMiss.contradicts():
+			value, miss = theirs, theirMiss
+		case miss != nil && !theirMiss.absent: // Their reason says more than that nothing was found.
 			value, miss = theirs, theirMiss
 		}
 	}
@@ -121,15 +128,15 @@ func (r *Recipe) readScalar(s scope) (any, *Miss) {
 		if answer != nil {
 			answers = append(answers, answer)
 		}
-		// A twin can contradict, and has no vote of its own.
-		if rule.From == fromOwn && slices.ContainsFunc(r.Rules, func(other Rule) bool { return other.From == "" && other.By == rule.By && other.Key == rule.Key }) {
+		if r.onlyContradicts(rule) {
 			continue
 		}
-		if asked++; answer != nil {
+		asked++
+		if answer != nil {
 			answered++
 		}
 	}
-	if len(answers) == 0 && r.Optional && r.writtenOtherwise(s) {
+	if len(answers) == 0 && r.Optional && r.hasOtherFormat(s) {
 		return nil, &Miss{Reason: r.subject() + " is written in another manner than it was", weak: true}
 	}
 	if len(answers) == 0 {
@@ -145,6 +152,12 @@ func (r *Recipe) readScalar(s scope) (any, *Miss) {
 		return nil, &Miss{Reason: fmt.Sprintf("%s had digits, and %s stands in its place", r.subject(), show(answers[0]))}
 	}
 	return answers[0], nil
+}
+
+// onlyContradicts reports whether a rule is one of ownTextRules, which can contradict the others and has no vote.
+func (r *Recipe) onlyContradicts(rule Rule) bool {
+	readsSameElement := func(other Rule) bool { return other.From == "" && other.By == rule.By && other.Key == rule.Key }
+	return rule.From == fromOwn && slices.ContainsFunc(r.Rules, readsSameElement)
 }
 
 func (r *Recipe) subject() string {
@@ -195,7 +208,7 @@ func (u *Unexplained) Error() string { return u.Reason }
 // Learn returns a recipe that gives the example's value on the example's page, or an *Unexplained.
 func Learn(example Example) (*Recipe, error) {
 	l := learner{example}
-	r, err := l.learn(example.Shape, []sample{{scope{example.Page, example.Page.Root, example.Vars}, example.Value}})
+	r, err := l.learn(example.Shape, []sample{{pageScope(example.Page, example.Vars), example.Value}})
 	if err != nil {
 		return nil, err
 	}

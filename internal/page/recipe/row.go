@@ -15,7 +15,6 @@ type anchoredRow struct {
 
 // rowOf returns the row around a node if the instruction picks that row, by a variable or by its own words.
 func (l learner) rowOf(n *dom.Node, shape *schema.Shape, s scope) *anchoredRow {
-	said := words.Telling(words.Unslotted(l.Instruction))
 	for item := range n.Up() {
 		if item == s.root {
 			break
@@ -26,28 +25,22 @@ func (l learner) rowOf(n *dom.Node, shape *schema.Shape, s scope) *anchoredRow {
 		var best *anchoredRow
 		for _, text := range item.Texts() {
 			cell := text.Parent
-			slots := words.Slots(s.vars.Slot(cell.Text()))
-			slots = slices.DeleteFunc(slots, func(name string) bool { _, ok := s.vars[name]; return !ok })
-			row := Row{Tag: item.Tag}
-			switch {
-			case cell == item || inOtherRow(cell, n, item) || inHeader(cell):
-				continue
-			case len(slots) > 0 && (len(s.vars[slots[0]]) > 2 || same(cell.Text(), s.vars[slots[0]])):
-				row.Text, row.Part = "%"+slots[0]+"%", words.Fold(cell.Text()) != words.Fold(s.vars[slots[0]])
-				if row.Part {
-					row.Text = words.Pinned(cell.Text(), slots[0], s.vars[slots[0]], words.Unslotted(l.Instruction))
-					row.Side = words.Side(cell.Text(), s.vars.Fill(row.Text))
-				}
-			case !n.Inside(cell) && words.Shared(cell.Text(), said) > 0 && words.Has(l.Instruction, cell.Text()) && !l.namesOther(cell, shape) && hasPeers(n):
-				row.Text = cell.Text()
-			default:
+			if cell == item || inOtherRow(cell, n, item) || inHeader(cell) {
 				continue
 			}
-			for _, rule := range strongest(place{node: cell, cuts: []Rule{{}}}.rules(s.in(item), true), func(rule Rule) bool {
+			row, picked := l.rowPickedBy(cell, n, shape, s)
+			if !picked {
+				continue
+			}
+			row.Tag = item.Tag
+			findsRow := func(rule Rule) bool {
 				row.Cell = rule
 				return rule.By != byLabel && slices.Contains(row.find(s), item)
-			}, false) {
-				if row.Cell = rule; best == nil || best.Part && !row.Part {
+			}
+			cellRules := place{node: cell, cuts: []Rule{{}}}.rules(s.in(item), true)
+			for _, rule := range strongest(cellRules, findsRow, false) {
+				row.Cell = rule
+				if best == nil || best.Part && !row.Part { // A whole cell is better than a part of one.
 					best = &anchoredRow{row, item}
 				}
 			}
@@ -57,6 +50,27 @@ func (l learner) rowOf(n *dom.Node, shape *schema.Shape, s scope) *anchoredRow {
 		}
 	}
 	return nil
+}
+
+// rowPickedBy returns the text by which a cell picks the row of the node n, if the cell has a variable's value or words
+// of the instruction.
+func (l learner) rowPickedBy(cell, n *dom.Node, shape *schema.Shape, s scope) (row Row, picked bool) {
+	const shortestPart = 3 // A shorter value stands in many cells by chance, so it must be the whole cell.
+	text, instruction := cell.Text(), words.Unslotted(l.Instruction)
+	slots := slices.DeleteFunc(words.Slots(s.vars.Slot(text)), func(name string) bool {
+		_, isVariable := s.vars[name]
+		return !isVariable
+	})
+	if len(slots) > 0 && (len(s.vars[slots[0]]) >= shortestPart || same(text, s.vars[slots[0]])) {
+		name, value := slots[0], s.vars[slots[0]]
+		if words.Fold(text) == words.Fold(value) {
+			return Row{Text: "%" + name + "%"}, true
+		}
+		pinned := words.Pinned(text, name, value, instruction)
+		return Row{Text: pinned, Part: true, Side: words.Side(text, s.vars.Fill(pinned))}, true
+	}
+	said := words.Shared(text, words.Telling(instruction)) > 0 && words.Has(l.Instruction, text)
+	return Row{Text: text}, said && !n.Inside(cell) && !l.namesOther(cell, shape) && hasPeers(n)
 }
 
 // namesOther reports whether a cell is only the name of another field. The instruction has that word for its sake.
@@ -71,8 +85,8 @@ func inHeader(cell *dom.Node) bool {
 	return row != nil && isHeaderRow(row)
 }
 
-// general keeps the rules that answer in most rows of their list. A class such as "badge-paid" is this row's own.
-func general(rules []Rule, kind string, s scope) []Rule {
+// keepGeneral keeps the rules that answer in most rows of their list. A class such as "badge-paid" is this row's own.
+func keepGeneral(rules []Rule, kind string, s scope) []Rule {
 	counts := make([]int, len(rules))
 	for i, rule := range rules {
 		if rule.Row == nil {
@@ -80,7 +94,7 @@ func general(rules []Rule, kind string, s scope) []Rule {
 		}
 		row := rule.Row.find(s)[0]
 		rule.Row = nil
-		for _, other := range kidsLike(row.Parent, row.Tag) {
+		for _, other := range kidsWithTag(row.Parent, row.Tag) {
 			if rule.read(s.in(other), kind) != nil && counts[i] < maxPlaces {
 				counts[i]++
 			}
@@ -88,7 +102,7 @@ func general(rules []Rule, kind string, s scope) []Rule {
 	}
 	var kept []Rule
 	for i, rule := range rules {
-		if 2*counts[i] > min(slices.Max(counts), len(kidsLike(rule.Row.find(s)[0].Parent, rule.Row.Tag))) {
+		if 2*counts[i] > min(slices.Max(counts), len(kidsWithTag(rule.Row.find(s)[0].Parent, rule.Row.Tag))) {
 			kept = append(kept, rule)
 		}
 	}
@@ -106,7 +120,7 @@ func inOtherRow(cell, n, outer *dom.Node) bool {
 			continue
 		}
 		atOwnPlace := slices.ContainsFunc(peersOf(n, row), cell.Inside)
-		if !atOwnPlace && slices.ContainsFunc(kidsLike(row.Parent, row.Tag), cell.Inside) {
+		if !atOwnPlace && slices.ContainsFunc(kidsWithTag(row.Parent, row.Tag), cell.Inside) {
 			return true
 		}
 	}
@@ -119,14 +133,14 @@ func isItem(item, inner *dom.Node) bool {
 	if item.Tag == "td" || item.Tag == "th" || item.Parent == nil || len(item.Text()) > longestCard {
 		return false
 	}
-	return item.Tag == "tr" || item.Tag == "li" || item.Tag == "article" || item != inner && len(peersOf(inner, item)) > 0
+	return hasItemTag(item) || item != inner && len(peersOf(inner, item)) > 0
 }
 
 // peersOf returns what stands at the node's place in the item's like siblings.
 func peersOf(n, item *dom.Node) []*dom.Node {
 	path := pathOf(n, item)
 	var peers []*dom.Node
-	for _, other := range kidsLike(item.Parent, item.Tag) {
+	for _, other := range kidsWithTag(item.Parent, item.Tag) {
 		if other == item || !alike(item, other) {
 			continue
 		}

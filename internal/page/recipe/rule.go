@@ -45,7 +45,7 @@ type Rule struct {
 	Nth    int    `json:"nth,omitempty"`    // or it is the Nth number of a text that has Of numbers
 	Of     int    `json:"of,omitempty"`
 	Comma  bool   `json:"comma,omitempty"`  // numbers have a decimal comma
-	Manner string `json:"manner,omitempty"` // in which the value was written; see manner
+	Format string `json:"manner,omitempty"` // how the example was written; see formatOf
 }
 
 // Row picks one of a list's rows by a text in it.
@@ -65,8 +65,10 @@ type scope struct {
 	vars words.Vars
 }
 
+func pageScope(page *dom.Page, vars words.Vars) scope { return scope{page, page.Root, vars} }
+
 func (s scope) in(root *dom.Node) scope { return scope{s.page, root, s.vars} }
-func (s scope) whole() bool             { return s.root == s.page.Root }
+func (s scope) isPage() bool            { return s.root == s.page.Root }
 
 // read returns the rule's answer, or nil if it finds nothing or several things.
 func (r Rule) read(s scope, kind string) any {
@@ -86,7 +88,7 @@ func (r Rule) read(s scope, kind string) any {
 	for _, source := range r.sources(s) {
 		value := convert(r.cut(source.text, s.vars), kind, r.Comma)
 		switch {
-		case value == nil || r.Manner != anyManner && r.manner(source, s.vars, kind) != r.Manner:
+		case value == nil || r.Format != anyFormat && r.formatOf(source, s.vars, kind) != r.Format:
 		case r.First:
 			return value
 		case answer != nil && answer != value:
@@ -121,7 +123,11 @@ func (r Rule) sources(s scope) (sources []source) {
 		add(nil, jsonLeaves(s.page)[s.vars.Fill(r.Key)]...)
 	case r.From == fromLine:
 		for _, node := range r.nodes(s) {
-			add(node, slices.DeleteFunc(wholeLines(node), func(line string) bool { return !strings.HasPrefix(line, s.vars.Fill(r.Before)) })...)
+			for _, line := range wholeLines(node) {
+				if strings.HasPrefix(line, s.vars.Fill(r.Before)) {
+					add(node, line)
+				}
+			}
 		}
 	default:
 		for _, node := range r.nodes(s) {
@@ -151,7 +157,10 @@ func (r *Row) find(s scope) []*dom.Node {
 	wanted := words.Fold(s.vars.Fill(r.Text))
 	var exact, partial []*dom.Node
 	for node := range s.root.All() {
-		if node.Tag != r.Tag || !words.Has(node.Text(), wanted) || r.Under != "" && headingOver(node, s.root) != s.vars.Fill(r.Under) {
+		if node.Tag != r.Tag || !words.Has(node.Text(), wanted) {
+			continue
+		}
+		if r.Under != "" && headingOver(node, s.root) != s.vars.Fill(r.Under) {
 			continue
 		}
 		cell, _ := r.Cell.read(s.in(node), "string").(string)
@@ -220,7 +229,8 @@ func (r Rule) cut(text string, vars words.Vars) string {
 	}
 	var found bool
 	if before := vars.Fill(r.Before); before != "" {
-		if _, text, found = strings.Cut(text, before); !found {
+		_, text, found = strings.Cut(text, before)
+		if !found {
 			return ""
 		}
 	}
@@ -228,7 +238,8 @@ func (r Rule) cut(text string, vars words.Vars) string {
 		if r.Afters > 0 && strings.Count(text, after) != r.Afters {
 			return ""
 		}
-		if text, _, found = strings.Cut(text, after); !found {
+		text, _, found = strings.Cut(text, after)
+		if !found {
 			return ""
 		}
 	}

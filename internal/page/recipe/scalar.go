@@ -33,9 +33,10 @@ func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) e
 	fits := func(rule Rule) bool {
 		return !slices.ContainsFunc(samples, func(s sample) bool { return !same(rule.read(s.scope, r.Type), s.value) })
 	}
-	if first.whole() {
+	if first.isPage() {
 		if rule, ok := l.standard(shape); ok && fits(rule) {
-			r.Rules, r.Named = []Rule{rule}, rule.Key == "url" || unmistakable.MatchString(strings.Join(words.Split(l.said(shape)), " "))
+			r.Rules = []Rule{rule}
+			r.Named = rule.Key == "url" || unmistakable.MatchString(strings.Join(words.Split(l.said(shape)), " "))
 			return nil
 		}
 	}
@@ -45,9 +46,9 @@ func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) e
 		return &Unexplained{Field: r.Name, Absent: true, Reason: fmt.Sprintf("%s is not on the page", show(first.value))}
 	}
 	for i, rule := range rules {
-		rules[i] = rule.inMannerOf(first, r.Type)
+		rules[i] = rule.withFormatOf(first, r.Type)
 	}
-	r.Rules = general(strongest(rules, fits, first.whole()), r.Type, first.scope)
+	r.Rules = keepGeneral(strongest(rules, fits, first.isPage()), r.Type, first.scope)
 	if len(r.Rules) == 0 {
 		reason := "no rule reads %s where it stands"
 		if l.compares(shape) {
@@ -55,21 +56,24 @@ func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) e
 		}
 		return &Unexplained{Field: r.Name, Reason: fmt.Sprintf(reason, show(first.value))}
 	}
-	if first.whole() {
-		r.Rules = append(r.Rules, twins(r.Rules, fits, first.scope)...)
+	if first.isPage() {
+		r.Rules = append(r.Rules, ownTextRules(r.Rules, fits, first.scope)...)
 	}
-	r.Digits = first.whole() && r.Rules[0].By == byPath && hasDigit(schema.Text(first.value))
+	r.Digits = first.isPage() && r.Rules[0].By == byPath && hasDigit(schema.Text(first.value))
 	return nil
 }
 
-// twins returns, for rules that read an element with nothing but text in it, those that read only its own text. One
+// ownTextRules returns, for rules that read an element with nothing but text in it, those that read only its own text. One
 // example cannot say whether a badge or an old price that is added there is a part of the value.
-func twins(rules []Rule, fits func(Rule) bool, s scope) (own []Rule) {
+func ownTextRules(rules []Rule, fits func(Rule) bool, s scope) (own []Rule) {
 	for _, rule := range rules {
-		if rule.From != "" || rule.By != bySelector && rule.By != byPath || rule.Row != nil || rule.Before+rule.After != "" || rule.Of > 0 {
+		byMarkup := rule.By == bySelector || rule.By == byPath
+		readsWholeText := rule.From == "" && rule.Before+rule.After == "" && rule.Of == 0
+		if !byMarkup || !readsWholeText || rule.Row != nil {
 			continue
 		}
-		if rule.From = fromOwn; len(rule.nodes(s)[0].Elements()) == 0 && fits(rule) {
+		rule.From = fromOwn
+		if len(rule.nodes(s)[0].Elements()) == 0 && fits(rule) {
 			own = append(own, rule)
 		}
 	}
@@ -84,7 +88,8 @@ func strongest(rules []Rule, fits func(Rule) bool, wholePage bool) []Rule {
 	slices.SortStableFunc(rules, func(a, b Rule) int { return slices.Index(trust, a.By) - slices.Index(trust, b.By) })
 	for _, rule := range rules {
 		if id := string(schema.Encode(rule)); !seen[id] && fits(rule) {
-			seen[id], kept = true, append(kept, rule)
+			seen[id] = true
+			kept = append(kept, rule)
 		}
 	}
 	for _, weak := range []func(Rule) bool{
@@ -169,10 +174,10 @@ func (l learner) compares(shape *schema.Shape) bool {
 func (l learner) likeliest(places []place, shape *schema.Shape, s scope) []place {
 	name := words.Telling(l.nameOf(shape) + " " + shape.About)
 	for _, likely := range []func(place) bool{
-		func(p place) bool { return s.whole() && l.rowOf(p.node, shape, s) != nil },
+		func(p place) bool { return s.isPage() && l.rowOf(p.node, shape, s) != nil },
 		func(p place) bool {
 			row := l.rowOf(p.node, shape, s)
-			return s.whole() && row != nil && len(s.vars.Only(row.Text)) > 0
+			return s.isPage() && row != nil && len(s.vars.Only(row.Text)) > 0
 		},
 		func(p place) bool { return p.from == "" || p.from == fromOwn || p.from == fromValue },
 		func(p place) bool { return p.entire },
@@ -190,11 +195,13 @@ func (l learner) likeliest(places []place, shape *schema.Shape, s scope) []place
 func (l learner) rulesFor(first sample, places []place, shape *schema.Shape) []Rule {
 	var rules []Rule
 	inRow := false
+	said := l.said(shape)
+	asksWhichIsChosen := asksChoice.MatchString(said) || first.isPage() && asksCurrent.MatchString(said)
 	for _, p := range places {
-		if said := l.said(shape); (asksChoice.MatchString(said) || first.whole() && asksCurrent.MatchString(said)) && labelsBox(p.node) {
+		if asksWhichIsChosen && labelsBox(p.node) {
 			continue // A rule would read this label, whichever box is checked.
 		}
-		if !first.whole() {
+		if !first.isPage() {
 			rules = append(rules, p.rules(first.scope, true)...)
 			continue
 		}
@@ -203,7 +210,8 @@ func (l learner) rulesFor(first sample, places []place, shape *schema.Shape) []R
 			for _, rule := range p.rules(first.in(row.node), true) {
 				scoped := row.Row
 				scoped.Under = first.vars.Slot(headingOver(row.node, first.root))
-				for _, rule.Row = range []*Row{&row.Row, &scoped} {
+				for _, each := range []*Row{&row.Row, &scoped} {
+					rule.Row = each
 					rules = append(rules, rule)
 				}
 			}
@@ -211,14 +219,15 @@ func (l learner) rulesFor(first sample, places []place, shape *schema.Shape) []R
 		}
 		// Among like items, a place is right again only if the instruction asks for that place.
 		listed := hasPeers(p.node)
-		for _, rule := range p.rules(first.scope, !listed || words.AsksPlace(l.said(shape)) && !words.AsksLast(l.said(shape))) {
-			labelSaid := rule.By == byLabel && words.Shared(rule.Key, words.Telling(l.said(shape))) > 0
+		positional := !listed || words.AsksPlace(said) && !words.AsksLast(said)
+		for _, rule := range p.rules(first.scope, positional) {
+			labelSaid := rule.By == byLabel && words.Shared(rule.Key, words.Telling(said)) > 0
 			if !listed || !l.compares(shape) || labelSaid {
 				rules = append(rules, rule)
 			}
 		}
 	}
-	if first.whole() && !inRow {
+	if first.isPage() && !inRow {
 		rules = append(rules, l.dataRules(first, shape, len(places) == 0)...)
 	}
 	return rules
@@ -230,7 +239,8 @@ func (l learner) dataRules(first sample, shape *schema.Shape, lastResort bool) [
 	add := func(by, key, source string, partly bool) {
 		for _, rule := range cutsFor(source, first.value, first.vars, partly) {
 			rule.By, rule.Key = by, key
-			if rules = append(rules, rule); words.Shared(key, words.Telling(l.nameOf(shape))) > 0 {
+			rules = append(rules, rule)
+			if words.Shared(key, words.Telling(l.nameOf(shape))) > 0 {
 				named = append(named, rule)
 			}
 		}

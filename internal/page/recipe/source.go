@@ -11,6 +11,11 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
+// meaningfulAttributes are those that a model may have read a value from.
+var meaningfulAttributes = []string{
+	"href", "src", "alt", "title", "aria-label", "aria-selected", "aria-current", "aria-checked", "aria-pressed", "aria-expanded",
+}
+
 // Source digests all that a value which no rule explains, such as a summary, can have come from.
 func Source(page *dom.Page, vars words.Vars) string {
 	texts := append([]string{page.Title, page.Root.Text()}, page.Data...)
@@ -18,7 +23,7 @@ func Source(page *dom.Page, vars words.Vars) string {
 		texts = append(texts, vars[name])
 	}
 	for node := range page.Root.All() {
-		for _, name := range []string{"href", "src", "alt", "title", "aria-label", "aria-selected", "aria-current", "aria-checked", "aria-pressed", "aria-expanded"} {
+		for _, name := range meaningfulAttributes {
 			if value := node.Attrs[name]; value != "" {
 				texts = append(texts, value)
 			}

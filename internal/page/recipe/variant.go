@@ -12,12 +12,13 @@ import (
 // Succeeds makes a recipe that was learned on a changed page keep to the conditions of the old one, or says why it cannot.
 func (r *Recipe) Succeeds(old *Recipe, page *dom.Page, vars words.Vars) error {
 	if r.Empty != "" {
-		if notice := unreadyNotice(scope{page, page.Root, vars}); notice != "" {
+		if notice := unreadyNotice(pageScope(page, vars)); notice != "" {
 			return fmt.Errorf("the list is empty, and the page says %s", notice)
 		}
 		// Beside such a notice a site may show anything, and that differs from one search to the next.
-		if notice := nothingFound(scope{page, page.Root, vars}); notice != "" && !old.Notice {
-			r.Empty, r.Notice = noticeDigest(scope{page, page.Root, vars}), true
+		if notice := nothingFound(pageScope(page, vars)); notice != "" && !old.Notice {
+			r.Empty = noticeDigest(pageScope(page, vars))
+			r.Notice = true
 		}
 		return nil
 	}
@@ -48,17 +49,25 @@ func (r *Recipe) rowVariables() (names []string) {
 
 // Strained reports whether a page that the recipe serves is built otherwise than it was: a rule by its markup is silent.
 func (r *Recipe) Strained(page *dom.Page, vars words.Vars) bool {
-	s := scope{page, page.Root, vars}
-	return slices.ContainsFunc(r.Fields, func(field *Recipe) bool { return !field.Optional && field.Strained(page, vars) }) ||
-		slices.ContainsFunc(r.Items, func(rule Items) bool { _, present := rule.find(s); return !present && rule.By == bySelector }) ||
-		slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.By == bySelector && rule.Row == nil && len(rule.nodes(s)) == 0 })
+	s := pageScope(page, vars)
+	fieldStrained := func(field *Recipe) bool { return !field.Optional && field.Strained(page, vars) }
+	itemsSilent := func(rule Items) bool {
+		_, present := rule.find(s)
+		return rule.By == bySelector && !present
+	}
+	ruleSilent := func(rule Rule) bool { return rule.By == bySelector && rule.Row == nil && len(rule.nodes(s)) == 0 }
+	return slices.ContainsFunc(r.Fields, fieldStrained) || slices.ContainsFunc(r.Items, itemsSilent) || slices.ContainsFunc(r.Rules, ruleSilent)
 }
 
 // RowsOn names the variables that pick a row, if the page has rows of that kind with something to pick them by.
 func (r *Recipe) RowsOn(page *dom.Page, vars words.Vars) (names []string) {
 	for _, rule := range r.Rules {
+		row := rule.Row
+		if row == nil || row.Cell.By == byPath {
+			continue
+		}
 		for node := range page.Root.All() {
-			if row := rule.Row; row != nil && row.Cell.By != byPath && node.Tag == row.Tag && row.Cell.read(scope{page, node, vars}, "string") != nil {
+			if node.Tag == row.Tag && row.Cell.read(scope{page, node, vars}, "string") != nil {
 				names = append(names, words.Slots(row.Text)...)
 				break
 			}

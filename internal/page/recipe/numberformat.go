@@ -17,9 +17,9 @@ var (
 	thousands = regexp.MustCompile(`^\d{1,3}\.\d{3} ?\p{Sc}`)
 )
 
-// manner says what in a source changes the meaning of its value: a scale ("1.2K", "20%"), an accountant's brackets, or a
-// line through an amount. A rule reads only values that are written in the manner of its example.
-func (r Rule) manner(from source, vars words.Vars, kind string) string {
+// formatOf says what in a source changes the meaning of its value: a scale ("1.2K", "20%"), an accountant's brackets, or a
+// line through an amount. A rule reads only values that have the format of its example.
+func (r Rule) formatOf(from source, vars words.Vars, kind string) string {
 	var marks []string
 	part := r.cut(from.text, vars)
 	if from.node != nil && currency.MatchString(from.text) && hasDigit(part) && r.struck(from.node) {
@@ -44,13 +44,13 @@ func (r Rule) manner(from source, vars words.Vars, kind string) string {
 	return strings.Join(marks, " ")
 }
 
-// anyManner is the manner of a rule that reads a value however it is written.
-const anyManner = "*"
+// anyFormat is the format of a rule that reads a value however it is written.
+const anyFormat = "*"
 
-// writtenOtherwise reports whether a value that no rule has read is there all the same.
-func (r *Recipe) writtenOtherwise(s scope) bool {
+// hasOtherFormat reports whether a value that no rule has read is there all the same.
+func (r *Recipe) hasOtherFormat(s scope) bool {
 	return slices.ContainsFunc(r.Rules, func(rule Rule) bool {
-		rule.Manner = anyManner
+		rule.Format = anyFormat
 		return rule.read(s, r.Type) != nil
 	})
 }
@@ -64,8 +64,8 @@ func (r Rule) struck(n *dom.Node) bool {
 	return slices.ContainsFunc(nodes, func(node *dom.Node) bool { return node.Struck })
 }
 
-// inMannerOf returns the rule with the manner in which it finds a sample's value written.
-func (r Rule) inMannerOf(first sample, kind string) Rule {
+// withFormatOf returns the rule with the format in which it finds a sample's value written.
+func (r Rule) withFormatOf(first sample, kind string) Rule {
 	scopes := []scope{first.scope}
 	if r.Row != nil {
 		scopes = nil
@@ -76,7 +76,7 @@ func (r Rule) inMannerOf(first sample, kind string) Rule {
 	for _, s := range scopes {
 		for _, from := range r.sources(s) {
 			if same(convert(r.cut(from.text, s.vars), kind, r.Comma), first.value) {
-				r.Manner = r.manner(from, s.vars, kind)
+				r.Format = r.formatOf(from, s.vars, kind)
 				return r
 			}
 		}

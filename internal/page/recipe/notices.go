@@ -7,7 +7,7 @@ import (
 	"github.com/rote/rote/internal/page/dom"
 )
 
-// These signs read English only. They can turn a hit into a miss, and never give a value.
+// These patterns read English only. They can turn a hit into a miss, and never give a value.
 var (
 	nextPage  = regexp.MustCompile(`(?i)^\W*(next( page)?|(load|show) more( results)?|older posts)\W*$`)
 	noResults = regexp.MustCompile(`(?i)^\W*(sorry\W+)?((no|0) (\w+ )?(results?|match(es)?|products|items|records)\b|nothing (was )?(found|match)|` +
@@ -20,18 +20,23 @@ var (
 // HasNextPage reports whether a page offers a way to more of a list.
 func HasNextPage(page *dom.Page) bool {
 	for node := range page.Root.All() {
-		off := node.Parent != nil && slices.Contains(slices.Concat(node.Classes(), node.Parent.Classes()), "disabled")
-		if _, disabled := node.Attrs["disabled"]; (node.Tag == "a" || node.Tag == "button") && !off && !disabled &&
-			(node.Attrs["rel"] == "next" || nextPage.MatchString(node.Text())) {
+		isControl := node.Tag == "a" || node.Tag == "button"
+		if isControl && !isDisabled(node) && (node.Attrs["rel"] == "next" || nextPage.MatchString(node.Text())) {
 			return true
 		}
 	}
 	return false
 }
 
+// isDisabled also goes by a class on the element or its parent, since a link has no such attribute.
+func isDisabled(n *dom.Node) bool {
+	_, byAttribute := n.Attrs["disabled"]
+	return byAttribute || n.Parent != nil && slices.Contains(slices.Concat(n.Classes(), n.Parent.Classes()), "disabled")
+}
+
 // nothingFound returns the page's notice that a search found nothing, under which shops show other products.
 func nothingFound(s scope) string {
-	if !s.whole() {
+	if !s.isPage() {
 		return ""
 	}
 	for _, text := range s.root.Texts() {

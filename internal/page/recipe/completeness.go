@@ -9,9 +9,9 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// whole says why the items that the rules found may be more or fewer than those that were asked for, or is nil.
-func (r *Recipe) whole(s scope, items []*dom.Node) *Miss {
-	if len(items) == 0 && s.whole() {
+// checkComplete says why the items that the rules found may be more or fewer than those that were asked for, or is nil.
+func (r *Recipe) checkComplete(s scope, items []*dom.Node) *Miss {
+	if len(items) == 0 && s.isPage() {
 		if notice := unreadyNotice(s); notice != "" {
 			return &Miss{Reason: fmt.Sprintf("%s is empty, and the page says %s", r.subject(), notice), weak: true}
 		}
@@ -21,7 +21,8 @@ func (r *Recipe) whole(s scope, items []*dom.Node) *Miss {
 	}
 	for i, item := range items {
 		for _, text := range r.Every {
-			if text = s.vars.Fill(text); !says(item, text) {
+			text = s.vars.Fill(text)
+			if !says(item, text) {
 				return &Miss{Reason: fmt.Sprintf("every item of %s said %q when it was learned, and item %d does not", r.subject(), text, i+1)}
 			}
 		}
@@ -29,7 +30,8 @@ func (r *Recipe) whole(s scope, items []*dom.Node) *Miss {
 			continue
 		}
 		for _, other := range item.Parent.Elements() {
-			if other.Tag != item.Tag && len(kindOf(item)) > 0 && alike(item, other) && other.Text() != "" && !slices.Contains(r.Skip, signature(other)) {
+			sameKindOtherTag := other.Tag != item.Tag && len(kindOf(item)) > 0 && alike(item, other)
+			if sameKindOtherTag && other.Text() != "" && !slices.Contains(r.Skip, signature(other)) {
 				return &Miss{Reason: fmt.Sprintf("%s has an item of another build, %s", r.subject(), show(other.Text()))}
 			}
 		}
@@ -37,9 +39,11 @@ func (r *Recipe) whole(s scope, items []*dom.Node) *Miss {
 	return nil
 }
 
-// learnWhole notes what held for all of an example's items.
-func (l learner) learnWhole(r *Recipe, s scope, items []*dom.Node) {
-	if r.Spread, r.Every = spread(s, items), nil; len(items) == 0 {
+// learnCompleteness notes what held for all of an example's items.
+func (l learner) learnCompleteness(r *Recipe, s scope, items []*dom.Node) {
+	r.Spread = spread(s, items)
+	r.Every = nil
+	if len(items) == 0 {
 		return
 	}
 	for _, other := range items[0].Parent.Elements() {
@@ -55,8 +59,9 @@ func (l learner) learnWhole(r *Recipe, s scope, items []*dom.Node) {
 	}
 	for _, node := range items[0].Texts() {
 		text := s.vars.Only(l.Instruction).Slot(node.Text())
-		asked := words.Shared(text, said) > 0 && words.Has(l.Instruction, text) || text != node.Text() && strings.TrimSpace(words.Unslotted(text)) == ""
-		if asked && !slices.ContainsFunc(items, func(item *dom.Node) bool { return !says(item, node.Text()) }) {
+		inInstruction := words.Shared(text, said) > 0 && words.Has(l.Instruction, text)
+		isValue := text != node.Text() && strings.TrimSpace(words.Unslotted(text)) == ""
+		if (inInstruction || isValue) && !slices.ContainsFunc(items, func(item *dom.Node) bool { return !says(item, node.Text()) }) {
 			r.Every = append(r.Every, text)
 		}
 	}
