@@ -1,0 +1,58 @@
+package writes
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+
+	"github.com/rote/rote/internal/browser"
+)
+
+// Mark is what a script says of a step, by write=True or write=False.
+type Mark int
+
+// The zero Mark says nothing.
+const (
+	Unmarked Mark = iota
+	MarkedWrite
+	MarkedSafe
+)
+
+// Declaration is what can be told of one step before it runs.
+type Declaration struct {
+	Mark Mark
+	// Sends says that the step is a fetch which can be more than a GET.
+	Sends bool
+}
+
+// Possible reports whether a script with these steps may write. A request that no run has reached yet counts as a write,
+// unless it is marked as safe.
+func Possible(steps []Declaration) bool {
+	return slices.ContainsFunc(steps, func(step Declaration) bool {
+		return step.Mark == MarkedWrite || step.Sends && step.Mark != MarkedSafe
+	})
+}
+
+// These lists read English only.
+var (
+	changeWords = regexp.MustCompile(`(?i)\b(order|buy|pay|purchase|checkout|book|reserve|transfer|donate|delete|remove|cancel|` +
+		`send|save|create|add|update|publish|register|sign.?up|subscribe|confirm|approve|upload|mutation)\b`)
+	noticeAddress = regexp.MustCompile(`(?i)consent|cookie|privacy|gdpr|notice|banner|dismiss|analytics|telemetry|beacon|` +
+		`/(collect|track|events?)\b`)
+)
+
+// SpeaksOfChange reports whether an instruction or a signature has a word for changing something.
+func SpeaksOfChange(text string) bool {
+	return changeWords.MatchString(text)
+}
+
+// MayBeSafe reports whether a model may call a step's request safe to repeat. Any other is a write whatever it says.
+func (n Namer) MayBeSafe(instruction string, request browser.Request) bool {
+	postOrMessage := request.Method == http.MethodPost || request.Method == "WS"
+	return postOrMessage && !SpeaksOfChange(instruction+" "+n.Signature(request))
+}
+
+// answersNotice reports whether a request looks like the one that closing a consent banner sends.
+func answersNotice(request browser.Request, signature string) bool {
+	return request.Method == http.MethodPost && noticeAddress.MatchString(request.URL) && !SpeaksOfChange(signature)
+}
