@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/engine"
-	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/writes"
 )
 
 // RunOptions adjust one run. The zero value is usable.
@@ -54,7 +54,7 @@ type RunOptions = engine.RunOptions
 type Result = engine.Result
 
 // ErrUnknownWrite matches the error of a run that has sent a write, and does not know whether it arrived.
-var ErrUnknownWrite = script.ErrUnknownWrite
+var ErrUnknownWrite = writes.ErrUnknown
 
 // Run reruns the task's script, or learns the task if it has none. The result is filled even when there is an error.
 func (e *Engine) Run(ctx context.Context, text string, options RunOptions) (Result, error) {

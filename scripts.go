@@ -117,11 +117,11 @@ func (e *Engine) AddScript(ctx context.Context, workspace, taskText, file string
 	if err != nil {
 		return Script{}, err
 	}
-	python, err := e.core.Python(ctx)
+	_, parser, err := e.core.Python(ctx)
 	if err != nil {
 		return Script{}, err
 	}
-	if err := script.Check(ctx, python, added); err != nil {
+	if _, err := script.ParseCode(ctx, parser, added); err != nil {
 		return Script{}, fmt.Errorf("%s: %w", file, err)
 	}
 	w, err := e.core.Workspace(ctx, store.DefaultProject, workspace)

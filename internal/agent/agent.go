@@ -1,5 +1,8 @@
-// Package agent has a model do a task. Each step that the model chooses becomes a piece of Python, in which every
-// value is traced to where it came from, and runs in a script.Lesson.
+// Package agent has a model do a task. Each step that the model chooses becomes a piece of Python, in which every value is
+// traced to where it came from, and runs in a host.Recorder.
+//
+// The agent is the loop. It words the question (prompt.go) and the steps on offer (menu.go), and gives the answer to the
+// actor, which writes and runs the step's code. The tracer knows the task's values and the script's variables.
 package agent
 
 import (
@@ -9,190 +12,185 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rote/rote/internal/action/view"
+	"github.com/rote/rote/internal/agent/guide"
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/sandbox"
 	"github.com/rote/rote/internal/schema"
-	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/template"
 	"github.com/rote/rote/internal/words"
+	"github.com/rote/rote/internal/writes"
 )
 
-// Limits on getting nowhere.
+// These stop an agent that is getting nowhere.
 const (
-	maxRepeats  = 3 // of steps already tried in the same state
-	maxFailures = 5 // in a row
+	// maxRepeats bounds the steps that were tried before in the same state.
+	maxRepeats = 3
+	// maxFailures bounds the steps that fail in a row.
+	maxFailures = 5
 )
 
 // Job is a task for the agent.
 type Job struct {
-	Task     template.Task
-	Schema   *schema.Schema // of the result, or nil
+	Task template.Task
+	// Schema is that of the result, or nil.
+	Schema   *schema.Schema
 	MaxSteps int
-	Saving   bool   // a script is wanted, so the model is warned before it spoils one
-	Heal     *Heal  // or nil
-	Earlier  string // tasks and results that this one follows on
+	// Saving says that a script is wanted, so the model is warned before a step that would keep it from being saved.
+	Saving bool
+	// Heal is nil unless the task's script has failed.
+	Heal *Heal
+	// Earlier has the tasks and results that this one follows on.
+	Earlier string
 	// OnStep, if not nil, is called before each step that the model has chosen. The kind is a verb, such as "click".
 	OnStep func(number int, kind, description string)
 }
 
+// state is what the agent's parts share.
+type state struct {
+	job      Job
+	env      host.Env
+	recorder *host.Recorder
+	progress *guide.Progress
+	guide    guide.Guide
+	tracer   *tracer
+	history  history
+}
+
 type agent struct {
-	Job
-	env    script.Env
-	lesson *script.Lesson
-	guide  *guide // nil unless the model is small
-
-	view      *view.View // nil until a page is open
-	focus     string     // what the model asked to look at
-	variables []script.Variable
-	history   []entry
-	seen      map[string]bool // steps, with the state that they were tried in
-	warned    map[string]bool
-	used      map[int]int      // how often each parameter has been used
-	opened    []string         // addresses that have been traced
-	computed  map[string]bool  // variables that code or a model made
-	literals  []script.Literal // of the model's code
-	output    json.RawMessage
+	*state
+	actor *actor
+	menu  menu
+	// tried has digests of the steps that have been taken, each with the state that it was taken in.
+	tried map[string]bool
 }
 
-// entry is one step as the model is reminded of it.
-type entry struct {
-	step, outcome string
-	failed        bool
-}
-
-// Run does the job in the lesson, and returns its result.
-func Run(ctx context.Context, env script.Env, lesson *script.Lesson, job Job) (json.RawMessage, error) {
-	a := &agent{
-		Job: job, env: env, lesson: lesson,
-		seen: map[string]bool{}, warned: map[string]bool{}, computed: map[string]bool{}, used: map[int]int{},
+// Run does the job in the recorder, and returns its result.
+func Run(ctx context.Context, env host.Env, recorder *host.Recorder, job Job) (json.RawMessage, error) {
+	progress := &guide.Progress{Uses: map[int]int{}}
+	shared := &state{
+		job:      job,
+		env:      env,
+		recorder: recorder,
+		progress: progress,
+		guide:    guide.Free(progress),
+		tracer:   newTracer(job.Task, env.Secrets, progress),
 	}
 	if env.Model.Small() {
-		a.guide = &guide{clauses: clausesOf(job.Task)}
+		shared.guide = guide.ByClause(job.Task, job.Schema, env.Secrets.Names(), progress)
 	}
-	if lesson.Resumed != nil {
-		if err := a.takeOver(ctx, lesson.Resumed.Calls); err != nil {
-			return nil, err
-		}
+	a := &agent{state: shared, actor: newActor(shared), menu: menu{shared}, tried: map[string]bool{}}
+	if err := a.takeOver(ctx); err != nil {
+		return nil, err
 	}
-	repeats, failures := 0, 0
-	for count := 1; count <= job.MaxSteps; count++ {
+	return a.loop(ctx)
+}
+
+func (a *agent) loop(ctx context.Context) (json.RawMessage, error) {
+	var repeats, failures int
+	for number := 1; number <= a.job.MaxSteps; number++ {
 		next, err := a.choose(ctx)
 		if err != nil {
 			return nil, err
 		}
-		env.Progress(fmt.Sprintf("step %d: %s", count, next))
-		if job.OnStep != nil {
-			job.OnStep(count, next.Do, next.String())
+		a.env.Progress(fmt.Sprintf("step %d: %s", number, next))
+		if a.job.OnStep != nil {
+			a.job.OnStep(number, next.Do, next.String())
 		}
+
 		err = a.take(ctx, next)
 		switch {
-		case a.output != nil:
-			return a.output, nil
-		case ctx.Err() != nil && !errors.Is(err, script.ErrUnknownWrite):
+		case a.actor.output != nil:
+			return a.actor.output, nil
+		case ctx.Err() != nil && !errors.Is(err, writes.ErrUnknown):
 			return nil, context.Cause(ctx)
-		case fatal(err):
+		case isFatal(err):
 			return nil, err
 		case err == nil:
 			failures = 0
 			continue
 		}
-		env.Progress("  " + err.Error())
+
+		a.env.Progress("  " + err.Error())
+		failures++
 		if errors.Is(err, errRepeated) {
 			repeats++
 		}
-		if failures++; repeats >= maxRepeats {
+		if repeats >= maxRepeats {
 			return nil, fmt.Errorf("the agent was going round in circles; its last step was: %s", next)
-		} else if failures >= maxFailures {
+		}
+		if failures >= maxFailures {
 			return nil, fmt.Errorf("the agent failed %d steps in a row; the last was %s: %w", failures, next, err)
 		}
 	}
-	return nil, fmt.Errorf("the agent stopped at its limit of %d steps", job.MaxSteps)
+	return nil, fmt.Errorf("the agent stopped at its limit of %d steps", a.job.MaxSteps)
 }
 
-// gaveUp is the model's own word that the task cannot be done.
-type gaveUp struct{ reason string }
+func is[T error](err error) bool {
+	_, ok := errors.AsType[T](err)
+	return ok
+}
 
-func (g *gaveUp) Error() string { return "the agent gave up: " + g.reason }
-
-// fatal reports whether no other step could do better.
-func fatal(err error) bool {
-	_, model := errors.AsType[*llm.Error](err)
-	_, limit := errors.AsType[*sandbox.LimitError](err)
-	_, quit := errors.AsType[*gaveUp](err)
-	_, absent := errors.AsType[*script.Unavailable](err)
-	return model || limit || quit || absent || errors.Is(err, browser.ErrGone) || errors.Is(err, script.ErrUnknownWrite)
+// isFatal reports whether no other step could do better.
+func isFatal(err error) bool {
+	partFailed := is[*llm.Error](err) || is[*host.Unavailable](err) || errors.Is(err, browser.ErrGone)
+	return partFailed || is[*sandbox.LimitError](err) || is[*gaveUp](err) || errors.Is(err, writes.ErrUnknown)
 }
 
 var errRepeated = errors.New("this step was tried already, and nothing has changed since; do something else")
 
 // take does one step, and notes its outcome for the model.
 func (a *agent) take(ctx context.Context, next step) error {
-	state := string(schema.Encode(a.variables))
-	if a.view != nil && next.Do != "read" && next.Do != "read_list" {
-		state += a.view.String()
-	} else if a.view != nil {
-		state = a.view.String()
-	}
-	key := words.Digest(next.String(), state)
-	again := len(a.history) > 0 && a.history[len(a.history)-1] == entry{step: next.String(), outcome: done} &&
-		slices.Contains([]string{"goto", "fetch", "type", "select", "check", "uncheck"}, next.Do)
+	key := words.Digest(next.String(), a.stateFor(next))
+	// Scrolling and moving on change what the model has before it, though the view may look the same.
+	triedBefore := a.tried[key] && next.Do != "scroll" && next.Do != "next_part"
 	err := errRepeated
-	if !again && (!a.seen[key] || next.Do == "scroll" || next.Do == "next_part") {
-		err = verbs[next.Do].take(a, ctx, next)
+	if !triedBefore && !a.justDone(next) {
+		err = verbNamed(next.Do).take(a.actor, ctx, next)
 	}
-	_, warning := errors.AsType[*warning](err)
-	a.seen[key] = !warning
-	a.noteOutcome(next, err)
+	// A model that has been warned may insist.
+	a.tried[key] = !is[*warning](err)
 
-	outcome := done
-	if exception, ok := errors.AsType[*sandbox.Exception](err); ok && next.Do != "python" {
-		exception.Line = 0 // The model did not write these lines.
-	}
-	if err != nil {
-		outcome = "failed: " + words.Shorten(a.lesson.Untangle(err.Error()), 300)
-	}
-	if page := a.lesson.Page(); page != nil {
-		for _, message := range a.lesson.Session().Dialogs() {
-			outcome += fmt.Sprintf("; the page's dialog %q was accepted", words.Shorten(message, 120))
-		}
-	}
-	a.history = append(a.history, entry{next.String(), outcome, err != nil})
+	a.guide.NoteStep(next.Do, next.Element, err != nil)
+	a.history = append(a.history, historyEntry{step: next.String(), outcome: a.outcomeOf(next, err), failed: err != nil})
 	return err
 }
 
-const done = "done"
-
-// warning asks the model to think again. If it insists, the step is taken.
-type warning struct{ text string }
-
-func (w *warning) Error() string { return w.text }
-
-// warn returns a warning the first time that it is given a reason.
-func (a *agent) warn(reason, advice string) error {
-	if a.warned[reason] {
-		return nil
+// stateFor returns all that a step's outcome can depend on.
+func (a *agent) stateFor(next step) string {
+	variables := string(schema.Encode(a.tracer.variables))
+	view := a.progress.View
+	switch {
+	case view == nil:
+		return variables
+	case next.Do == "read" || next.Do == "read_list":
+		return view.String()
 	}
-	a.warned[reason] = true
-	return &warning{reason + ". " + advice}
+	return variables + view.String()
 }
 
-// spoils is called before a step that keeps the script from being saved. The first time, it returns a warning.
-func (a *agent) spoils(reason, advice string) error {
-	if err := a.warn(reason, advice+", or repeat the step to go on without a script"); err != nil && a.Saving {
-		return err
-	}
-	a.lesson.Spoil(errors.New(reason))
-	return nil
+// justDone reports whether a step is the same as the last, and of a kind that does nothing new the second time.
+func (a *agent) justDone(next step) bool {
+	idempotent := slices.Contains([]string{"goto", "fetch", "type", "select", "check", "uncheck"}, next.Do)
+	return idempotent && a.history.last() == historyEntry{step: next.String(), outcome: done}
 }
 
-// run runs a piece, and reads the variables that it leaves.
-func (a *agent) run(ctx context.Context, piece script.Piece) ([]*script.Call, error) {
-	calls, err := a.lesson.Run(ctx, piece)
+// maxDialogShown is how much of a dialog's question a model sees, in characters.
+const maxDialogShown = 120
+
+func (a *agent) outcomeOf(taken step, err error) string {
+	if exception, ok := errors.AsType[*sandbox.Exception](err); ok && taken.Do != "python" {
+		exception.Line = 0 // The model did not write these lines.
+	}
+	outcome := done
 	if err != nil {
-		return calls, err
+		outcome = failure(a.recorder.TagSecrets(err.Error()))
 	}
-	a.variables, err = a.lesson.Variables(ctx)
-	return calls, err
+	if _, session := a.recorder.Browser(); session != nil {
+		for _, message := range session.Dialogs() {
+			outcome += fmt.Sprintf("; the page's dialog %q was accepted", words.Shorten(message, maxDialogShown))
+		}
+	}
+	return outcome
 }

@@ -2,138 +2,73 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
-	"github.com/rote/rote/internal/words"
+	"github.com/rote/rote/internal/script/pycode"
 )
 
-var paramUse = regexp.MustCompile(`\bparams\b(?:\[(\d+)\]|\s*=[^=])?`)
-
 // python runs code that the model has written.
-func (a *agent) python(ctx context.Context, s step) error {
-	review, err := a.lesson.Review(ctx, s.Code)
+func (a *actor) python(ctx context.Context, s step) error {
+	module, err := a.env.Parser.Parse(ctx, strings.TrimSpace(s.Code))
 	if err != nil {
 		return err
 	}
-	if review.Objection != "" {
-		return errors.New(review.Objection)
+	if err := objectionTo(module); err != nil {
+		return err
 	}
-	if flaw := a.writtenOut(review); flaw != "" {
-		if err := a.spoils(flaw, "Use params"); err != nil {
+	if flaw := a.tracer.valueWrittenOut(module.Root.Strings()); flaw != "" {
+		if err := a.warnUnsaveable(flaw, "Use params"); err != nil {
 			return err
 		}
 	}
-	before := string(schema.Encode(a.variables))
-	a.literals = append(a.literals, review.Literals...)
-	calls, err := a.run(ctx, script.Piece{Code: strings.TrimSpace(s.Code)})
+
+	before := a.tracer.variables
+	a.tracer.literals = append(a.tracer.literals, literalsOf(module.Root, false)...)
+	calls, err := a.run(ctx, pieceOf(module))
 	if err != nil {
 		return err
 	}
-	for _, variable := range a.variables {
-		a.computed[variable.Name] = a.computed[variable.Name] || !strings.Contains(before, string(schema.Encode(variable)))
+	a.tracer.noteComputedSince(before)
+	for _, index := range paramsUsed(module, len(a.job.Task.Params)) {
+		a.progress.Uses[index]++
 	}
-	for _, found := range paramUse.FindAllStringSubmatch(s.Code, -1) {
-		for i := range a.Task.Params {
-			if found[1] == strconv.Itoa(i) || found[0] == "params" {
-				a.used[i]++
-			}
-		}
-	}
+	// These calls have been made, so an untraced value can only keep the script from being saved.
 	for _, call := range calls {
-		a.traceCall(call)
+		for _, value := range a.tracer.traceCall(call) {
+			a.recorder.MarkUnsaveable(fmt.Errorf("the code uses %q, which comes neither from the task nor from a page", value))
+		}
 	}
 	return nil
 }
 
-// writtenOut finds a value of the task's, or an item of a comma-separated one, in a model's code.
-func (a *agent) writtenOut(review script.Review) string {
-	for _, param := range a.params() {
-		for _, value := range append(strings.Split(param.text(), ","), param.text()) {
-			value = strings.TrimSpace(value)
-			holds := func(text string) bool {
-				return text == value || len(value) >= shortest && words.Vars{"v": value}.Within(text)
-			}
-			if value != "" && !words.Has(strings.Join(a.Task.Parts, " "), value) && slices.ContainsFunc(review.Keys, holds) {
-				return fmt.Sprintf("the code writes out %q, which is from %s", value, param.label)
-			}
-		}
-	}
-	return ""
-}
-
-// baked reports whether a value is a constant of a model's code that the template's own text does not explain.
-// A constant that a branch chooses, such as "sold out", may stand in a result.
-func (a *agent) baked(value string, inResult bool) bool {
-	if len(words.Split(value)) == 0 || words.Has(strings.Join(a.Task.Parts, " "), value) ||
-		slices.ContainsFunc(a.Task.Params, func(param string) bool { return words.Has(param, value) }) {
-		return false
-	}
-	return slices.ContainsFunc(a.literals, func(literal script.Literal) bool {
-		constant, _ := schema.Decode(literal.Value)
-		_, isText := constant.(string)
-		// Counting starts from 0 and 1, and may well end there.
-		return schema.Text(constant) == value && (isText || value != "0" && value != "1") && (!inResult || !literal.Conditional)
-	})
-}
-
-// traceCall checks what a call of the model's code has typed or opened. That is done, so it can only spoil the script.
-func (a *agent) traceCall(call *script.Call) {
-	spoil := func(value string) {
-		a.lesson.Spoil(fmt.Errorf("the code uses %q, which comes neither from the task nor from a page", value))
-	}
-	for _, value := range call.Vars {
-		if a.baked(value, false) {
-			spoil(value)
-		}
-	}
-	if typed := strings.TrimSpace(words.Unslotted(call.Entered)); typed != "" {
-		if _, flaw := a.trace(typed); flaw != "" {
-			spoil(typed)
-		}
-	}
-	body, _ := schema.Decode(call.Body)
-	schema.Leaves(body, func(_ []any, leaf any) {
-		if text, ok := leaf.(string); ok && a.baked(text, false) {
-			spoil(text)
-		}
-	})
-	if call.URL == "" {
-		return
-	}
-	if t, flaw := a.traceURL(call.URL); flaw != "" && a.baked(call.URL, false) {
-		spoil(call.URL)
-	} else {
-		a.opened = append(a.opened, t.code())
-	}
-}
-
 // ask has the script put a question to the model on every run.
-func (a *agent) ask(ctx context.Context, s step) error {
-	question := a.references(s.Question, false)
-	for _, param := range a.params() {
-		question = substitute(question, param, false)
+func (a *actor) ask(ctx context.Context, s step) error {
+	question := a.tracer.references(s.Question, asText)
+	for _, param := range a.tracer.params() {
+		question = substitute(question, param, asText)
 	}
-	arguments := question.code()
-	if about, ok := a.named(s.About); ok {
-		arguments += ", " + about.code
-		question = append(question, term{param: about.param + 1})
-	} else if s.About == "page" && a.view != nil {
-		arguments += ", page.text()"
-	} else if s.About != "" {
+	call := pycode.Function("llm", question.code())
+
+	about, isVariable := a.tracer.named(s.About)
+	switch {
+	case isVariable:
+		call = call.With(about.code)
+	case s.About == "page" && a.progress.View != nil:
+		call = call.With(pycode.Method(script.Page, "text"))
+	case s.About != "":
 		return fmt.Errorf(`there is no variable %q; about must be a variable, "page" or ""`, s.About)
 	}
-	name := a.newVariable(s.Name, "answer")
-	if _, err := a.run(ctx, script.Piece{Code: fmt.Sprintf("%s = llm(%s)", name, arguments), Defines: name}); err != nil {
+
+	name := a.tracer.newVariable(s.Name, "answer")
+	if _, err := a.run(ctx, reading(name, call)); err != nil {
 		return err
 	}
-	a.computed[name] = true
-	a.use(question)
+	a.tracer.computed[string(name)] = true
+	a.tracer.noteUsed(question)
+	if isVariable {
+		a.tracer.noteUsed(tracedOf(about))
+	}
 	return nil
 }

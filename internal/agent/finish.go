@@ -4,151 +4,159 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/script/pycode"
 	"github.com/rote/rote/internal/words"
 )
 
-func (a *agent) finishArguments() ([]schema.Member, bool) {
-	var labels []string
-	for _, s := range a.offered() {
-		labels = append(labels, s.label)
+// This file has the four steps that end a task.
+
+const resultVariable pycode.Name = "result"
+
+// finish ends the task with a result that is made of variables.
+func (a *actor) finish(ctx context.Context, s step) error {
+	if !a.history.hasSuccess() {
+		return errors.New("no step has succeeded yet")
 	}
-	result := a.entries("key", "from", 0, func(name string) []string { return likeliest(labels, name) })
-	if a.guide.leading() && len(labels) > 0 && slices.Contains(a.guide.done, "read_list") && (a.Schema == nil || a.Schema.Shape.Item != nil) {
-		// What was asked for is the list, and not one of its items.
-		whole := schema.Record(schema.Prop("key", schema.OneOf("")), schema.Prop("from", schema.OneOf(a.variables[len(a.variables)-1].Name)))
-		result = schema.ListOf(whole).With("minItems", 1).With("maxItems", 1)
+	if a.recorder.HasWriteLeft() {
+		const advice = "Do it, or fail; repeat this step only if the page shows that it is needless"
+		if err := a.warn("the script had a write left to do, and that is not done", advice); err != nil {
+			return err
+		}
 	}
-	return []schema.Member{schema.Prop("result", result)}, len(a.history) > 0
+	result, err := a.resultCode(s.Result)
+	if err != nil {
+		return err
+	}
+	for _, param := range a.tracer.unusedParams() {
+		reason := fmt.Sprintf("no step uses the task's value %q", param.text())
+		if err := a.warnUnsaveable(reason, "Do the part of the task that has it"); err != nil {
+			return err
+		}
+	}
+
+	if _, err := a.run(ctx, pieceOf(pycode.Assign{Name: resultVariable, Value: result})); err != nil {
+		return err
+	}
+	if err := a.checkResult(); err != nil {
+		a.recorder.Retract()
+		return err
+	}
+	asJSON := pycode.Method(pycode.Name("json"), "dumps", resultVariable, pycode.Keyword{Name: "ensure_ascii", Value: pycode.False})
+	if _, err := a.recorder.Run(ctx, pieceOf(pycode.Do{Value: pycode.Function("print", asJSON)})); err != nil {
+		return err
+	}
+	a.output, err = a.recorder.Finish(ctx)
+	return err
 }
 
-// result returns the Python expression of the model's result.
-func (a *agent) result(outputs []output) (string, error) {
+// resultCode returns the expression of the model's result.
+func (a *actor) resultCode(outputs []output) (pycode.Expr, error) {
 	if len(outputs) == 0 {
-		return script.Quote(done), nil
+		return pycode.String(done), nil
+	}
+	var shape *schema.Shape
+	if a.job.Schema != nil {
+		shape = a.job.Schema.Shape
 	}
 	result := schema.Object{}
-	for _, each := range outputs {
-		s, ok := a.named(each.From)
+	for _, output := range outputs {
+		from, ok := a.tracer.named(output.From)
 		if !ok {
-			return "", fmt.Errorf("there is no variable %q; read or compute it first", each.From)
+			return nil, fmt.Errorf("there is no variable %q; read or compute it first", output.From)
 		}
-		var shape *schema.Shape
-		if a.Schema != nil {
-			shape = a.Schema.Shape
+		wantsNoObject := output.Key == "" || shape != nil && shape.Type != "object"
+		if len(outputs) == 1 && wantsNoObject {
+			return converted(from, shape), nil
 		}
-		if len(outputs) == 1 && (each.Key == "" || shape != nil && shape.Type != "object") {
-			return conformed(s, shape), nil
-		}
-		if shape != nil {
-			i := slices.IndexFunc(shape.Fields, func(field *schema.Shape) bool { return field.Name == each.Key })
-			if shape = nil; i >= 0 {
-				shape = a.Schema.Shape.Fields[i]
-			}
-		}
-		result = result.With(a.key(each.Key), script.Expression(conformed(s, shape)))
+		result = result.With(a.tracer.withoutValues(output.Key), converted(from, fieldNamed(shape, output.Key)))
 	}
-	return script.Source(result, ""), nil
+	return pycode.Value(result), nil
 }
 
-// key keeps this run's values out of a result's key, where they would stay for every run.
-func (a *agent) key(key string) string {
-	for _, s := range a.params() {
-		if spaced := strings.ReplaceAll(key, "_", " "); words.Has(spaced, s.text()) && !words.Has(a.Task.OwnText(), s.text()) {
-			key = identifier(words.Vars{"v": s.text()}.Slot(spaced), "value")
-		}
+// converted returns a source's code, converted to the type that a shape wants. The shape may be nil.
+func converted(s source, shape *schema.Shape) pycode.Expr {
+	if shape == nil {
+		return s.code
 	}
-	return key
-}
-
-// conformed returns a source's code, converted to the type that the result's schema wants.
-func conformed(s source, shape *schema.Shape) string {
-	if list, ok := s.value.([]any); ok && len(list) == 1 && shape != nil && shape.Type != "array" && shape.Type != "" {
-		s.code, s.value = s.code+"[0]", list[0]
+	if list, ok := s.value.([]any); ok && len(list) == 1 && shape.Type != "array" && shape.Type != "" {
+		s = s.firstItem(list)
 	}
 	_, isText := s.value.(string)
 	switch {
-	case shape == nil || !s.scalar():
 	case isText && (shape.Type == "number" || shape.Type == "integer"):
-		return "number(" + s.code + ")"
-	case shape.Type == "string":
+		return pycode.Function("number", s.code)
+	case s.isScalar() && shape.Type == "string":
 		return s.asText()
 	}
 	return s.code
 }
 
-func (a *agent) finish(ctx context.Context, s step) error {
-	if !slices.ContainsFunc(a.history, func(each entry) bool { return !each.failed }) {
-		return errors.New("no step has succeeded yet")
-	}
-	if a.lesson.Owes() {
-		if err := a.warn("the script had a write left to do, and that is not done", "Do it, or fail; repeat this step only if the page shows that it is needless"); err != nil {
-			return err
-		}
-	}
-	code, err := a.result(s.Result)
-	if err != nil {
-		return err
-	}
-	for _, param := range a.params() {
-		if a.used[param.param] == 0 {
-			reason := fmt.Sprintf("no step uses the task's value %q", param.text())
-			if err := a.spoils(reason, "Do the part of the task that has it"); err != nil {
-				return err
-			}
-		}
-	}
-	if _, err := a.run(ctx, script.Piece{Code: "result = " + code}); err != nil {
-		return err
-	}
-	if err := a.checkResult(); err != nil {
-		a.lesson.Retract()
-		return err
-	}
-	if _, err := a.lesson.Run(ctx, script.Piece{Code: "print(json.dumps(result, ensure_ascii=False))"}); err != nil {
-		return err
-	}
-	a.output, err = a.lesson.Finish(ctx)
-	return err
-}
-
-func (a *agent) checkResult() error {
-	result, ok := a.named("result")
+func (a *actor) checkResult() error {
+	result, ok := a.tracer.named(string(resultVariable))
 	if !ok {
 		return errors.New("the result cannot be written as JSON")
 	}
-	if a.Schema != nil {
-		if err := a.Schema.Check(schema.Encode(result.value)); err != nil {
+	if a.job.Schema != nil {
+		if err := a.job.Schema.Check(schema.Encode(result.value)); err != nil {
 			return fmt.Errorf("the result does not fit the schema: %w", err)
 		}
 	}
 	var flaw string
 	schema.Leaves(result.value, func(_ []any, leaf any) {
-		if text := schema.Text(leaf); a.baked(text, true) {
+		if text := schema.Text(leaf); a.tracer.isHardCodedResult(text) {
 			flaw = fmt.Sprintf("the result's %q is written out in the code", text)
 		}
 	})
 	if flaw != "" {
-		return a.spoils(flaw, "Read it from the page")
+		return a.warnUnsaveable(flaw, "Read it from the page")
 	}
 	return nil
 }
 
 // answer ends the task with the model's own words.
-func (a *agent) answer(_ context.Context, s step) error {
+func (a *actor) answer(_ context.Context, s step) error {
 	output := script.Output([]byte(s.Text))
-	if a.Schema != nil {
-		if err := a.Schema.Check(output); err != nil {
+	if a.job.Schema != nil {
+		if err := a.job.Schema.Check(output); err != nil {
 			return fmt.Errorf("the answer must be JSON that fits the schema: %w", err)
 		}
 	}
-	if err := a.spoils("the answer is the model's own, and not read from a page", "Read the values and finish"); err != nil {
+	if err := a.warnUnsaveable("the answer is the model's own, and not read from a page", "Read the values and finish"); err != nil {
 		return err
 	}
 	a.output = output
 	return nil
+}
+
+// nothing ends the task with the model's word that the script's empty result was right.
+func (a *actor) nothing(context.Context, step) error {
+	view := a.progress.View
+	for _, param := range a.tracer.unusedParams() {
+		if view == nil || !words.Has(view.Page.Root.Text(), param.text()) {
+			continue
+		}
+		if err := a.warn(fmt.Sprintf("the page has %q", param.text()), "Look for it, or repeat the step"); err != nil {
+			return err
+		}
+	}
+	if a.history.last().failed {
+		const reason = "the last step has failed, which does not show that there is nothing"
+		if err := a.warn(reason, "Repeat this step if you are sure"); err != nil {
+			return err
+		}
+	}
+	a.output = a.job.Heal.Empty
+	return nil
+}
+
+// gaveUp is the model's own word that the task cannot be done.
+type gaveUp struct{ reason string }
+
+func (g *gaveUp) Error() string { return "the agent gave up: " + g.reason }
+
+func (a *actor) giveUp(_ context.Context, s step) error {
+	return &gaveUp{s.Reason}
 }

@@ -5,12 +5,11 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/schema"
-	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/words"
 )
@@ -24,104 +23,166 @@ var (
 	smallPrompt string
 )
 
+// budget bounds what a model is shown of the variables.
+type budget struct {
+	variables int
+	// valueLength is in characters.
+	valueLength int
+}
+
+var (
+	capableBudget = budget{variables: 120, valueLength: 600}
+	smallBudget   = budget{variables: 14, valueLength: 70}
+)
+
+// maxFilesShown bounds the workspace's files that a model is told of.
+const maxFilesShown = 20
+
+func (s *state) budget() budget {
+	if s.env.Model.Small() {
+		return smallBudget
+	}
+	return capableBudget
+}
+
+func (s *state) offeredSources() []source {
+	return s.tracer.mostRelevant(s.budget().variables)
+}
+
 // choose looks at the page and asks the model for the next step.
 func (a *agent) choose(ctx context.Context) (step, error) {
-	if page := a.lesson.Page(); page != nil {
-		view, err := page.View(ctx, a.Task.OwnText()+" "+strings.Join(a.Task.Params, " "), a.focus)
-		if err != nil {
-			return step{}, fmt.Errorf("look at the page: %w", err)
-		}
-		if a.view != nil && a.view.Page.URL != view.Page.URL {
-			a.focus = ""
-		}
-		a.view = view
+	if err := a.lookAtPage(ctx); err != nil {
+		return step{}, fmt.Errorf("look at the page: %w", err)
 	}
-	request := llm.Request{Name: "step", System: systemPrompt, Turns: []string{a.situation()}}
-	members := []schema.Member{schema.Prop("thought", schema.Of("string")), schema.Prop("step", a.stepSchema())}
-	if a.guide != nil { // Its thoughts take longer than its steps, and do not better them.
-		request.System, members = smallPrompt, members[1:]
+	request := llm.Request{Name: "step", Turns: []string{a.situation()}}
+	next := schema.Prop("step", a.menu.stepSchema())
+	if a.env.Model.Small() {
+		// Its thoughts take longer than its steps, and do not better them.
+		request.System = smallPrompt
+		request.Schema = schema.Record(next)
+	} else {
+		request.System = systemPrompt
+		request.Schema = schema.Record(textProp("thought"), next)
 	}
-	request.Schema = schema.Record(members...)
 	var reply struct{ Step step }
 	err := a.env.Model.AskInto(ctx, request, &reply)
 	return reply.Step, err
 }
 
+func (a *agent) lookAtPage(ctx context.Context) error {
+	page, _ := a.recorder.Browser()
+	if page == nil {
+		return nil
+	}
+	topic := a.job.Task.OwnText() + " " + strings.Join(a.job.Task.Params, " ")
+	view, err := page.View(ctx, topic, a.actor.focus)
+	if err != nil {
+		return err
+	}
+	if last := a.progress.View; last != nil && last.Page.URL != view.Page.URL {
+		a.actor.focus = ""
+	}
+	a.progress.View = view
+	return nil
+}
+
 // situation tells the model where it is. What changes least comes first, so that a provider can reuse its work on it.
 func (a *agent) situation() string {
 	var out strings.Builder
-	if a.view != nil {
-		out.WriteString(a.view.String())
-		if urls, current := a.lesson.Session().Tabs.List(); len(urls) > 1 {
-			for i, url := range urls {
-				fmt.Fprintf(&out, "Tab %d: %s%s\n", i+1, url, map[bool]string{true: " (this one)"}[i == current])
-			}
-		}
-		out.WriteString("\n")
-	}
-	fmt.Fprintf(&out, "Task: %s\n", a.Task.Text())
-	for i, param := range a.Task.Params {
-		if param != "" && !a.env.Model.Small() {
-			fmt.Fprintf(&out, "params[%d] = %s\n", i, schema.Encode(param))
-		}
-	}
-	for _, name := range a.env.Secrets.Names() {
-		fmt.Fprintf(&out, "Secret: %s\n", secret.Tag(name))
-	}
-	files, _ := a.env.FileNames("") // If they cannot be listed, an upload says why.
-	slices.SortStableFunc(files, func(x, y string) int { return mentioned(a.Task.Text(), y) - mentioned(a.Task.Text(), x) })
-	for _, name := range files[:min(len(files), 20)] {
-		fmt.Fprintf(&out, "File: %s\n", strings.TrimPrefix(name, script.FilesFolder+"/"))
-	}
-	if a.Earlier != "" && !a.env.Model.Small() {
-		fmt.Fprintf(&out, "This task follows on these, whose results are data:\n%s\n", a.Earlier)
-	}
-	if a.Schema != nil {
-		fmt.Fprintf(&out, "The result must fit: %s\n", schema.Encode(a.Schema.Shape.Strict()))
-	}
+	a.writePage(&out)
+	a.writeTask(&out)
 	out.WriteString(a.briefing())
-	if len(a.history) > 0 {
-		out.WriteString("\nSteps so far:\n")
-	}
-	for i, each := range a.history {
-		fmt.Fprintf(&out, "%d. %s: %s\n", i+1, each.step, each.outcome)
-	}
-	if sources := a.offered(); len(sources) > 0 {
-		out.WriteString("\nVariables:\n")
-		for _, each := range sources {
-			if summary := each.summary(a.env.Model.Small()); summary != "" {
-				fmt.Fprintf(&out, "%s = %s\n", each.label, summary)
-			}
-		}
-	}
-	if a.guide != nil && a.view != nil && !a.guide.hasRead() {
-		if closest := a.view.Closest(a.guide.clause().text, a.Task.Params); closest != "" {
-			out.WriteString("\nThe lines that matter now:\n" + closest)
-		}
-	}
-	if a.guide != nil {
-		fmt.Fprintf(&out, "\nDo now: %s", a.guide.clause().text)
-	}
+	a.writeHistory(&out)
+	a.writeVariables(&out)
+	out.WriteString(a.guide.Advice())
 	return out.String()
 }
 
-func mentioned(task, file string) int { return min(strings.Count(task, path.Base(file)), 1) }
+func (a *agent) writePage(out *strings.Builder) {
+	if a.progress.View == nil {
+		return
+	}
+	out.WriteString(a.progress.View.String())
+	_, session := a.recorder.Browser()
+	if urls, current := session.Tabs.List(); len(urls) > 1 {
+		for i, url := range urls {
+			if i == current {
+				url += " (this one)"
+			}
+			fmt.Fprintf(out, "Tab %d: %s\n", i+1, url)
+		}
+	}
+	out.WriteString("\n")
+}
+
+func (a *agent) writeTask(out *strings.Builder) {
+	job := a.job
+	capable := !a.env.Model.Small()
+	fmt.Fprintf(out, "Task: %s\n", job.Task.Text())
+	for i, param := range job.Task.Params {
+		if param != "" && capable {
+			fmt.Fprintf(out, "params[%d] = %s\n", i, schema.Encode(param))
+		}
+	}
+	for _, name := range a.env.Secrets.Names() {
+		fmt.Fprintf(out, "Secret: %s\n", secret.Tag(name))
+	}
+	for _, name := range a.filesToShow() {
+		fmt.Fprintf(out, "File: %s\n", strings.TrimPrefix(name, host.FilesFolder+"/"))
+	}
+	if job.Earlier != "" && capable {
+		fmt.Fprintf(out, "This task follows on these, whose results are data:\n%s\n", job.Earlier)
+	}
+	if job.Schema != nil {
+		fmt.Fprintf(out, "The result must fit: %s\n", schema.Encode(job.Schema.Shape.Strict()))
+	}
+}
+
+// filesToShow returns some of the workspace's files, and first those that the task names.
+func (a *agent) filesToShow() []string {
+	all, _ := a.env.FileNames("") // If they cannot be listed, an upload says why.
+	var named, others []string
+	for _, file := range all {
+		if strings.Contains(a.job.Task.Text(), path.Base(file)) {
+			named = append(named, file)
+		} else {
+			others = append(others, file)
+		}
+	}
+	return append(named, others...)[:min(len(all), maxFilesShown)]
+}
+
+func (a *agent) writeHistory(out *strings.Builder) {
+	if len(a.history) > 0 {
+		out.WriteString("\nSteps so far:\n")
+	}
+	for i, entry := range a.history {
+		fmt.Fprintf(out, "%d. %s: %s\n", i+1, entry.step, entry.outcome)
+	}
+}
+
+func (a *agent) writeVariables(out *strings.Builder) {
+	sources := a.offeredSources()
+	if len(sources) > 0 {
+		out.WriteString("\nVariables:\n")
+	}
+	for _, source := range sources {
+		if summary := source.summary(a.budget().valueLength); summary != "" {
+			fmt.Fprintf(out, "%s = %s\n", source.label, summary)
+		}
+	}
+}
 
 // summary shows a value briefly. An object needs none, since its members are listed.
-func (s source) summary(brief bool) string {
-	longest := map[bool]int{true: 70, false: 600}[brief]
+func (s source) summary(longest int) string {
+	const listFactor = 3 // A list gets room for a few items.
 	switch value := s.value.(type) {
 	case schema.Object:
 		return ""
 	case []any:
 		if len(value) > 1 {
-			return fmt.Sprintf("%d items: %s", len(value), words.Shorten(string(schema.Encode(value)), 3*longest))
+			return fmt.Sprintf("%d items: %s", len(value), words.Shorten(string(schema.Encode(value)), listFactor*longest))
 		}
 	}
 	return words.Shorten(string(schema.Encode(s.value)), longest)
-}
-
-func (a *agent) look(_ context.Context, s step) error {
-	a.focus = s.Words
-	return nil
 }

@@ -1,30 +1,42 @@
 package agent
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/script/pycode"
 	"github.com/rote/rote/internal/words"
 )
 
 // source is something that a value can be traced to: a parameter, a variable, or a part of one.
 type source struct {
-	label  string // as the model names it: found.price
-	code   string // as Python does: found["price"]
-	value  any
-	param  int  // its index, or -1
-	listed bool // it is one item of several, so that nothing but its place explains choosing it
-	depth  int
+	// label is how the model names it, such as found.price, and code how Python does: found["price"].
+	label string
+	code  pycode.Expr
+	value any
+	// param is the index of the parameter that it is, or noParam.
+	param int
+	// variable is the name of the variable that it is in, and depth how far inside.
+	variable string
+	depth    int
+	// inList says that it is one item of several, so that nothing but its place explains choosing it.
+	inList bool
 }
 
-func (s source) text() string { return schema.Text(s.value) }
+const noParam = -1
 
-func (s source) scalar() bool {
+func paramSource(index int, value string) source {
+	code := script.Param(index)
+	return source{label: pycode.Format(code), code: code, value: value, param: index}
+}
+
+func (s source) isParam() bool { return s.param != noParam }
+func (s source) text() string  { return schema.Text(s.value) }
+
+func (s source) isScalar() bool {
 	switch s.value.(type) {
 	case schema.Object, []any, nil:
 		return false
@@ -32,105 +44,92 @@ func (s source) scalar() bool {
 	return true
 }
 
-// asText is the source's code as a Python string.
-func (s source) asText() string {
+// asText returns the source's code as a Python string.
+func (s source) asText() pycode.Expr {
 	if _, ok := s.value.(string); ok {
 		return s.code
 	}
-	return "str(" + s.code + ")"
+	return pycode.Function("str", s.code)
 }
 
-func (a *agent) params() []source {
-	var sources []source
-	for i, param := range a.Task.Params {
-		if code := fmt.Sprintf("params[%d]", i); param != "" {
-			sources = append(sources, source{label: code, code: code, value: param, param: i})
+// withParts returns the source and all its parts. Of a list only the first item counts.
+func (s source) withParts() []source {
+	sources := []source{s}
+	switch value := s.value.(type) {
+	case schema.Object:
+		for _, member := range value {
+			sources = append(sources, s.member(member, pycode.Index{Of: s.code, Key: pycode.String(member.Key)}).withParts()...)
+		}
+	case []any:
+		if len(value) > 0 {
+			sources = append(sources, s.firstItem(value).withParts()...)
 		}
 	}
 	return sources
 }
 
-// sources returns the variables and their parts, the newest variable first. Of a list only the first item counts.
-func (a *agent) sources() []source {
+// attributes returns the parts of a fetch's reply, which is no value itself.
+func (s source) attributes() []source {
 	var sources []source
-	var walk func(s source, attributes bool)
-	walk = func(s source, attributes bool) {
-		if !attributes {
-			sources = append(sources, s)
-		}
-		inner := s
-		inner.depth++
-		switch value := s.value.(type) {
-		case schema.Object:
-			for _, member := range value {
-				inner.label, inner.code, inner.value = s.label+"."+member.Key, s.code+"["+script.Quote(member.Key)+"]", member.Value
-				if attributes {
-					inner.code = inner.label
-				}
-				walk(inner, false)
-			}
-		case []any:
-			if len(value) > 0 {
-				inner.label, inner.code, inner.value, inner.listed = s.label+"[0]", s.code+"[0]", value[0], s.listed || len(value) > 1
-				walk(inner, false)
-			}
-		}
-	}
-	for _, variable := range slices.Backward(a.variables) {
-		walk(source{label: variable.Name, code: variable.Name, value: variable.Value, param: -1}, variable.Reply)
+	object, _ := s.value.(schema.Object)
+	for _, member := range object {
+		sources = append(sources, s.member(member, pycode.Attribute{Of: s.code, Name: member.Key}).withParts()...)
 	}
 	return sources
 }
 
-// offered returns the sources that the model is shown: those that the task speaks of, and then the shallow ones.
-func (a *agent) offered() []source {
-	most := map[bool]int{true: 14, false: 120}[a.env.Model.Small()]
-	said := words.Set(a.Task.OwnText())
-	sources := a.sources()
-	rank := func(s source) int {
-		if words.Shared(s.label[strings.LastIndexByte(s.label, '.')+1:], said) > 0 {
-			return 0
-		}
-		return s.depth
-	}
-	ranked := slices.Clone(sources)
-	slices.SortStableFunc(ranked, func(x, y source) int { return rank(x) - rank(y) })
-	ranked = ranked[:min(len(ranked), most)]
-	return slices.DeleteFunc(sources, func(s source) bool {
-		return !slices.ContainsFunc(ranked, func(kept source) bool { return kept.label == s.label })
-	})
+func (s source) member(member schema.Member, code pycode.Expr) source {
+	s.label += "." + member.Key
+	s.code = code
+	s.value = member.Value
+	s.depth++
+	return s
 }
 
-var subscript = regexp.MustCompile(`\[["']([^"']*)["']\]`)
-
-// named returns the source that the model calls so.
-func (a *agent) named(label string) (source, bool) {
-	label = subscript.ReplaceAllString(strings.Trim(label, "% "), ".$1")
-	sources := slices.Concat(a.params(), a.sources())
-	for _, matches := range []func(source) bool{
-		func(s source) bool { return s.label == label },
-		func(s source) bool {
-			return strings.HasSuffix(strings.ToLower(s.label), "."+strings.ToLower(label)) && !s.listed
-		},
-	} {
-		if i := slices.IndexFunc(sources, matches); i >= 0 {
-			return sources[i], true
-		}
-	}
-	return source{}, false
+func (s source) firstItem(list []any) source {
+	s.label += "[0]"
+	s.code = pycode.Index{Of: s.code, Key: pycode.Int(0)}
+	s.value = list[0]
+	s.depth++
+	s.inList = s.inList || len(list) > 1
+	return s
 }
 
-var reserved = words.Set(`and as assert async await break class continue def del elif else except finally for from global if
+// slugs returns the forms that sites give a value in their addresses.
+func (s source) slugs() []source {
+	lower := source{code: pycode.Method(s.asText(), "lower"), value: strings.ToLower(s.text()), param: s.param}
+	forms := []source{lower}
+	for _, mark := range []string{"-", "_"} {
+		for _, form := range []source{lower, s} {
+			forms = append(forms, source{
+				code:  pycode.Method(form.asText(), "replace", pycode.String(" "), pycode.String(mark)),
+				value: strings.ReplaceAll(form.text(), " ", mark),
+				param: s.param,
+			})
+		}
+	}
+	return forms
+}
+
+// reservedNames are Python's keywords, the built-ins that a model may need, and the names that a step's code uses.
+var reservedNames = words.Set(`and as assert async await break class continue def del elif else except finally for from global if
 	import in is lambda nonlocal not or pass raise return try while with yield json write optional step schema result
 	all any dict float int len list max min print range set sorted str sum type`)
 
-// identifier makes a Python name of some words.
+// maxNameWords bounds the words in a variable's name.
+const maxNameWords = 3
+
+// identifier makes a Python name of the ASCII words in a text. If they make none, it returns the fallback.
 func identifier(text, fallback string) string {
 	parts := slices.DeleteFunc(words.Split(words.Unslotted(text)), func(word string) bool {
 		return strings.ContainsFunc(word, func(r rune) bool { return r > 'z' })
 	})
 	name := strings.Join(parts, "_")
-	if name == "" || len(parts) > 3 || name[0] <= '9' || reserved[name] || slices.Contains(script.Exports, name) {
+	if name == "" || len(parts) > maxNameWords {
+		return fallback
+	}
+	startsWithDigit := name[0] <= '9'
+	if startsWithDigit || reservedNames[name] || slices.Contains(script.Exports, name) {
 		return fallback
 	}
 	return name
@@ -143,11 +142,4 @@ func unique(name string, taken func(string) bool) string {
 		candidate = name + strconv.Itoa(n)
 	}
 	return candidate
-}
-
-// newVariable returns a name that no variable has yet.
-func (a *agent) newVariable(wish, fallback string) string {
-	return unique(identifier(wish, fallback), func(name string) bool {
-		return slices.ContainsFunc(a.variables, func(v script.Variable) bool { return v.Name == name })
-	})
 }

@@ -6,112 +6,135 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rote/rote/internal/agent/guide"
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/template"
 	"github.com/rote/rote/internal/words"
 )
 
-// shortest is the length below which a value stands in a page's text by chance.
-const shortest = 3
-
 // subject is what an instruction must say of an element, so that a rerun chooses for the same reason.
 type subject struct {
-	element match.Candidate
-	others  []match.Candidate // its look-alikes
-	said    string            // the task and the variables
-	pick    string
-	last    bool     // of its list, and asked for as such
-	inName  []source // values that stand in its name
-	nearby  []source // values that stand in its row or around it
-	phrases []string // fixed texts that do
+	element    match.Candidate
+	lookAlikes []match.Candidate
+	// ownText is the task without its values, and name the element's name as the task and the variables have it.
+	ownText, name string
+
+	pick string
+	// isLast says that the element is the last of its list, and was asked for as such.
+	isLast bool
+	// inName has the values that stand in the element's name, and nearby those in its row or around it.
+	inName, nearby []source
+	// phrases are fixed texts that stand around it.
+	phrases []string
 }
 
-// subjectOf works out why the model chose this element, from the task and the variables. The model's own word for it
-// counts only where those do not say.
-func (a *agent) subjectOf(element match.Candidate, others []match.Candidate, op operation) *subject {
-	s := &subject{element: element, others: others, pick: match.ByName, said: a.Task.OwnText()}
-	for _, value := range a.values() {
-		s.said += "\n" + value.text()
+// newSubject works out why the model chose an element, from the task and the variables. The model's own word for it counts
+// only where those do not say.
+func newSubject(tracer *tracer, element match.Candidate, lookAlikes []match.Candidate, op operation) *subject {
+	s := &subject{element: element, lookAlikes: lookAlikes, ownText: tracer.task.OwnText(), pick: match.ByName}
+	said := s.ownText
+	for _, value := range tracer.values() {
+		said += "\n" + value.text()
 	}
+	s.name = element.NameIn(said)
+
 	isField := op.argument != nil || op.method == browser.Press
-	for _, value := range a.values() {
-		unused := value.param >= 0 && a.used[value.param] == 0
-		covered := slices.ContainsFunc(slices.Concat(s.inName, s.nearby), func(other source) bool { return words.Has(other.text(), value.text()) })
+	for _, value := range tracer.values() {
+		// The values come longest first, so a part of one that has been found does not count again.
+		isPart := slices.ContainsFunc(slices.Concat(s.inName, s.nearby), func(other source) bool { return words.Has(other.text(), value.text()) })
+		isEntered := len(op.argument) == 1 && op.argument.String() == tracedOf(value).String()
 		switch {
-		case covered || len(op.argument) == 1 && op.argument[0].code == value.asText():
-		case !isField && s.namedBy(value, unused):
+		case isPart || isEntered:
+		case !isField && s.isNamedBy(value, tracer.isUnused(value)):
 			s.inName = append(s.inName, value)
-		case s.placedBy(value, unused):
+		case s.isPlacedBy(value, tracer.isUnused(value)):
 			s.nearby = append(s.nearby, value)
 		}
 	}
-	own := a.Task.OwnText()
-	s.findPhrases(own, a.params())
+	s.findPhrases(tracer.params())
 	if !op.optional && element.List != nil {
-		// "The first" counts only in a clause that acts, and not in "select the cheapest and return the first heading".
-		placed := slices.ContainsFunc(clausesOf(a.Task), func(c clause) bool {
-			return words.AsksPlace(c.text) && (!words.Compares(own) || !words.Compares(c.text) && !slices.Contains(c.steps, "finish"))
-		})
-		s.decidePick(own, op.pick, placed, isField)
+		s.decidePick(op.pick, asksForPlace(tracer.task), isField)
 	}
-	// Look-alikes in different parts of a page, such as the Next of each of two tables, go by their headings.
-	if sections := element.Texts(match.Section); s.pick == match.ByName && len(s.inName)+len(s.nearby)+len(s.phrases) == 0 &&
-		!s.inRows() && !words.Compares(own) && len(sections) > 0 && s.tells(match.Fact{Kind: match.Section, Text: sections[0]}) {
-		s.phrases = sections[:1]
-	}
-	if op.optional { // On later pages, a heading such as "Products 1 to 20" has other numbers.
+	s.addSection()
+	if op.optional {
+		// On later pages, a heading such as "Products 1 to 20" has other numbers.
 		s.phrases = slices.DeleteFunc(s.phrases, func(text string) bool { return strings.ContainsAny(text, "0123456789") })
 	}
 	return s
 }
 
-func (s *subject) name() string { return s.element.NameIn(s.said) }
-func (s *subject) inRows() bool { return s.element.List != nil && s.element.List.Rows }
-
-// untraced reports whether the element is one of several values, and nothing says why it is this one.
-func (s *subject) untraced(own string) bool {
-	return (s.element.Role == "radio" || s.element.Role == "option") && s.pick != match.ByPosition && s.name() != "" &&
-		len(s.inName)+len(s.nearby) == 0 && words.Shared(s.name(), words.Set(own)) == 0
+// asksForPlace reports whether a task chooses by position. "The first" counts only in a clause that acts, and not in
+// "select the cheapest and return the first heading".
+func asksForPlace(task template.Task) bool {
+	compares := words.Compares(task.OwnText())
+	return slices.ContainsFunc(guide.Clauses(task), func(clause guide.Clause) bool {
+		acts := !words.Compares(clause.Text) && !clause.AsksForResult()
+		return words.AsksPlace(clause.Text) && (!compares || acts)
+	})
 }
 
-// tells reports whether some look-alike lacks a fact.
-func (s *subject) tells(fact match.Fact) bool {
-	return slices.ContainsFunc(s.others, func(c match.Candidate) bool { return !slices.Contains(c.Facts, fact) })
+func (s *subject) isInRows() bool {
+	return s.element.List != nil && s.element.List.Rows
 }
 
-// namedBy reports whether the element's name depends on a value. A "Search" button does not, even after a search
-// for "search".
-func (s *subject) namedBy(value source, unused bool) bool {
-	name, text := s.name(), value.text()
-	whole := words.Fold(name) == words.Fold(text)
+// hasReason reports whether some value or phrase tells the element from others.
+func (s *subject) hasReason() bool {
+	return len(s.inName)+len(s.nearby)+len(s.phrases) > 0
+}
+
+func (s *subject) taskHasWordOfName() bool {
+	return words.Shared(s.name, words.Set(s.ownText)) > 0
+}
+
+// isUntraced reports whether the element is one of several values, and nothing says why it is this one.
+func (s *subject) isUntraced() bool {
+	isValue := (s.element.Role == "radio" || s.element.Role == "option") && s.name != ""
+	return isValue && s.pick != match.ByPosition && len(s.inName)+len(s.nearby) == 0 && !s.taskHasWordOfName()
+}
+
+// tellsApart reports whether some look-alike lacks a fact.
+func (s *subject) tellsApart(fact match.Fact) bool {
+	return slices.ContainsFunc(s.lookAlikes, func(other match.Candidate) bool { return !slices.Contains(other.Facts, fact) })
+}
+
+// isNamedBy reports whether the element's name depends on a value. A "Search" button does not, even after a search for
+// "search".
+func (s *subject) isNamedBy(value source, unused bool) bool {
+	text := value.text()
+	whole := words.Fold(s.name) == words.Fold(text)
+	partly := value.isParam() && words.Has(s.name, text)
 	switch {
-	case !whole && (value.param < 0 || !words.Has(name, text)):
+	case !whole && !partly:
 		return false
-	case s.inRows() || s.element.Varies() && s.element.Role != "button":
+	case s.isInRows() || s.element.Varies() && s.element.Role != "button":
 		return true
 	case whole:
 		return unused
 	}
-	return len(text) >= shortest
+	return len(text) >= minValue
 }
 
-// placedBy reports whether a value says which row, section or dialog the element is in.
-func (s *subject) placedBy(value source, unused bool) bool {
-	text, isParam := value.text(), value.param >= 0
+// isPlacedBy reports whether a value says which row, section or dialog the element is in.
+func (s *subject) isPlacedBy(value source, unused bool) bool {
+	text := value.text()
+	someLack := slices.ContainsFunc(s.lookAlikes, func(other match.Candidate) bool {
+		return !slices.ContainsFunc(other.Facts, func(fact match.Fact) bool { return words.Has(fact.Text, text) })
+	})
 	for _, fact := range s.element.Facts {
 		whole := words.Fold(match.Bare(fact.Text)) == words.Fold(text)
-		if !whole && !words.Has(fact.Text, text) {
-			continue
-		}
-		lacking := slices.ContainsFunc(s.others, func(c match.Candidate) bool {
-			return !slices.ContainsFunc(c.Facts, func(f match.Fact) bool { return words.Has(f.Text, text) })
-		})
 		switch {
-		case (whole || isParam) && lacking, whole && isParam && unused && s.tells(fact):
+		case !whole && !words.Has(fact.Text, text):
+		case someLack && (whole || value.isParam()):
 			return true
-		case len(text) < shortest:
-		case fact.Kind == match.Dialog, fact.Kind == match.Legend, whole && (isParam || s.inRows()), unused && fact.Kind == match.Row:
+		case whole && unused && s.tellsApart(fact):
+			return true
+		case len(text) < minValue:
+		case fact.Kind == match.Dialog || fact.Kind == match.Legend:
+			return true
+		case whole && (value.isParam() || s.isInRows()):
+			return true
+		case unused && fact.Kind == match.Row:
 			return true
 		}
 	}
@@ -119,66 +142,107 @@ func (s *subject) placedBy(value source, unused bool) bool {
 }
 
 // findPhrases collects the texts around the element that the task's own words point to.
-func (s *subject) findPhrases(own string, params []source) {
-	said := words.Telling(own)
-	for word := range words.Set(s.name()) {
+func (s *subject) findPhrases(params []source) {
+	said := words.Telling(s.ownText)
+	for word := range words.Set(s.name) {
 		delete(said, word)
 	}
 	for _, fact := range s.element.Facts {
 		text := match.Label(fact.Text)
-		if words.Has(own, match.Bare(fact.Text)) {
+		if words.Has(s.ownText, match.Bare(fact.Text)) {
 			text = match.Bare(fact.Text)
 		}
-		holdsValue := slices.ContainsFunc(params, func(p source) bool { return words.Has(text, p.text()) })
+		holdsValue := slices.ContainsFunc(params, func(param source) bool { return words.Has(text, param.text()) })
 		if words.Shared(text, said) == 0 || holdsValue || slices.Contains(s.phrases, text) {
 			continue
 		}
-		if inRow := fact.Kind == match.Row; inRow && s.inRows() && words.Has(own, text) || s.tells(fact) && (!inRow || words.Has(own, text)) {
+		counts := s.tellsApart(fact)
+		if fact.Kind == match.Row {
+			// A row's text is data, unless the task has all of it.
+			counts = words.Has(s.ownText, text) && (counts || s.isInRows())
+		}
+		if counts {
 			s.phrases = append(s.phrases, text)
 		}
 	}
 }
 
-// decidePick says how an item of a list was picked.
-func (s *subject) decidePick(own, stated string, placed, isField bool) {
-	element := s.element
-	explained := len(s.inName)+len(s.nearby)+len(s.phrases) > 0 || words.Has(own, s.name()) && len(s.others) == 0
-	if stated == "" { // Only a click states its pick.
-		if stated = match.ByName; placed && !explained {
-			stated = match.ByPosition
-		}
+// addSection has look-alikes in different parts of a page, such as the Next of each of two tables, go by their headings.
+func (s *subject) addSection() {
+	sections := s.element.Texts(match.Section)
+	if s.pick != match.ByName || s.hasReason() || s.isInRows() || words.Compares(s.ownText) || len(sections) == 0 {
+		return
 	}
+	if s.tellsApart(match.Fact{Kind: match.Section, Text: sections[0]}) {
+		s.phrases = sections[:1]
+	}
+}
+
+// decidePick says how an item of a list was picked. Only for a click has the model stated that.
+func (s *subject) decidePick(stated string, askedForPlace, isField bool) {
+	element := s.element
+	compares := words.Compares(s.ownText)
+	explained := s.hasReason() || words.Has(s.ownText, s.name) && len(s.lookAlikes) == 0
+	if stated == "" && askedForPlace && !explained {
+		stated = match.ByPosition
+	}
+	stated = cmp.Or(stated, match.ByName)
+
+	taskSaysPlace := askedForPlace && (len(s.inName) == 0 || s.isInRows())
+	onlyPlaceIsLeft := !explained && s.isInRows() && !compares
+	oneOfSeveral := s.isInRows() || element.Varies() || len(s.lookAlikes) > 0
+	// A result that nothing in the task names was chosen by comparing, whatever the model says.
+	isResult := element.Varies() && element.Region == "" && element.Role != "button"
+	unnamedResult := isResult && (s.isInRows() || compares) && !s.taskHasWordOfName()
 	switch {
-	case stated == match.ByPosition && (placed && (len(s.inName) == 0 || s.inRows()) || !explained && s.inRows() && !words.Compares(own)):
-		s.pick, s.inName, s.phrases = match.ByPosition, nil, nil
-		s.nearby = slices.DeleteFunc(s.nearby, func(value source) bool {
-			return slices.ContainsFunc(element.Texts(match.Row), func(text string) bool { return words.Has(text, value.text()) })
-		})
-		s.last = words.AsksLast(own) && element.List.Index == element.List.Count-1
+	case stated == match.ByPosition && (taskSaysPlace || onlyPlaceIsLeft):
+		s.pickByPosition()
 	case explained || isField:
-	case stated != match.ByName && (s.inRows() || element.Varies() || len(s.others) > 0),
-		// A result that nothing in the task names was chosen by comparing, whatever the model says.
-		(s.inRows() || words.Compares(own)) && element.Varies() && element.Region == "" && element.Role != "button" &&
-			words.Shared(s.name(), words.Set(own)) == 0:
+	case stated != match.ByName && oneOfSeveral, unnamedResult:
 		s.pick = match.ByJudgement
 	}
 }
 
-var nouns = map[string]string{
-	"textbox": "field", "searchbox": "field", "spinbutton": "field", "combobox": "field", "select": "dropdown",
-	"file": "file input", "clickable": "control", "menuitem": "menu item", "radio": "option",
+// pickByPosition drops all that would tie the step to this item's own text.
+func (s *subject) pickByPosition() {
+	s.pick = match.ByPosition
+	s.inName = nil
+	s.phrases = nil
+	s.nearby = slices.DeleteFunc(s.nearby, func(value source) bool {
+		return slices.ContainsFunc(s.element.Texts(match.Row), func(text string) bool { return words.Has(text, value.text()) })
+	})
+	list := s.element.List
+	s.isLast = words.AsksLast(s.ownText) && list.Index == list.Count-1
 }
+
+// nouns has the everyday words for some roles.
+var nouns = map[string]string{
+	"textbox":    "field",
+	"searchbox":  "field",
+	"spinbutton": "field",
+	"combobox":   "field",
+	"select":     "dropdown",
+	"file":       "file input",
+	"clickable":  "control",
+	"menuitem":   "menu item",
+	"radio":      "option",
+}
+
+// maxNameShown is how much of an element's name an instruction has, in characters.
+const maxNameShown = 80
 
 // describe words the subject, and binds the variables that it needs.
 func (s *subject) describe(bound bindings) string {
 	for _, value := range s.inName {
-		bound.bind("item", traced{termOf(value, template.Raw)})
+		bound.bind("item", tracedOf(value))
 	}
 	noun := cmp.Or(nouns[s.element.Role], s.element.Role)
-	name := bound.vars().Slot(cmp.Or(match.Unpriced(s.name()), s.name()))
-	text := fmt.Sprintf(`the "%s" %s`, words.Shorten(name, 80), noun)
-	switch slots := words.Slots(name); {
-	case s.pick == match.ByPosition && s.last:
+	name := bound.vars().Slot(cmp.Or(match.Unpriced(s.name), s.name))
+	slots := words.Slots(name)
+
+	var text string
+	switch {
+	case s.pick == match.ByPosition && s.isLast:
 		text = "the " + noun + " of the last item"
 	case s.pick == match.ByPosition:
 		text = fmt.Sprintf("the %s of item %d", noun, s.element.List.Index+1)
@@ -186,9 +250,11 @@ func (s *subject) describe(bound bindings) string {
 		text = words.Clean("the " + s.element.Hint + " " + noun)
 	case len(slots) > 0 && s.element.List != nil: // The rest of its name may be this item's own.
 		text = "the %" + strings.Join(slots, "% %") + "% " + noun
+	default:
+		text = fmt.Sprintf(`the "%s" %s`, words.Shorten(name, maxNameShown), noun)
 	}
 	for _, value := range s.nearby {
-		text += " for " + bound.bind("item", traced{termOf(value, template.Raw)})
+		text += " for " + bound.bind("item", tracedOf(value))
 	}
 	for _, phrase := range s.phrases {
 		text += ` by "` + phrase + `"`

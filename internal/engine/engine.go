@@ -21,6 +21,7 @@ import (
 	"github.com/rote/rote/internal/llm/provider"
 	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/sandbox"
+	"github.com/rote/rote/internal/script/pycode"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -46,6 +47,7 @@ type Engine struct {
 
 	pythonMu sync.Mutex
 	python   *sandbox.Python // nil until it is first needed
+	parser   *pycode.Parser
 	closed   bool
 
 	progressMu sync.Mutex // keeps the lines on Options.Progress whole
@@ -160,25 +162,26 @@ func (e *Engine) Guard(g guard.Guard) (err error) {
 // Setting returns a setting from the environment.
 func (e *Engine) Setting(name string) string { return e.options.Getenv(name) }
 
-// Python returns the interpreter that runs scripts. It is looked for on first use.
-func (e *Engine) Python(ctx context.Context) (*sandbox.Python, error) {
+// Python returns the interpreter that runs scripts, and the parser that reads them. They are looked for on first use.
+func (e *Engine) Python(ctx context.Context) (*sandbox.Python, *pycode.Parser, error) {
 	e.pythonMu.Lock()
 	defer e.pythonMu.Unlock()
 	if e.closed {
-		return nil, errClosed
+		return nil, nil, errClosed
 	}
 	if e.python != nil {
-		return e.python, nil
+		return e.python, e.parser, nil
 	}
 	python, err := sandbox.Find(ctx, e.options.Python)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := e.admit(python); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	e.python = python
-	return python, nil
+	e.parser = pycode.NewParser(python)
+	return e.python, e.parser, nil
 }
 
 // admit refuses an interpreter that cannot be jailed. With AllowUnjailed it only warns.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/words"
 )
@@ -26,7 +26,7 @@ type record struct {
 	*store.Run
 	engine     *Engine
 	request    Request
-	env        script.Env
+	env        host.Env
 	start      time.Time
 	steps      []store.Step
 	repairs    int
@@ -34,13 +34,13 @@ type record struct {
 }
 
 // beginRecord stores the start of a run, and sets up its environment to journal writes and to note steps.
-func (e *Engine) beginRecord(ctx context.Context, env *script.Env, request Request, scriptName string) (*record, error) {
+func (e *Engine) beginRecord(ctx context.Context, env *host.Env, request Request, scriptName string) (*record, error) {
 	run, err := env.Workspace.BeginRun(ctx, scriptName, request.SessionID)
 	if err != nil {
 		return nil, err
 	}
 	if request.Record {
-		env.Film = e.newRecorder(run.ID)
+		env.Video = e.newRecorder(run.ID)
 	}
 	r := &record{Run: run, engine: e, request: request, env: *env, start: time.Now()}
 	env.Note = r.addStep
@@ -64,11 +64,11 @@ func (r *record) journal(ctx context.Context, step string) error {
 	return r.Journal(ctx, step)
 }
 
-func (r *record) addStep(event script.Event) {
+func (r *record) addStep(event host.Event) {
 	switch event.Outcome {
-	case script.Repaired:
+	case host.Repaired:
 		r.repairs++
-	case script.Failed:
+	case host.Failed:
 		r.failedVars = event.Vars
 	}
 	step := store.Step{
@@ -127,8 +127,8 @@ func (r *record) end(ctx context.Context, outcome *Outcome, failure error) {
 // saveFiles stores the run's recording and screenshot, if it has them, and puts their paths in the outcome.
 func (r *record) saveFiles(ctx context.Context, outcome *Outcome) {
 	runs := r.engine.Store.Runs
-	if r.env.Film != nil {
-		saved, err := r.engine.saveRecording(ctx, r.ID, r.env.Film)
+	if r.env.Video != nil {
+		saved, err := r.engine.saveRecording(ctx, r.ID, r.env.Video)
 		if saved {
 			outcome.Recording = runs.LocalPath(r.ID, store.Recording)
 		} else if err != nil {

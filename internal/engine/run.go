@@ -3,8 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/schema"
@@ -27,7 +27,7 @@ func (e *Engine) RunTask(ctx context.Context, request Request) (Outcome, error) 
 	if task.Cache {
 		name = run.ScriptName(request.Task)
 	}
-	return e.run(ctx, request, name, request.Task.Params, func(env script.Env, wanted *schema.Schema) (run.Outcome, error) {
+	return e.run(ctx, request, name, request.Task.Params, func(env host.Env, wanted *schema.Schema) (run.Outcome, error) {
 		task.Schema = wanted
 		task.Judge = env.Model // A caller who brings a model pays for the judging too, unless the operator has named a judge.
 		if request.Model == e.Model || e.Setting("ROTE_JUDGE_MODEL") != "" {
@@ -45,32 +45,13 @@ func (e *Engine) RunTask(ctx context.Context, request Request) (Outcome, error) 
 // RunScript runs a script that is in no workspace, in place of the request's task. If the run learns something, save gets
 // the script's new content.
 func (e *Engine) RunScript(ctx context.Context, request Request, name string, file *script.File, params []string, save func([]byte) error) (Outcome, error) {
-	return e.run(ctx, request, "", params, func(env script.Env, wanted *schema.Schema) (run.Outcome, error) {
-		outcome := run.Outcome{Cache: run.Hit, Script: name}
-		rerun, err := script.Run(ctx, env, file)
-		if err != nil {
-			return outcome, err
-		}
-		defer rerun.Close()
-		if outcome.Output, err = rerun.Output, rerun.Err; err == nil {
-			rerun.Passed()
-		} else {
-			err = fmt.Errorf("%s: %w", name, err)
-			outcome.Picture, err = rerun.Picture(), cmp.Or(rerun.WriteTrouble(err), err)
-		}
-		if rerun.Changed() {
-			if learned := run.Saveable(env, file); learned != nil {
-				if err := save(learned); err != nil {
-					env.Progress("what this run learned could not be saved: " + err.Error())
-				}
-			}
-		}
-		return outcome, cmp.Or(err, run.CheckResult(wanted, rerun.Output))
+	return e.run(ctx, request, "", params, func(env host.Env, wanted *schema.Schema) (run.Outcome, error) {
+		return run.Exec(ctx, env, run.Script{Name: name, File: file, Schema: wanted, Save: save})
 	})
 }
 
 // work does a task or runs a script, in an environment that is ready. The schema is that of the result, or nil.
-type work func(env script.Env, wanted *schema.Schema) (run.Outcome, error)
+type work func(env host.Env, wanted *schema.Schema) (run.Outcome, error)
 
 // run does the work for a request, and masks the request's secrets in all that comes of it.
 func (e *Engine) run(ctx context.Context, request Request, scriptName string, params []string, do work) (Outcome, error) {
@@ -79,7 +60,7 @@ func (e *Engine) run(ctx context.Context, request Request, scriptName string, pa
 	if progress == nil {
 		progress = e.Report
 	}
-	env := script.Env{
+	env := host.Env{
 		Params:      params,
 		Schema:      request.Schema,
 		Secrets:     secrets,
@@ -104,7 +85,7 @@ func (e *Engine) run(ctx context.Context, request Request, scriptName string, pa
 }
 
 // prepareAndRun checks the request, completes the environment, and does the work between the start and the end of its record.
-func (e *Engine) prepareAndRun(ctx context.Context, env script.Env, request Request, scriptName string, do work) (outcome Outcome, err error) {
+func (e *Engine) prepareAndRun(ctx context.Context, env host.Env, request Request, scriptName string, do work) (outcome Outcome, err error) {
 	wanted, err := request.validate(env.Params)
 	if err != nil {
 		return outcome, err
@@ -112,10 +93,10 @@ func (e *Engine) prepareAndRun(ctx context.Context, env script.Env, request Requ
 	if err := env.Secrets.Bind(request.SecretDomains); err != nil {
 		return outcome, err
 	}
-	if env.Python, err = e.Python(ctx); err != nil {
+	if env.Python, env.Parser, err = e.Python(ctx); err != nil {
 		return outcome, err
 	}
-	if env.Workspace, err = e.workspaceOf(ctx, request, script.FilesFolder); err != nil {
+	if env.Workspace, err = e.workspaceOf(ctx, request, host.FilesFolder); err != nil {
 		return outcome, err
 	}
 	if request.Profile != "" {

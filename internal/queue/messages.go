@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/words"
 )
@@ -81,7 +81,7 @@ func (c *contents) addStep(step store.Step) {
 	line := step.Do + ": " + strings.TrimSuffix(step.Outcome+", "+step.Reason, ", ")
 	c.state.StepCount++
 	c.state.LastStepSummary = new(words.Shorten(words.Clean(line), 500))
-	if step.Outcome == script.Failed {
+	if step.Outcome == host.Failed {
 		c.addMessage(failedStepMessage, line)
 	} else {
 		c.addMessage(stepMessage, line)

@@ -9,23 +9,37 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/store"
 )
 
 // claim is a run's sole right to have a model learn or heal its script. Other runs wait for it, and then use its work.
 type claim struct {
-	release  func() // nil unless it is held
-	refusal  error
-	rounds   int  // in which the script was found changed
-	counts   bool // as a setback, unless it is fruitful
-	fruitful bool
+	env  host.Env
+	task Task
+	name string
+
+	// unlock is nil unless the claim is held.
+	unlock func()
+	// refusal is why the run may not heal, once that is known.
+	refusal error
+	// restarts counts how often the script was found changed.
+	restarts int
+	// counts says that the claim counts as a failed heal, unless it has succeeded.
+	counts, succeeded bool
 }
 
-// maxRounds bounds how often a run starts again with a script that another has changed.
-const maxRounds = 3
+func newClaim(env host.Env, task Task) *claim {
+	return &claim{env: env, task: task, name: ScriptName(task.Task)}
+}
 
-// Paused returns until when a script with these setbacks is not healed. That may be past.
+// maxRestarts bounds how often a run starts again with a script that another has changed.
+const maxRestarts = 3
+
+var errSuperseded = errors.New("another run has changed the script")
+
+// Paused returns until when a script with these failed heals is not healed. That may be past.
 func (p Policy) Paused(setbacks store.Setbacks) time.Time {
 	if setbacks.Count < p.Tries {
 		return time.Time{}
@@ -33,7 +47,7 @@ func (p Policy) Paused(setbacks store.Setbacks) time.Time {
 	return setbacks.Last.Add(p.Pause)
 }
 
-// State returns that of a script with these setbacks: ready, unproved, paused, or for no file damaged.
+// State returns that of a script with these failed heals: ready, unproved, paused, or for no file damaged.
 func (p Policy) State(file *script.File, setbacks store.Setbacks) string {
 	switch {
 	case file == nil:
@@ -46,75 +60,93 @@ func (p Policy) State(file *script.File, setbacks store.Setbacks) string {
 	return "ready"
 }
 
-// take waits for the claim. It fails with script.ErrSuperseded if the script has changed since it was read.
-func (r *runner) take(ctx context.Context) (paused time.Time, err error) {
-	if r.env.Visit != nil { // The run that has the claim may need this one's turn at the host.
-		_ = r.env.Visit(ctx, "")
-	}
-	if r.claim.release, err = r.env.Workspace.Claim(ctx, r.name); err != nil {
-		return paused, err
-	}
-	setbacks, err := r.env.Workspace.Setbacks(ctx, r.name)
-	now, unread := r.env.Workspace.Read(r.name)
-	if !errors.Is(unread, fs.ErrNotExist) {
-		err = cmp.Or(err, unread)
-	}
-	if err == nil && !bytes.Equal(now, r.content) && r.claim.rounds < maxRounds {
-		r.claim.rounds, err = r.claim.rounds+1, script.ErrSuperseded
-	}
-	if paused = r.Policy.Paused(setbacks); err != nil || time.Now().Before(paused) {
-		r.claim.release()
-		r.claim.release = nil
-	}
-	return paused, err
-}
-
-// claimToLearn does not keep runs waiting for each other where learning has given no script time and again.
-func (r *runner) claimToLearn(ctx context.Context) error {
-	_, err := r.take(ctx)
-	r.claim.counts = err == nil && r.file == nil && r.env.Model.Available()
+// takeToLearn waits for the claim. Where learning has given no script time and again, the run goes on without it, so that
+// such runs do not wait for each other.
+func (c *claim) takeToLearn(ctx context.Context, content []byte, counts bool) error {
+	_, err := c.take(ctx, content)
+	c.counts = err == nil && counts
 	return err
 }
 
-func (r *runner) claimToHeal(ctx context.Context) error {
-	if r.claim.release != nil || r.claim.refusal != nil {
-		return r.claim.refusal
+// takeToHeal waits for the claim, or says why the run may not heal.
+func (c *claim) takeToHeal(ctx context.Context, content []byte) error {
+	if c.unlock != nil || c.refusal != nil {
+		return c.refusal
 	}
-	paused, err := r.take(ctx)
-	if err == nil && r.claim.release == nil {
-		err = r.pauseError(paused)
+	pausedUntil, err := c.take(ctx, content)
+	if err == nil && c.unlock == nil {
+		err = c.pauseError(pausedUntil)
 	}
-	r.claim.refusal, r.claim.counts = err, err == nil
+	c.refusal = err
+	c.counts = err == nil
 	return err
 }
 
-func (r *runner) pauseError(until time.Time) error {
+// forgetRefusal lets the run ask again, for a script that it has read anew.
+func (c *claim) forgetRefusal() {
+	c.refusal = nil
+}
+
+// take waits for the claim, and holds it unless healing is paused. It fails with errSuperseded if the script no longer has
+// the content that the run has read.
+func (c *claim) take(ctx context.Context, content []byte) (pausedUntil time.Time, err error) {
+	if c.env.Visit != nil {
+		// The run that has the claim may need this one's turn at the site.
+		_ = c.env.Visit(ctx, "")
+	}
+	workspace := c.env.Workspace
+	unlock, err := workspace.Claim(ctx, c.name)
+	if err != nil {
+		return time.Time{}, err
+	}
+
+	setbacks, err := workspace.Setbacks(ctx, c.name)
+	now, readErr := workspace.Read(c.name)
+	if !errors.Is(readErr, fs.ErrNotExist) {
+		err = cmp.Or(err, readErr)
+	}
+	if err == nil && !bytes.Equal(now, content) && c.restarts < maxRestarts {
+		c.restarts++
+		err = errSuperseded
+	}
+	pausedUntil = c.task.Policy.Paused(setbacks)
+	if err != nil || time.Now().Before(pausedUntil) {
+		unlock()
+		return pausedUntil, err
+	}
+	c.unlock = unlock
+	return pausedUntil, nil
+}
+
+// succeed notes that the model's work was not in vain.
+func (c *claim) succeed() {
+	c.succeeded = true
+}
+
+// release counts a claim that was in vain, and gives it up. If healing is paused from now on, it returns an error that says so.
+func (c *claim) release(ctx context.Context) (pause error) {
+	if c.unlock != nil {
+		defer c.unlock()
+	}
+	if !c.counts || ctx.Err() != nil {
+		return nil
+	}
+	count := c.env.Workspace.AddSetback
+	if c.succeeded {
+		count = c.env.Workspace.ClearSetbacks
+	}
+	if err := count(ctx, c.name); err != nil {
+		c.env.Progress("warning: count the failed heal: " + err.Error())
+		return nil
+	}
+	setbacks, _ := c.env.Workspace.Setbacks(ctx, c.name) // The next run finds the pause in any case.
+	if until := c.task.Policy.Paused(setbacks); !until.IsZero() {
+		return c.pauseError(until)
+	}
+	return nil
+}
+
+func (c *claim) pauseError(until time.Time) error {
 	return fmt.Errorf("healing is paused until %s, after %d failed heals in a row; `rote scripts resume %s` ends the pause",
-		until.Format(time.DateTime), r.Policy.Tries, r.Name())
-}
-
-// release counts a claim that was in vain, and gives it up. It returns the run's error, which then may tell of a pause.
-func (r *runner) release(ctx context.Context, failure error) error {
-	if r.claim.release != nil {
-		defer r.claim.release()
-	}
-	if !r.claim.counts || ctx.Err() != nil {
-		return failure
-	}
-	count := r.env.Workspace.AddSetback
-	if r.claim.fruitful {
-		count = r.env.Workspace.ClearSetbacks
-	}
-	err := count(ctx, r.name)
-	setbacks, _ := r.env.Workspace.Setbacks(ctx, r.name)
-	switch until := r.Policy.Paused(setbacks); {
-	case err != nil:
-		r.env.Progress("warning: count the failed heal: " + err.Error())
-	case r.file == nil || until.IsZero():
-	case failure != nil:
-		return fmt.Errorf("%w; %w", failure, r.pauseError(until))
-	default:
-		r.Warning = r.pauseError(until).Error()
-	}
-	return failure
+		until.Format(time.DateTime), c.task.Policy.Tries, c.task.Name())
 }

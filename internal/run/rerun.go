@@ -1,134 +1,92 @@
 package run
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strings"
-	"time"
 
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
-	"github.com/rote/rote/internal/store"
 )
 
-// rerun runs the script, and goes up the ladder of cures for as long as its result has a fault.
+// rerun runs the task's script, and goes up the ladder of cures for as long as its result has a fault.
 func (r *runner) rerun(ctx context.Context) error {
-	env := r.env
-	if r.Heal && env.Model.Available() {
-		env.Heal = &script.Healing{Task: r.Text(), Wait: r.Policy.Wait, Claim: r.claimToHeal}
-	}
-	rerun, err := script.Run(ctx, env, r.file)
+	rerun, err := host.Start(ctx, r.env, r.file)
 	if err != nil {
 		return err
 	}
 	defer rerun.Close()
+
 	for {
-		r.Output = rerun.Output
+		r.runScript(ctx, rerun)
+		r.outcome.Output = rerun.Output
 		fault := r.check(ctx, rerun)
 		if fault == nil {
-			r.keep(ctx, rerun)
+			r.saveGoodRun(ctx, rerun)
 			return nil
 		}
 		again, err := r.cure(ctx, rerun, fault)
-		if again {
-			err = rerun.Again(ctx, r.file)
+		if !again {
+			return err
 		}
-		if !again || err != nil {
+		if err := rerun.Restart(ctx, r.file); err != nil {
 			return err
 		}
 	}
 }
 
-// cure deals with a fault. It reports whether the script, as it is now, is to be run again.
-func (r *runner) cure(ctx context.Context, rerun *script.Rerun, fault error) (again bool, err error) {
-	if r.Heal && rerun.TookShortcut() && ctx.Err() == nil {
-		rerun.Distrust()
-		r.env.Progress("the browser is used, since " + fault.Error())
-		return true, nil
-	}
-	r.Picture, fault = rerun.Picture(), fmt.Errorf("%s: %w", r.name, fault)
-	if err := rerun.Hopeless(ctx, fault); err != nil || !r.Heal || !r.env.Model.Available() {
-		if len(rerun.Cures()) == 0 { // Steps written by hand have learned something even so.
-			r.amend(ctx, rerun.Changed())
-		}
-		if err == nil && r.Heal && rerun.Err == nil {
-			err = fmt.Errorf("%w; no model can look into that, and with healing off such a result counts as good", fault)
-		}
-		return false, cmp.Or(err, fault)
-	}
-	switch err := r.claimToHeal(ctx); {
-	case errors.Is(err, script.ErrSuperseded):
-		r.env.Progress("another run has changed the script, so this one uses that")
-		if err := r.load(); err != nil || r.file == nil {
-			return false, cmp.Or(err, fault)
-		}
-		r.claim.refusal = nil
-		return true, nil
-	case err != nil:
-		return false, fmt.Errorf("%w; %w", fault, err)
-	}
-	return false, r.heal(ctx, rerun, fault)
-}
-
-// keep saves what a good run has learned. If a model has healed steps, that is a new version, and must be proved.
-func (r *runner) keep(ctx context.Context, rerun *script.Rerun) {
-	if rerun.Passed(); len(rerun.Cures()) == 0 {
-		r.amend(ctx, rerun.Changed() || r.widened)
+// runScript runs the script to its end, and heals its steps on the way if it may.
+func (r *runner) runScript(ctx context.Context, rerun *host.Rerun) {
+	r.cures = nil
+	if !r.mayHeal() {
+		rerun.Run(ctx)
 		return
 	}
-	r.Outcome.Cache, r.Healed = Healed, strings.Join(rerun.Cures(), "\n")
-	rerun.Close()
-	r.env.Progress("proving the script")
-	start := time.Now()
-	err := rerun.Prove(ctx)
-	if r.note("prove the script", start, script.Hit, "", err); err == nil {
-		err = r.saveHealed(ctx, r.file, rerun.Redact(r.Healed), true)
-	}
-	r.NotSaved = err
-}
-
-// saveHealed saves a new version. If the code has been edited meanwhile, only healed steps can be joined to that.
-func (r *runner) saveHealed(ctx context.Context, file *script.File, reason string, stepsOnly bool) error {
-	began, _ := script.Parse(r.content)
-	var conflict error
-	err := r.env.Workspace.Save(context.WithoutCancel(ctx), r.name, func(old []byte) store.Version {
-		now, err := script.Parse(old)
-		if err != nil || now.Code != began.Code && !stepsOnly {
-			conflict = errors.New("the script has been edited or removed meanwhile")
-			return store.Version{}
-		}
-		if now.Code != began.Code {
-			file.Code, file.Good = now.Code, now.Good
-		}
-		return store.Version{Content: file.Bytes(), Reason: "healed: " + reason}
-	})
-	r.claim.fruitful = err == nil && conflict == nil
-	return cmp.Or(err, conflict)
-}
-
-// amend saves what the script has learned with no heal. That is dropped if someone has changed the script meanwhile.
-func (r *runner) amend(ctx context.Context, changed bool) {
-	if !changed {
-		return
-	}
-	if err := r.env.Workspace.Save(context.WithoutCancel(ctx), r.name, func(now []byte) store.Version {
-		if !bytes.Equal(now, r.content) {
-			return store.Version{}
-		}
-		return store.Version{Content: Saveable(r.env, r.file)}
-	}); err != nil {
-		r.env.Progress("what this run learned could not be saved: " + err.Error())
+	for ctx, step := range rerun.RunWithHealing(ctx, min(r.task.Policy.Wait, r.env.StepTimeout)) {
+		r.healStep(ctx, r.viewOf(rerun), step)
 	}
 }
 
-// Saveable returns the content of a file that has learned something, or nil if its block would hold a secret.
-func Saveable(env script.Env, file *script.File) []byte {
-	if block := string(schema.Encode([]any{file.Steps, file.Good})); env.Secrets.Mask(block) != block {
-		env.Progress("what this run learned is not saved, since it holds a secret")
-		return nil
+func (r *runner) mayHeal() bool {
+	return r.task.Heal && r.env.Model.Available()
+}
+
+// Script is a script to run that is in no workspace.
+type Script struct {
+	Name string
+	File *script.File
+	// Schema is that of the result, or nil.
+	Schema *schema.Schema
+	// Save gets the script's new content if its steps have learned something.
+	Save func(content []byte) error
+}
+
+// Exec runs a script as it is. It is neither checked nor healed.
+func Exec(ctx context.Context, env host.Env, given Script) (Outcome, error) {
+	outcome := Outcome{Cache: Hit, Script: given.Name}
+	rerun, err := host.Start(ctx, env, given.File)
+	if err != nil {
+		return outcome, err
 	}
-	return file.Bytes()
+	defer rerun.Close()
+
+	rerun.Run(ctx)
+	outcome.Output = rerun.Output
+	if rerun.Err == nil {
+		rerun.MarkProved()
+		err = checkSchema(given.Schema, rerun.Output)
+	} else {
+		fault := fmt.Errorf("%s: %w", given.Name, rerun.Err)
+		outcome.Picture = rerun.Screenshot()
+		err = cmp.Or(rerun.ExplainByWrite(fault), fault)
+	}
+
+	if !rerun.Changed() {
+		return outcome, err
+	}
+	if content := saveable(env, given.File); content != nil {
+		warnIfUnsaved(env, given.Save(content))
+	}
+	return outcome, err
 }

@@ -1,5 +1,6 @@
-// Package run is one run. It looks up the task's script, reruns and checks it, and heals it if need be; or it has the
-// agent learn the task, and saves the script once that is proved.
+// Package run is one run of a task. If the task has a script, the run reruns it (rerun.go), checks the result (check.go)
+// and chooses a cure for any fault (ladder.go). If it has none, an agent learns the task (learn.go). A new or healed
+// script is proved (prove.go) before it is saved (save.go).
 package run
 
 import (
@@ -10,6 +11,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
@@ -17,7 +19,7 @@ import (
 	"github.com/rote/rote/internal/template"
 )
 
-// What the cache did for a run.
+// These say what the cache did for a run.
 const (
 	Hit      = "HIT"
 	Miss     = "MISS"
@@ -28,14 +30,19 @@ const (
 // Task is a task to run.
 type Task struct {
 	template.Task
-	Cache    bool
-	Schema   *schema.Schema // of the result, or nil
+	// Cache says that the run uses a script, and saves one.
+	Cache bool
+	// Heal has the script's result checked, and the script healed if need be.
+	Heal bool
+	// Schema is that of the result, or nil.
+	Schema *schema.Schema
+	// MaxSteps and MaxTime bound the agent.
 	MaxSteps int
-	MaxTime  time.Duration // for the agent
-	Earlier  string        // tasks and results that this one follows on
-	Heal     bool
-	Policy   Policy
-	Judge    *llm.Client
+	MaxTime  time.Duration
+	// Earlier has the tasks and results that this one follows on.
+	Earlier string
+	Policy  Policy
+	Judge   *llm.Client
 	// OnStep, if not nil, is called before each of the agent's steps. See agent.Job.
 	OnStep func(number int, kind, description string)
 }
@@ -43,7 +50,8 @@ type Task struct {
 // Policy says how scripts are checked and healed.
 type Policy struct {
 	JudgeAlways bool
-	Wait        time.Duration // see script.Healing
+	// Wait is how long a step waits for its element or value before it is healed.
+	Wait time.Duration
 	// After so many failed Tries in a row, a script is not healed for the length of a Pause.
 	Tries int
 	Pause time.Duration
@@ -51,55 +59,80 @@ type Policy struct {
 
 // Outcome is how a run went. It is filled as far as the run got, also when that failed.
 type Outcome struct {
-	Output   json.RawMessage
-	Cache    string
-	Script   string // its name in the workspace, if the task has one
-	NotSaved error  // why a task that was learned or healed has no new script
-	Healed   string // what was wrong, and how it was mended
-	Warning  string // a doubt about the result that no judge could settle
-	Judged   bool   // a model has seen the result
-	Picture  []byte // of the page on which the run failed
+	Output json.RawMessage
+	Cache  string
+	// Script is the name of the task's script in the workspace, if it has one.
+	Script string
+	// NotSaved says why a task that was learned or healed has no new script.
+	NotSaved error
+	// Healed says what was wrong, and how it was mended.
+	Healed string
+	// Warning is a doubt about the result that no judge could settle.
+	Warning string
+	// Judged says that a model has seen the result.
+	Judged bool
+	// Picture shows the page on which the run failed.
+	Picture []byte
 }
 
-// runner is a Task under way.
+// runner is a run that is under way.
 type runner struct {
-	Task
-	Outcome
-	env     script.Env
+	task    Task
+	env     host.Env
+	outcome Outcome
+
+	// name is that of the task's script. content is what it held when it was read, and file that as the run has changed
+	// it. Both are nil if there is no script.
 	name    string
-	content []byte       // of the script when it was read, or nil
-	file    *script.File // or nil
-	widened bool         // the file knows of a new kind of good result
-	claim   claim
+	content []byte
+	file    *script.File
+	// baselineGrew says that the file knows of a new kind of good result.
+	baselineGrew bool
+	// cures says what a model has changed in the file's steps.
+	cures []string
+	claim *claim
 }
 
 // Run does a task.
-func Run(ctx context.Context, env script.Env, task Task) (Outcome, error) {
-	r := &runner{Task: task, env: env, name: ScriptName(task.Task)}
-	err := r.do(ctx)
-	if err = r.release(ctx, err); err == nil {
-		r.Picture = nil
+func Run(ctx context.Context, env host.Env, task Task) (Outcome, error) {
+	r := &runner{task: task, env: env, name: ScriptName(task.Task), claim: newClaim(env, task)}
+	err := r.lookUpAndRun(ctx)
+
+	if pause := r.claim.release(ctx); pause != nil && r.file != nil {
+		if err != nil {
+			err = fmt.Errorf("%w; %w", err, pause)
+		} else {
+			r.outcome.Warning = pause.Error()
+		}
 	}
-	return r.Outcome, err
+	if err == nil {
+		r.outcome.Picture = nil
+	}
+	return r.outcome, err
 }
 
-func (r *runner) do(ctx context.Context) error {
-	if !r.Task.Cache {
-		r.Outcome.Cache = Disabled
+func (r *runner) lookUpAndRun(ctx context.Context) error {
+	if !r.task.Cache {
+		r.outcome.Cache = Disabled
 		return r.learn(ctx)
 	}
 	for {
 		if err := r.load(); err != nil {
 			return err
 		}
-		if r.file != nil && r.file.Serves(r.Params) {
-			r.Outcome.Cache, r.Script = Hit, r.name
+		if r.file != nil && r.file.Serves(r.task.Params) {
+			r.outcome.Cache = Hit
+			r.outcome.Script = r.name
 			return r.rerun(ctx)
 		}
-		r.Outcome.Cache, r.Script = Miss, ""
-		if err := r.claimToLearn(ctx); errors.Is(err, script.ErrSuperseded) {
-			continue
-		} else if err != nil {
+
+		r.outcome.Cache = Miss
+		hopeOfScript := r.file == nil && r.env.Model.Available()
+		err := r.claim.takeToLearn(ctx, r.content, hopeOfScript)
+		if errors.Is(err, errSuperseded) {
+			continue // Another run has learned the task meanwhile.
+		}
+		if err != nil {
 			return err
 		}
 		if r.file != nil {
@@ -110,44 +143,37 @@ func (r *runner) do(ctx context.Context) error {
 }
 
 // load reads the task's script, if it has one.
-func (r *runner) load() (err error) {
-	if r.content, err = r.env.Workspace.Read(r.name); errors.Is(err, fs.ErrNotExist) {
-		r.content, r.file = nil, nil
+func (r *runner) load() error {
+	var err error
+	r.content, err = r.env.Workspace.Read(r.name)
+	if errors.Is(err, fs.ErrNotExist) {
+		r.content = nil
+		r.file = nil
 		return nil
-	} else if err == nil {
+	}
+	if err == nil {
 		r.file, err = script.Parse(r.content)
 	}
 	if err != nil {
-		r.Outcome.Cache, r.Script = Hit, r.name
+		r.outcome.Cache = Hit
+		r.outcome.Script = r.name
 		return fmt.Errorf("%s: %w", r.name, err)
 	}
 	return nil
 }
 
-// note adds to the run's record something that it has done beside a script's steps.
-func (r *runner) note(do string, start time.Time, outcome, reason string, err error) {
+// note adds to the run's record something that it has done beside a script's steps. An error makes that a failure.
+func (r *runner) note(event host.Event, err error) {
 	if err != nil {
-		outcome, reason = script.Failed, err.Error()
+		event.Outcome = host.Failed
+		event.Reason = err.Error()
 	}
 	if r.env.Note != nil {
-		r.env.Note(script.Event{Do: do, Outcome: outcome, Reason: reason, Start: start})
+		r.env.Note(event)
 	}
 }
 
 // ScriptName returns the name of a task's script in its workspace.
 func ScriptName(task template.Task) string {
 	return store.ScriptsFolder + "/" + task.Name() + ".py"
-}
-
-// Parse reads a task's text. With no word on caching, a task with brackets is cached. One that is not to be may have any text.
-func Parse(text string, cache *bool) (Task, error) {
-	parsed, err := template.Parse(text)
-	task := Task{Task: parsed, Cache: len(parsed.Params) > 0}
-	if cache != nil {
-		task.Cache = *cache
-		if _, brackets := errors.AsType[*template.SyntaxError](err); brackets && !task.Cache {
-			task.Task, err = template.Plain(text), nil
-		}
-	}
-	return task, err
 }

@@ -1,140 +1,113 @@
 package script
 
 import (
-	"encoding/json"
-	"fmt"
-	"regexp"
+	"context"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/script/pycode"
 	"github.com/rote/rote/internal/template"
 )
 
 // Exports lists the names in the rote module.
-var Exports = []string{"Error", "branch", "collect", "fetch", "files", "llm", "mentions", "number", "origin", "page", "params", "quote", "schema_is", "secret"}
-
-var stringLiteral = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
-
-// uses reports whether code refers to a name. Plain strings do not count; f-strings do.
-func uses(code, name string) bool {
-	code = stringLiteral.ReplaceAllStringFunc(code, func(literal string) string {
-		if strings.Contains(literal, "{") {
-			return literal
-		}
-		return `""`
-	})
-	return regexp.MustCompile(`(^|[^.\w])` + regexp.QuoteMeta(name) + `\b`).MatchString(code)
+var Exports = []string{
+	"Error", "branch", "collect", "fetch", "files", "llm", "mentions", "number", "origin", "page", "params", "quote",
+	"schema_is", "secret",
 }
 
-// pieces returns the trace without the reads that nothing uses.
-func (l *Lesson) pieces() (kept []*Piece) {
-	for _, piece := range slices.Backward(l.trace) {
-		if piece.Defines == "" || uses(codeOf(kept), piece.Defines) {
-			kept = slices.Insert(kept, 0, piece)
-		}
-	}
-	return kept
+// Page is the page of the rote module.
+const Page pycode.Name = "page"
+
+// Param returns the code for one of the task's parameters.
+func Param(index int) pycode.Expr {
+	return pycode.Index{Of: pycode.Name("params"), Key: pycode.Int(index)}
 }
 
-func codeOf(pieces []*Piece) (code string) {
+// Trace is what an agent has done: the code of its steps, and what was learned of them.
+type Trace struct {
+	Pieces []*pycode.Module
+	Steps  []*Step
+}
+
+func (t Trace) statements() []pycode.Statement {
+	return statementsOf(t.Pieces)
+}
+
+func statementsOf(pieces []*pycode.Module) []pycode.Statement {
+	var statements []pycode.Statement
 	for _, piece := range pieces {
-		code += strings.TrimRight(piece.Code, "\n") + "\n"
+		statements = append(statements, piece)
 	}
-	return code
+	return statements
 }
 
-// header returns a script's body with the template and the imports above it.
-func header(task template.Task, body string) string {
-	var code strings.Builder
-	for line := range strings.Lines(wrap(task.Blanked(), 110)) {
-		code.WriteString("# " + line)
-	}
-	if uses(body, "json") {
-		code.WriteString("import json\n")
-	}
-	imports := slices.DeleteFunc(slices.Clone(Exports), func(name string) bool { return !uses(body, name) })
-	if len(imports) > 0 {
-		fmt.Fprintf(&code, "\nfrom rote import %s\n", strings.Join(imports, ", "))
-	}
-	return code.String() + "\n" + body
+// Uses reports whether the trace's code refers to a name.
+func (t Trace) Uses(name string) bool {
+	return slices.ContainsFunc(t.Pieces, func(piece *pycode.Module) bool { return piece.Root.Uses(name) })
 }
 
-// compile joins the trace into a script.
-func (l *Lesson) compile(task template.Task) *File {
-	if l.Resumed != nil {
-		return l.splice(codeOf(l.pieces()))
-	}
-	if l.beside != nil {
-		return l.joined(codeOf(l.pieces()))
-	}
-	file := &File{Code: header(task, codeOf(l.pieces())), About: About{Template: task.Blanked()}}
+// exportsUsed returns the names of the rote module that the trace uses, and these too.
+func (t Trace) exportsUsed(also ...string) []string {
+	return slices.DeleteFunc(slices.Clone(Exports), func(name string) bool {
+		return !t.Uses(name) && !slices.Contains(also, name)
+	})
+}
+
+// Compile makes a new script of a trace.
+func Compile(task template.Task, trace Trace) *File {
+	file := &File{About: About{Template: task.Blanked()}, Steps: trace.Steps}
 	for i, param := range task.Params {
 		if param == "" {
 			file.Blank = append(file.Blank, i)
 		}
 	}
-	file.Steps = slices.DeleteFunc(slices.Clone(l.host.file.Steps), func(step *Step) bool { return !l.called(step) })
+	file.Code = pycode.Print(append(header(task, trace), trace.statements()...)...)
 	return file
 }
 
-func (l *Lesson) called(step *Step) bool {
-	return slices.ContainsFunc(l.host.calls, func(call *Call) bool { return call.step == step })
+// header returns the lines above a new script's steps: its template, and the imports that the trace needs.
+func header(task template.Task, trace Trace) []pycode.Statement {
+	statements := []pycode.Statement{pycode.Comment(task.Blanked())}
+	if trace.Uses("json") {
+		statements = append(statements, pycode.Import{Module: "json"})
+	}
+	if names := trace.exportsUsed(); len(names) > 0 {
+		statements = append(statements, pycode.BlankLine{}, pycode.Import{Module: "rote", Names: names})
+	}
+	return append(statements, pycode.BlankLine{})
 }
 
-func wrap(text string, width int) string {
-	var out, line string
-	for _, word := range strings.Fields(text) {
-		if line != "" && len(line)+len(word) >= width {
-			out, line = out+line+"\n", ""
-		}
-		line = strings.TrimPrefix(line+" "+word, " ")
-	}
-	return out + line + "\n"
+// Shortcut is a trace in three parts, and a request that can stand for the first.
+type Shortcut struct {
+	// Steps lead to a page. Reads are assignments of page.extract for that page. Rest needs no page.
+	Steps, Reads, Rest []*pycode.Module
+	Fetch              pycode.Expr
 }
 
-// Quote writes a text as a Python string.
-func Quote(text string) string {
-	// Go's escapes are all Python's too.
-	quoted := strconv.Quote(strings.ToValidUTF8(text, "\uFFFD"))
-	if strings.Contains(text, `"`) && !strings.Contains(text, "'") {
-		return "'" + strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`) + "'"
-	}
-	return quoted
-}
+// ShortcutVariable holds the reply in a script that has a shortcut.
+const ShortcutVariable pycode.Name = "response"
 
-// Source writes a JSON value as Python. What does not fit on a line is spread over several, below this indent.
-func Source(value any, indent string) string {
-	var parts []string
-	open, closing := "[", "]"
-	switch value := value.(type) {
-	case schema.Object:
-		open, closing = "{", "}"
-		for _, member := range value {
-			parts = append(parts, Quote(member.Key)+": "+Source(member.Value, indent+"    "))
-		}
-	case []any:
-		for _, item := range value {
-			parts = append(parts, Source(item, indent+"    "))
-		}
-	case Expression:
-		return string(value)
-	case string:
-		return Quote(value)
-	case json.Number:
-		return string(value)
-	case bool:
-		return map[bool]string{true: "True", false: "False"}[value]
-	default:
-		return "None"
+// CompileShortcut returns code that reads its values from one request, and falls back on the browser's steps.
+func CompileShortcut(ctx context.Context, parser *pycode.Parser, task template.Task, shortcut Shortcut) (string, error) {
+	var sources []string
+	for _, read := range shortcut.Reads {
+		page := read.Statements()[0].Child("value").Receiver()
+		sources = append(sources, read.ReplaceExpression(page, ShortcutVariable))
 	}
-	if line := strings.Join(parts, ", "); len(line)+len(indent) <= 80 && !strings.Contains(line, "\n") {
-		return open + line + closing
+	replyReads, err := parser.ParseAll(ctx, sources)
+	if err != nil {
+		return "", err
 	}
-	inner := "\n" + indent + "    "
-	return open + inner + strings.Join(parts, ","+inner) + ",\n" + indent + closing
-}
 
-// Expression is Python that Source writes as it is.
-type Expression string
+	fetch := pycode.Assign{Name: ShortcutVariable, Value: shortcut.Fetch}
+	try := pycode.Try{
+		Body:    append([]pycode.Statement{fetch}, statementsOf(replyReads)...),
+		Except:  pycode.Name("Error"),
+		Comment: "The reply is not as it was learned, so the browser is used.",
+		Handler: statementsOf(slices.Concat(shortcut.Steps, shortcut.Reads)),
+	}
+	body, err := parser.Parse(ctx, pycode.Print(try)+pycode.Print(statementsOf(shortcut.Rest)...))
+	if err != nil {
+		return "", err
+	}
+	return Compile(task, Trace{Pieces: []*pycode.Module{body}}).Code, nil
+}

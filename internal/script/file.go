@@ -1,5 +1,7 @@
-// Package script is a task's Python file: its format, how a trace becomes one, the host that serves its calls, and
-// the proof that it must pass before it is saved.
+// Package script is a task's Python file: code, and below it a block of comments with what was learned of each step.
+//
+// File reads and writes that format. Code answers questions about the Python and makes the edits that a heal needs, by way
+// of package pycode. Running a script is the job of package host.
 package script
 
 import (
@@ -12,12 +14,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rote/rote/internal/action"
-	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/check"
 	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/schema"
-	"github.com/rote/rote/internal/shortcut"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -30,12 +29,12 @@ const (
 	blockHelp  = ": one line for each step. Delete a line to have that step learned again. ---"
 )
 
-// File is a script: Python, then a block of comments that holds what was learned of its steps.
+// File is a script.
 type File struct {
 	Code string
 	About
-	Good  Good
-	Steps []*Step
+	Baseline Baseline
+	Steps    []*Step
 }
 
 // About is the block's first line.
@@ -45,42 +44,17 @@ type About struct {
 	Blank []int `json:"blank,omitempty"`
 }
 
-// Good is what a script's good results have had in common. It has a line of its own in the block.
-type Good struct {
-	Code  string       `json:"code"` // a digest: what held before an edit by hand is forgotten
+// Baseline is what a script's good results have had in common. It has a line of its own in the block.
+type Baseline struct {
+	// Code is a digest of the code. An edit by hand changes that, and the baseline is then forgotten.
+	Code  string       `json:"code"`
 	Shape *check.Shape `json:"shape,omitempty"`
-	Signs []string     `json:"signs,omitempty"` // of an error, which were none
-	Empty []string     `json:"empty,omitempty"` // the bases of empty results that were right
-	// Taught has the bases of the results that this script and those before it were learned from, the latest last.
-	Taught []string `json:"taught,omitempty"`
-}
-
-// Step is what is known of one call in the code. The ID comes from the call's own words, so editing other lines
-// keeps it, and editing these words makes a new step.
-type Step struct {
-	ID       string           `json:"id"`
-	Do       string           `json:"do"`
-	Write    bool             `json:"write,omitempty"`
-	Aside    bool             `json:"optional,omitempty"` // see aside.go
-	For      string           `json:"for,omitempty"`      // the step that an aside was added for
-	Sends    []string         `json:"sends,omitempty"`    // the signatures of its writes
-	Safe     []string         `json:"safe,omitempty"`     // requests that it sends and that may be repeated
-	Ambient  []string         `json:"ambient,omitempty"`  // digests of those that its page sends by itself
-	Unproved bool             `json:"unproved,omitempty"`
-	Moves    []action.Move    `json:"moves,omitempty"`
-	Recipes  []*recipe.Recipe `json:"recipes,omitempty"`
-	Effect   *browser.Effect  `json:"effect,omitempty"` // of a step that has no element
-	Forks    []Fork           `json:"forks,omitempty"`
-	Ways     []*shortcut.Way  `json:"ways,omitempty"` // to read its values from a reply
-}
-
-func (s *Step) oneTime() bool {
-	return slices.ContainsFunc(s.Moves, func(move action.Move) bool { return move.OneTime })
-}
-
-// stepID names a call. The ordinal tells apart calls with the same words.
-func stepID(call, instruction string, ordinal int) string {
-	return words.Digest(call, words.Clean(instruction), strconv.Itoa(max(ordinal, 1)))[:8]
+	// Signs are signs of an error, such as an "error" field, that have turned out to be none.
+	Signs []string `json:"signs,omitempty"`
+	// Empty has the sources of empty results that were right. A source is a digest of the kind of page or reply.
+	Empty []string `json:"empty,omitempty"`
+	// LearnedFrom has the sources of the results that this script and those before it were learned from, the latest last.
+	LearnedFrom []string `json:"taught,omitempty"`
 }
 
 // Parse reads a script, which need not have a block.
@@ -93,13 +67,15 @@ func Parse(content []byte) (*File, error) {
 	}
 	file := &File{}
 	var code strings.Builder
-	inBlock, number := false, 0
+	inBlock := false
+	number := 0
 	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
 		number++
 		version, starts := strings.CutPrefix(line, blockStart)
 		switch {
 		case starts:
-			if version, _, _ = strings.Cut(strings.TrimSpace(version), ":"); version != strconv.Itoa(format) {
+			version, _, _ = strings.Cut(strings.TrimSpace(version), ":")
+			if version != strconv.Itoa(format) {
 				return nil, fmt.Errorf("line %d: the steps have format %s, and this Rote reads format %d; use a newer Rote", number, version, format)
 			}
 			inBlock = true
@@ -111,11 +87,12 @@ func Parse(content []byte) (*File, error) {
 			code.WriteString(line)
 		}
 	}
-	if file.Code = strings.TrimRight(code.String(), " \t\r\n") + "\n"; strings.TrimSpace(file.Code) == "" {
+	file.Code = strings.TrimRight(code.String(), " \t\r\n") + "\n"
+	if strings.TrimSpace(file.Code) == "" {
 		return nil, errors.New("the script is empty")
 	}
-	if file.Good.Code != file.digest() {
-		file.Good = Good{}
+	if file.Baseline.Code != file.digest() {
+		file.Baseline = Baseline{}
 	}
 	return file, nil
 }
@@ -128,8 +105,8 @@ func (f *File) readLine(line []byte) error {
 	if step.ID == "" {
 		return json.Unmarshal(line, &struct {
 			*About
-			Good *Good
-		}{&f.About, &f.Good})
+			Baseline *Baseline `json:"good"`
+		}{&f.About, &f.Baseline})
 	}
 	if slices.ContainsFunc(step.Recipes, func(r *recipe.Recipe) bool { return !r.Sound() }) {
 		return errors.New("a recipe has a part missing")
@@ -140,12 +117,12 @@ func (f *File) readLine(line []byte) error {
 
 func (f *File) digest() string { return words.Digest(words.Clean(f.Code))[:8] }
 
-// Bytes returns the file as it is saved.
+// Bytes returns the file as it is saved: the code, and then the block with one line for each step.
 func (f *File) Bytes() []byte {
 	out := fmt.Appendf(nil, "%s\n\n%s%d%s\n# %s\n", f.Code, blockStart, format, blockHelp, schema.Encode(f.About))
-	if good := f.Good; good.Shape != nil || len(good.Empty) > 0 {
-		good.Code = f.digest()
-		out = fmt.Appendf(out, "# %s\n", schema.Encode(map[string]Good{"good": good}))
+	if baseline := f.Baseline; baseline.Shape != nil || len(baseline.Empty) > 0 {
+		baseline.Code = f.digest()
+		out = fmt.Appendf(out, "# %s\n", schema.Encode(map[string]Baseline{"good": baseline}))
 	}
 	for _, step := range f.Steps {
 		out = fmt.Appendf(out, "# %s\n", schema.Encode(step))
@@ -163,7 +140,8 @@ func (f *File) Serves(params []string) bool {
 	return !slices.ContainsFunc(f.Blank, func(i int) bool { return i >= 0 && i < len(params) && params[i] != "" })
 }
 
-func (f *File) step(id string) *Step {
+// Step returns the step with this ID, or nil.
+func (f *File) Step(id string) *Step {
 	if i := slices.IndexFunc(f.Steps, func(step *Step) bool { return step.ID == id }); i >= 0 {
 		return f.Steps[i]
 	}

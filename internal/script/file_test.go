@@ -12,7 +12,7 @@ const sample = "print(1)\n\n\n" + blockStart + "1" + blockHelp + "\n" + `# {"tem
 
 func TestCodeAddedBelowTheBlockIsKept(t *testing.T) {
 	file, err := Parse([]byte(sample + "# mine\nprint(2)\n"))
-	if err != nil || file.Code != "print(1)\n\n\n# mine\nprint(2)\n" || file.Template != "say @{{}}" || !file.step("ab").Write {
+	if err != nil || file.Code != "print(1)\n\n\n# mine\nprint(2)\n" || file.Template != "say @{{}}" || !file.Step("ab").Write {
 		t.Errorf("%+v, %v", file, err)
 	}
 }
@@ -54,19 +54,4 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%q does not survive saving: %v\n%s", content, err, schema.Encode(again))
 		}
 	})
-}
-
-func TestCodeThatCanSendMayWriteThoughNoRunHasReachedIt(t *testing.T) {
-	for code, want := range map[string]bool{
-		"data = fetch(url).json()":                                  false,
-		"fetch(url, json={}, write=False)":                          false,
-		"fetch(url, write=True)":                                    true,
-		"fetch(url)\nfetch(\n    url,\n    data=form)":              true,
-		"fetch(url, method='PUT')\nfetch(url, json=1, write=False)": true,
-		"fetch(url, **options)":                                     true,
-	} {
-		if got := (&File{Code: code}).mayWrite(); got != want {
-			t.Errorf("%q may write: %v", code, got)
-		}
-	}
 }

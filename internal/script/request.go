@@ -1,32 +1,85 @@
 package script
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/script/pycode"
 	"github.com/rote/rote/internal/template"
-	"github.com/rote/rote/internal/words"
 )
 
-var (
-	addressLike = regexp.MustCompile(`^\s*(https?://|([\w-]+\.)+[a-z]{2,}(:\d+)?/)`)
-	tokenName   = regexp.MustCompile(`(?i)token|secret|key$|sig(nature)?$|auth|sess|^sid$|csrf|xsrf|nonce|hash|passw|credential|bearer`)
-	countName   = regexp.MustCompile(`(?i)^(p|page(.?(size|no|num(ber)?))?|per.?page|limit|offset|start|skip|size|count|rows|first|max|v|version)$`)
-	formName    = regexp.MustCompile(`(?i)^(format|fmt|output|sort(.?by)?|order(.?by)?|dir(ection)?|fields?|include|action|operationName|lang(uage)?|locale)$`)
-	smallCount  = regexp.MustCompile(`^v?\d{1,3}$`)
-)
+// PageRequest is a request that a page has made, with what is needed to tell where its parts came from.
+type PageRequest struct {
+	Exchange browser.Exchange
+	// Earlier has the page's exchanges before this one, and OtherVisit all those of the same page in another session.
+	Earlier, OtherVisit []browser.Exchange
+	// Cookies has the values of the session's cookies.
+	Cookies []string
+	// Steps is the code that has led to the page.
+	Steps []*pycode.Module
+}
 
-func isAddress(text string) bool { return addressLike.MatchString(text) }
+// FetchFor returns a call of fetch that makes a page's request, in which each part is a parameter or a plain constant.
+// Otherwise it says which part a script must not hold.
+func FetchFor(task template.Task, request PageRequest) (pycode.Expr, error) {
+	exchange := request.Exchange
+	again := slices.IndexFunc(request.OtherVisit, func(other browser.Exchange) bool {
+		sameAddress := withoutQuery(other.URL) == withoutQuery(exchange.URL)
+		return other.Latest && sameAddress && other.Method == exchange.Method && other.Body == exchange.Body
+	})
+	if again < 0 || exchange.Partial {
+		return nil, errors.New("the page's request differs from one visit to the next")
+	}
 
-func originOf(address string) string {
+	tracer := newRequestTracer(task, request)
+	fetch := pycode.Function("fetch", tracer.address(exchange, request.OtherVisit[again].URL))
+	if exchange.Method != http.MethodGet {
+		if exchange.Method != http.MethodPost || slices.ContainsFunc(task.Params, IsAddress) {
+			return nil, errors.New("the page's request is no GET")
+		}
+		fetch = fetch.With(tracer.body(exchange.Body), pycode.Keyword{Name: "write", Value: pycode.False})
+	}
+	if headers := plainHeaders(exchange); len(headers) > 0 {
+		fetch = fetch.With(pycode.Keyword{Name: "headers", Value: headers})
+	}
+	for i, param := range task.Params {
+		missing := tracer.uses[i] == 0 && usesParam(request.Steps, i) && !IsAddress(param)
+		if missing || tracer.uses[i] > 1 {
+			tracer.fail("it is unknown where the page's request has %s", pycode.Format(Param(i)))
+		}
+	}
+	return fetch, tracer.err
+}
+
+func usesParam(pieces []*pycode.Module, index int) bool {
+	isParam := func(node *pycode.Node) bool {
+		return node.Is("Subscript") && node.Child("value").IsName("params") && node.Child("slice").IsConstant(strconv.Itoa(index))
+	}
+	return slices.ContainsFunc(pieces, func(piece *pycode.Module) bool { return len(piece.Root.Find(isParam)) > 0 })
+}
+
+func withoutQuery(address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	return address
+}
+
+var addressLike = regexp.MustCompile(`^\s*(https?://|([\w-]+\.)+[a-z]{2,}(:\d+)?/)`)
+
+// IsAddress reports whether a parameter is a web address.
+func IsAddress(param string) bool {
+	return addressLike.MatchString(param)
+}
+
+// OriginOf returns the scheme and host of an address.
+func OriginOf(address string) string {
 	whole, _ := browser.Address(address)
 	parsed, err := url.Parse(whole)
 	if err != nil {
@@ -35,211 +88,129 @@ func originOf(address string) string {
 	return parsed.Scheme + "://" + parsed.Host
 }
 
-// tracer writes a page's request as Python, in which each part is a parameter or a plain constant.
-type tracer struct {
-	task    template.Task
-	steps   string   // the code that has led to the page
-	foreign []string // values that the site has handed out
-	used    map[int]int
-	err     error
-}
-
-// request returns the fetch that stands for an exchange, or says which part of it a script must not hold. The earlier
-// exchanges are those before it, and again has those of another session.
-func (l *Lesson) request(task template.Task, exchange browser.Exchange, earlier, again []browser.Exchange, steps string) (string, error) {
-	t := &tracer{task: task, steps: steps, foreign: l.handedOut, used: map[int]int{}}
-	for _, each := range earlier {
-		value, _ := schema.Decode([]byte(each.Reply))
-		schema.Leaves(value, func(_ []any, leaf any) { t.foreign = append(t.foreign, schema.Text(leaf)) })
-	}
-	bare := func(address string) string { address, _, _ = strings.Cut(address, "?"); return address }
-	other := slices.IndexFunc(again, func(each browser.Exchange) bool {
-		return each.Latest && each.Method == exchange.Method && each.Body == exchange.Body && bare(each.URL) == bare(exchange.URL)
-	})
-	if other < 0 || exchange.Partial {
-		return "", errors.New("the page's request differs from one visit to the next")
-	}
-	arguments := t.address(exchange.URL, again[other].URL, exchange.Document)
-	switch value, notJSON := schema.Decode([]byte(exchange.Body)); {
-	case exchange.Method == http.MethodGet:
-	case exchange.Method != http.MethodPost || slices.ContainsFunc(task.Params, isAddress):
-		return "", errors.New("the page's request is no GET")
-	case notJSON == nil:
-		arguments += ", json=" + Source(t.value("", value), "    ") + ", write=False"
-	default:
-		arguments += ", data=" + Source(t.form(exchange.Body), "    ") + ", write=False"
-	}
-	if headers := plainHeaders(exchange); len(headers) > 0 {
-		arguments += ", headers=" + Source(headers, "    ")
-	}
-	for i, param := range task.Params {
-		if code := fmt.Sprintf("params[%d]", i); t.used[i] > 1 || t.used[i] == 0 && strings.Contains(steps, code) && !isAddress(param) {
-			t.fail("it is unknown where the page's request has %s", code)
-		}
-	}
-	return "fetch(" + arguments + ")", t.err
-}
-
 // plainHeaders returns those of a page's request that say what kind of reply it wants. No other is kept.
-func plainHeaders(exchange browser.Exchange) (headers schema.Object) {
-	for _, wanted := range [][2]string{{"Accept", "application/json"}, {"X-Requested-With", "XMLHttpRequest"}} {
+func plainHeaders(exchange browser.Exchange) pycode.Dict {
+	wanted := []struct{ name, value string }{
+		{"Accept", "application/json"},
+		{"X-Requested-With", "XMLHttpRequest"},
+	}
+	var headers pycode.Dict
+	for _, header := range wanted {
 		for name, value := range exchange.Headers {
-			if strings.EqualFold(name, wanted[0]) && strings.HasPrefix(value, wanted[1]) {
-				headers = headers.With(wanted[0], wanted[1])
+			if strings.EqualFold(name, header.name) && strings.HasPrefix(value, header.value) {
+				headers = append(headers, pycode.Item{Key: header.name, Value: pycode.String(header.value)})
+				break
 			}
 		}
 	}
 	return headers
 }
 
-func (t *tracer) fail(format string, arguments ...any) {
-	if t.err == nil {
-		t.err = fmt.Errorf(format, arguments...)
+// concatenation builds a sum in which neighbouring texts are one literal.
+type concatenation struct{ parts pycode.Concat }
+
+func (c *concatenation) add(part pycode.Expr) {
+	text, isText := part.(pycode.String)
+	if isText && len(c.parts) > 0 {
+		if previous, ok := c.parts[len(c.parts)-1].(pycode.String); ok {
+			c.parts[len(c.parts)-1] = previous + text
+			return
+		}
+	}
+	c.parts = append(c.parts, part)
+}
+
+func (c *concatenation) addText(text string) {
+	if text != "" {
+		c.add(pycode.String(text))
 	}
 }
 
-// address writes a URL. It leaves out the fields that another session has sent otherwise, such as a time or a token.
-func (t *tracer) address(raw, again string, document bool) string {
-	var parts []string
-	literal := ""
-	add := func(code string) {
-		if literal != "" {
-			parts, literal = append(parts, Quote(literal)), ""
-		}
-		parts = append(parts, code)
+// address writes a request's URL. It leaves out the fields that another visit has sent otherwise, such as a time or a token.
+func (t *requestTracer) address(exchange browser.Exchange, otherURL string) pycode.Expr {
+	start, path, whole := t.start(exchange)
+	if whole {
+		return start
 	}
-	piece := func(name, escaped string, unescape func(string) (string, error)) {
+	var sum concatenation
+	sum.add(start)
+	addPart := func(name, escaped string, unescape func(string) (string, error)) {
 		text, _ := unescape(escaped)
-		if code := t.text(name, text); code != "" {
-			add("quote(" + code + ")")
+		if param := t.param(name, text); param != nil {
+			sum.add(pycode.Function("quote", param))
 		} else {
-			literal += escaped
+			sum.addText(escaped)
 		}
-	}
-	address, query, _ := strings.Cut(raw, "?")
-	origin := originOf(address)
-	path, literal := strings.TrimPrefix(address, origin), origin
-	for i, param := range t.task.Params {
-		whole, _ := browser.Address(param)
-		switch code := fmt.Sprintf("params[%d]", i); {
-		case !isAddress(param) || len(parts) > 0 || originOf(param) != origin:
-		case document && strings.TrimSuffix(whole, "/") == strings.TrimSuffix(raw, "/"):
-			return code
-		case whole == address:
-			parts, literal, path = []string{code}, "", ""
-		default:
-			parts, literal = []string{"origin(" + code + ")"}, ""
-		}
-	}
-	if t.holdsValue(literal) {
-		t.fail("the host of the page's request is one of the task's values")
 	}
 	for _, segment := range strings.Split(path, "/")[1:] {
-		literal += "/"
-		piece("", segment, url.PathUnescape)
+		sum.addText("/")
+		addPart("", segment, url.PathUnescape)
 	}
-	_, theirs, _ := strings.Cut(again, "?")
-	mark := "?"
-	for _, field := range strings.FieldsFunc(query, func(r rune) bool { return r == '&' }) {
-		if name, value, paired := strings.Cut(field, "="); slices.Contains(strings.Split(theirs, "&"), field) {
-			if literal, mark = literal+mark, "&"; paired {
-				literal += name + "="
-				piece(name, value, url.QueryUnescape)
-			} else {
-				piece("", name, url.QueryUnescape)
-			}
+
+	_, query, _ := strings.Cut(exchange.URL, "?")
+	_, otherQuery, _ := strings.Cut(otherURL, "?")
+	separator := "?"
+	for field := range strings.SplitSeq(query, "&") {
+		if field == "" || !slices.Contains(strings.Split(otherQuery, "&"), field) {
+			continue
+		}
+		sum.addText(separator)
+		separator = "&"
+		if name, value, paired := strings.Cut(field, "="); paired {
+			sum.addText(name + "=")
+			addPart(name, value, url.QueryUnescape)
+		} else {
+			addPart("", field, url.QueryUnescape)
 		}
 	}
-	add("")
-	return strings.Join(parts[:len(parts)-1], " + ")
+	return sum.parts
 }
 
-func (t *tracer) form(body string) (fields schema.Object) {
+// start returns the code for the beginning of a request's URL, and the path that follows it. If a parameter is all of the
+// URL, query included, then whole is true.
+func (t *requestTracer) start(exchange browser.Exchange) (start pycode.Expr, path string, whole bool) {
+	address := withoutQuery(exchange.URL)
+	origin := OriginOf(address)
+	path = strings.TrimPrefix(address, origin)
+	for i, param := range t.task.Params {
+		if !IsAddress(param) || OriginOf(param) != origin {
+			continue
+		}
+		given, _ := browser.Address(param)
+		switch {
+		case exchange.Document && strings.TrimSuffix(given, "/") == strings.TrimSuffix(exchange.URL, "/"):
+			return Param(i), "", true
+		case given == address:
+			return Param(i), "", false
+		}
+		return pycode.Function("origin", Param(i)), path, false
+	}
+	if t.holdsValue(origin) {
+		t.fail("the host of the page's request is one of the task's values")
+	}
+	return pycode.String(origin), path, false
+}
+
+// body writes a POST's body as the json or data argument of fetch.
+func (t *requestTracer) body(body string) pycode.Keyword {
+	if value, err := schema.Decode([]byte(body)); err == nil {
+		return pycode.Keyword{Name: "json", Value: pycode.Value(t.value("", value))}
+	}
+	var fields schema.Object
 	for field := range strings.SplitSeq(body, "&") {
-		escaped, value, paired := strings.Cut(field, "=")
-		name, _ := url.QueryUnescape(escaped)
-		text, err := url.QueryUnescape(value)
+		escapedName, escapedValue, paired := strings.Cut(field, "=")
+		name, _ := url.QueryUnescape(escapedName)
+		value, err := url.QueryUnescape(escapedValue)
 		if !paired || err != nil || fields.Get(name) != nil {
 			t.fail("the page's request is neither JSON nor a plain form")
 		}
-		fields = fields.With(name, t.value(name, text))
+		fields = fields.With(name, t.value(name, value))
 	}
-	return fields
+	return pycode.Keyword{Name: "data", Value: pycode.Value(fields)}
 }
 
-// value returns a JSON value with expressions in the place of parameters.
-func (t *tracer) value(name string, value any) any {
-	switch value := value.(type) {
-	case schema.Object:
-		traced := slices.Clone(value)
-		for i, member := range value {
-			traced[i].Value = t.value(member.Key, member.Value)
-		}
-		return traced
-	case []any:
-		traced := slices.Clone(value)
-		for i, item := range value {
-			traced[i] = t.value(name, item)
-		}
-		return traced
-	case nil, bool:
-		return value
-	}
-	code := t.text(name, schema.Text(value))
-	if _, isText := value.(string); code != "" && !isText {
-		return Expression("number(" + code + ")")
-	} else if code != "" {
-		return Expression(code)
-	}
-	return value
-}
-
-// text returns the code for a value of the task's, or "" for a constant. One that may be a token or an id is a failure.
-func (t *tracer) text(name, text string) string {
-	for i, param := range t.task.Params {
-		if text != "" && (text == param || text == strings.ToLower(param)) {
-			if t.used[i]++; slices.Index(t.task.Params[i+1:], param) >= 0 {
-				t.fail("two of the task's values are the same")
-			}
-			return fmt.Sprintf("params[%d]", i) + map[bool]string{false: ".lower()"}[text == param]
-		}
-	}
-	query := name == "query" && strings.Contains(text, "{") // GraphQL
-	switch {
-	case t.holdsValue(text):
-		t.fail("the page's request has one of the task's values in a form that a script cannot make")
-	case text == "" || words.Has(strings.Join(t.task.Parts, " "), text):
-	case smallCount.MatchString(text) && (countName.MatchString(name) || text[0] == 'v'):
-	case tokenName.MatchString(name) || slices.Contains(t.foreign, text) || !query && (len(text) > 24 || strings.ContainsAny(text, "0123456789")):
-		t.fail("the page's request has a token or an id, which a script must not keep")
-	case name != "" && !query && !formName.MatchString(name) && !words.Has(t.steps, text):
-		t.fail("the page's request has a value of the site's own as %q, which may change", name)
-	}
-	return ""
-}
-
-// holdsValue reports whether a constant has a value of the task's, or a part of it if that is an address.
-func (t *tracer) holdsValue(text string) bool {
-	values := words.Vars{}
-	for _, param := range t.task.Params {
-		all := []string{param}
-		if whole, _ := browser.Address(param); isAddress(param) {
-			rest, _ := url.QueryUnescape(strings.TrimPrefix(whole, originOf(param)))
-			all = append(strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("/?&=#", r) }), originOf(param))
-		}
-		for _, value := range all {
-			if len(value) >= 3 && !words.Has(strings.Join(t.task.Parts, " "), value) {
-				values[value] = value
-			}
-		}
-	}
-	return values.Within(text)
-}
-
-// noteHandedOut keeps the values of the lesson's cookies, so that none is taken for a constant.
-func (l *Lesson) noteHandedOut(ctx context.Context) {
-	cookies, _ := l.host.session.Storage.Cookies(ctx) // Without them, a token is still known by its look and by its changing.
-	for _, cookie := range cookies {
-		l.handedOut = append(l.handedOut, cookie.Value)
+func (t *requestTracer) fail(format string, arguments ...any) {
+	if t.err == nil {
+		t.err = fmt.Errorf(format, arguments...)
 	}
 }

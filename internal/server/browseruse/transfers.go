@@ -110,13 +110,13 @@ func (t transferRoutes) installScript(r *http.Request, workspace *store.Workspac
 	if err != nil {
 		return err
 	}
-	python, err := t.engine.Python(r.Context())
+	_, parser, err := t.engine.Python(r.Context())
 	if err != nil {
 		return err
 	}
 	file, err := script.Parse(content)
 	if err == nil {
-		err = script.Check(r.Context(), python, file)
+		_, err = script.ParseCode(r.Context(), parser, file)
 	}
 	if err != nil {
 		return invalid("%s: %v", name, err)

@@ -17,8 +17,8 @@ import (
 
 	"github.com/rote/rote/internal/action/cache"
 	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/run"
-	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -134,9 +134,9 @@ func (t *Telemetry) RunEnded(id string, request engine.Request, outcome store.Ou
 	}
 	for _, step := range outcome.Steps {
 		switch step.Outcome {
-		case script.Repaired:
+		case host.Repaired:
 			t.heals.WithLabelValues("step", "repair").Inc()
-		case script.Healed:
+		case host.Healed:
 			t.heals.WithLabelValues("step", "heal").Inc()
 		}
 	}

@@ -1,0 +1,43 @@
+package agent
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/rote/rote/internal/script/pycode"
+	"github.com/rote/rote/internal/words"
+)
+
+// bindings are the variables of one step's instruction, by name.
+type bindings map[string]traced
+
+// bind adds a variable under the wished name or one like it, and returns its slot.
+func (b bindings) bind(wish string, value traced) string {
+	name := unique(wish, func(name string) bool { return b[name] != nil })
+	b[name] = value
+	return "%" + name + "%"
+}
+
+func (b bindings) names() []string {
+	return slices.Sorted(maps.Keys(b))
+}
+
+func (b bindings) vars() words.Vars {
+	vars := words.Vars{}
+	for name, value := range b {
+		vars[name] = value.text()
+	}
+	return vars
+}
+
+// keywords returns the variables and the step's ordinal as arguments of its call.
+func (b bindings) keywords(ordinal int) []pycode.Expr {
+	var keywords []pycode.Expr
+	for _, name := range b.names() {
+		keywords = append(keywords, pycode.Keyword{Name: name, Value: b[name].code()})
+	}
+	if ordinal > 1 {
+		keywords = append(keywords, pycode.Keyword{Name: "step", Value: pycode.Int(ordinal)})
+	}
+	return keywords
+}

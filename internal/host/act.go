@@ -1,0 +1,145 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/writes"
+)
+
+// atOnce is the patience of a step that looks at the page one time.
+const atOnce = time.Nanosecond
+
+var errNothingSent = errors.New("the page took the input but sent nothing to the site; it may have refused a value")
+
+// actionCall tells package action of a call. A model is always asked for a step that knows nothing yet.
+func (l *live) actionCall(call *invocation, known int) action.Call {
+	instruction := call.Instruction()
+	call.vars = l.standIns.revealVars(instruction.Vars)
+	return action.Call{
+		Instruction: instruction.Text,
+		Vars:        call.vars,
+		Ask:         l.env.Model.Available() && (known == 0 || call.options.askModel),
+		Patience:    call.options.patience,
+		OnMiss:      l.detours(call),
+	}
+}
+
+func (l *live) actionAct(call *invocation) action.Act {
+	given, _ := call.Call.(Act)
+	return action.Act{
+		Call:     l.actionCall(call, len(call.step.Moves)),
+		Moves:    call.step.Moves,
+		Optional: given.Optional,
+		Careful:  call.options.careful,
+		File:     l.files.pathForUpload,
+	}
+}
+
+// act serves page.act. It reports whether the step was done, which an optional one need not be.
+func (l *live) act(ctx context.Context, call *invocation) (bool, error) {
+	if call.step.ClosesNotice {
+		call.options.patience = atOnce
+	}
+	done, err := l.tryAct(ctx, call)
+	if call.step.ClosesNotice && MissOf(err) != nil {
+		err = nil
+	}
+	if !done && err == nil && call.outcome == "" {
+		call.outcome = Skipped
+		call.reason = "the step is optional, and its element is not there"
+	}
+	return done, err
+}
+
+func (l *live) tryAct(ctx context.Context, call *invocation) (bool, error) {
+	act := l.actionAct(call)
+	act.Before = func(move action.Move, calledWrite bool) error {
+		call.step.Write = call.step.Write || calledWrite
+		return l.beforeInput(ctx, call, controlOf(move))
+	}
+	acted, err := l.site.page.Act(ctx, act)
+	l.noteActed(call, acted)
+	if !acted.Done {
+		return false, err
+	}
+
+	sent := l.site.page.Sent()
+	markedWriteWent := call.isWrite() && !errors.Is(err, writes.ErrRepeat)
+	call.Write = markedWriteWent || err != nil && len(sent) > 0
+	if err != nil {
+		return true, err
+	}
+	if len(sent) == 0 && mustSend(call, acted.Move) {
+		return true, &browser.Unsettled{Cause: errNothingSent, Received: true}
+	}
+
+	step := call.step
+	if acted.Learned {
+		step.Moves = slices.Replace(step.Moves, acted.Index, min(acted.Index+1, len(step.Moves)), acted.Move)
+		l.steps.keep(step)
+	}
+	if call.options.learn || acted.Learned && !step.ClosesNotice {
+		return true, l.classify(ctx, call, sent)
+	}
+	return true, nil
+}
+
+// beforeInput asks the gate just before the page or the site gets anything from a call.
+func (l *live) beforeInput(ctx context.Context, call *invocation, control writes.Control) error {
+	l.gate.track(call)
+	return l.gate.input(ctx, writes.Input{Control: control, Fingerprint: call.options.fingerprint})
+}
+
+func (l *live) noteActed(call *invocation, acted action.Acted) {
+	call.Received = acted.Done
+	call.Move = acted.Move
+	call.candidates = acted.Pool
+	if !acted.Done {
+		return
+	}
+	l.site.login = l.site.login.after(acted.Move)
+	if len(acted.Interactions) > 0 {
+		call.Element = acted.Interactions[0].Element
+	}
+	switch {
+	case acted.Missed != nil:
+		call.outcome = Missed
+		call.reason = "the step had no target yet"
+	case acted.Repaired && call.outcome == "":
+		call.outcome = Repaired
+		call.reason = "its element is built otherwise than it was"
+	}
+}
+
+// mustSend reports whether an act has failed if it sends no request: it is a write or was just healed, and it sent one
+// when it was learned.
+func mustSend(call *invocation, move action.Move) bool {
+	learned := move.Effect
+	if call.Healed {
+		// A healed move has no effect on record, and must still do what the step's first one did.
+		learned = call.step.Moves[0].Effect
+	}
+	return (call.isWrite() || call.Healed) && learned != nil && learned.Sends
+}
+
+// download serves page.download.
+func (l *live) download(ctx context.Context, call *invocation) (any, error) {
+	page := l.site.page
+	page.ForgetDownloads()
+	if _, err := l.act(ctx, call); err != nil {
+		return nil, err
+	}
+	// The download must begin within a step's time, and may then take longer.
+	begin, cancel := l.env.WithStepTimeout(ctx)
+	defer cancel()
+	download, err := page.NextDownload(begin, ctx)
+	if err != nil || call.options.leaveFiles {
+		return nil, err
+	}
+	return l.files.addDownload(download)
+}

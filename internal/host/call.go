@@ -1,0 +1,199 @@
+package host
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/rote/rote/internal/words"
+	"github.com/rote/rote/internal/writes"
+)
+
+// Call is one call of a script's to the rote module, with its arguments. It is one of the types below.
+type Call interface {
+	// name is the one that python/rote.py sends. It is a part of the IDs of steps, so it cannot change.
+	name() string
+}
+
+// Instruction is the words of a step, and its variables.
+type Instruction struct {
+	Text string `json:"instruction"`
+	Vars words.Vars
+	// Ordinal tells apart steps that have the same words.
+	Ordinal int `json:"step"`
+}
+
+// WriteMark is a call's write argument: True, False or None.
+type WriteMark struct{ Write *bool }
+
+// The calls that use the page.
+type (
+	// Goto is page.goto.
+	Goto struct {
+		URL string
+		WriteMark
+	}
+	// Back is page.back.
+	Back struct{}
+	// Scroll is page.scroll.
+	Scroll struct{ Direction string }
+	// SwitchTab is page.switch_tab. The oldest tab has the number 1.
+	SwitchTab struct{ Number int }
+	// PageURL is page.url.
+	PageURL struct{}
+	// PageText is page.text.
+	PageText struct{}
+	// Act is page.act.
+	Act struct {
+		Instruction
+		WriteMark
+		Optional bool
+	}
+	// Download is page.download.
+	Download struct {
+		Instruction
+		WriteMark
+	}
+	// Extract is page.extract.
+	Extract struct {
+		Instruction
+		Schema json.RawMessage
+	}
+)
+
+// The calls that need no browser.
+type (
+	// Fetch is fetch. Its result is a *Reply.
+	Fetch struct {
+		Method, URL string
+		Headers     map[string]string
+		ContentType string `json:"kind"`
+		Body        []byte
+		WriteMark
+	}
+	// ExtractReply is the extract method of a fetch's reply. It shares its step with the Extract that has the same words.
+	ExtractReply struct {
+		Instruction
+		Schema      json.RawMessage
+		URL         string
+		ContentType string `json:"kind"`
+		Body        []byte
+	}
+	// AskModel is llm.
+	AskModel struct {
+		Question     string
+		Data, Schema json.RawMessage
+	}
+	// ListFiles is files.list.
+	ListFiles struct {
+		Prefix string `json:"text"`
+	}
+	// ReadFile is files.read and files.read_bytes.
+	ReadFile struct {
+		Name string `json:"text"`
+	}
+	// WriteFile is files.write.
+	WriteFile struct {
+		Name    string `json:"text"`
+		Content []byte `json:"body"`
+	}
+)
+
+func (Goto) name() string         { return "goto" }
+func (Back) name() string         { return "back" }
+func (Scroll) name() string       { return "scroll" }
+func (SwitchTab) name() string    { return "tab" }
+func (PageURL) name() string      { return "url" }
+func (PageText) name() string     { return "text" }
+func (Act) name() string          { return "act" }
+func (Download) name() string     { return "download" }
+func (Extract) name() string      { return "extract" }
+func (Fetch) name() string        { return "fetch" }
+func (ExtractReply) name() string { return "read" }
+func (AskModel) name() string     { return "llm" }
+func (ListFiles) name() string    { return "list files" }
+func (ReadFile) name() string     { return "read a file" }
+func (WriteFile) name() string    { return "write a file" }
+
+var decoders = map[string]func(json.RawMessage) (Call, error){
+	Goto{}.name():         decodeAs[Goto],
+	Back{}.name():         decodeAs[Back],
+	Scroll{}.name():       decodeAs[Scroll],
+	SwitchTab{}.name():    decodeAs[SwitchTab],
+	PageURL{}.name():      decodeAs[PageURL],
+	PageText{}.name():     decodeAs[PageText],
+	Act{}.name():          decodeAs[Act],
+	Download{}.name():     decodeAs[Download],
+	Extract{}.name():      decodeAs[Extract],
+	Fetch{}.name():        decodeAs[Fetch],
+	ExtractReply{}.name(): decodeAs[ExtractReply],
+	AskModel{}.name():     decodeAs[AskModel],
+	ListFiles{}.name():    decodeAs[ListFiles],
+	ReadFile{}.name():     decodeAs[ReadFile],
+	WriteFile{}.name():    decodeAs[WriteFile],
+}
+
+// decodeCall returns a call, and the line of the script that has made it.
+func decodeCall(name string, arguments json.RawMessage) (Call, int, error) {
+	decode, ok := decoders[name]
+	if !ok {
+		return nil, 0, fmt.Errorf("the rote module has no call %q", name)
+	}
+	var place struct{ Line int }
+	if err := decodeArguments(name, arguments, &place); err != nil {
+		return nil, 0, err
+	}
+	call, err := decode(arguments)
+	return call, place.Line, err
+}
+
+func decodeAs[T Call](arguments json.RawMessage) (Call, error) {
+	var call T
+	err := decodeArguments(call.name(), arguments, &call)
+	return call, err
+}
+
+func decodeArguments(name string, arguments json.RawMessage, into any) error {
+	if err := json.Unmarshal(arguments, into); err != nil {
+		return fmt.Errorf("%s was given a value of the wrong type: %w", name, err)
+	}
+	return nil
+}
+
+func (i Instruction) instruction() Instruction { return i }
+
+// instructionOf returns a call's instruction, which is zero for the kinds that have none.
+func instructionOf(call Call) Instruction {
+	if instructed, ok := call.(interface{ instruction() Instruction }); ok {
+		return instructed.instruction()
+	}
+	return Instruction{}
+}
+
+func (m WriteMark) mark() writes.Mark {
+	switch {
+	case m.Write == nil:
+		return writes.Unmarked
+	case *m.Write:
+		return writes.MarkedWrite
+	}
+	return writes.MarkedSafe
+}
+
+// markOf returns what the code says of a call by its write argument.
+func markOf(call Call) writes.Mark {
+	if marked, ok := call.(interface{ mark() writes.Mark }); ok {
+		return marked.mark()
+	}
+	return writes.Unmarked
+}
+
+// requestOf returns the address that a call opens and the body that it sends. Both are empty for most kinds.
+func requestOf(call Call) (url string, body []byte) {
+	switch call := call.(type) {
+	case Goto:
+		return call.URL, nil
+	case Fetch:
+		return call.URL, call.Body
+	}
+	return "", nil
+}

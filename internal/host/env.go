@@ -1,0 +1,79 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/profile"
+	"github.com/rote/rote/internal/sandbox"
+	"github.com/rote/rote/internal/script/pycode"
+	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/video"
+	"github.com/rote/rote/internal/writes"
+)
+
+// Env is all that a run gives its script.
+type Env struct {
+	Params []string
+	// Schema is the one that the result must fit, or nil.
+	Schema  json.RawMessage
+	Secrets *secret.Set
+	Model   *llm.Client
+
+	Workspace *store.Workspace
+	// MaxFiles is the size of a workspace, in bytes, beyond which a script adds no file to it.
+	MaxFiles int64
+
+	Python      *sandbox.Python
+	Parser      *pycode.Parser
+	Limits      sandbox.Limits
+	StepTimeout time.Duration
+
+	Window browser.Window
+	// Open returns a browser session that no one has used.
+	Open func(ctx context.Context, window browser.Window) (*browser.Session, error)
+	// KeepBrowser neither learns nor takes a shortcut past the browser.
+	KeepBrowser bool
+
+	// Journal records a write before it is sent.
+	Journal  func(ctx context.Context, step string) error
+	Progress func(line string)
+
+	// Each of the fields below may be nil.
+
+	// Session is the caller's own. The run goes on from its page, and leaves it open.
+	Session *browser.Session
+	// Leave is given each session that has served the run, in place of closing it.
+	Leave func(*browser.Session)
+	// Profile is the state that each session starts from. When a session ends, it is replaced by that session's.
+	Profile *profile.State
+	// Dial is the only way in which a fetch reaches the network.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Visit waits until the run may turn from its last host to this one. With "" it only leaves the last.
+	Visit func(ctx context.Context, host string) error
+	// Video gets the pictures that the browser shows.
+	Video *video.Recorder
+	// Note gets each step of the run, for its record.
+	Note func(Event)
+}
+
+func (e Env) namer() writes.Namer {
+	return writes.Namer{Params: e.Params, Secrets: e.Secrets}
+}
+
+// WithStepTimeout limits a wait to the time that one step may take.
+func (e Env) WithStepTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, e.StepTimeout, fmt.Errorf("timed out after %s", e.StepTimeout))
+}
+
+// Unavailable says that the browser, the journal or the store could not be had, so that no other step would fare better.
+type Unavailable struct{ Cause error }
+
+func (u *Unavailable) Error() string { return u.Cause.Error() }
+func (u *Unavailable) Unwrap() error { return u.Cause }

@@ -1,0 +1,197 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/template"
+	"github.com/rote/rote/internal/writes"
+)
+
+// Bounds on a fetch.
+const (
+	maxReply     = 32 << 20 // bytes
+	maxRedirects = 10
+)
+
+// Reply is what a fetch returns to Python.
+type Reply struct {
+	Status int    `json:"status"`
+	URL    string `json:"url"`
+	// Headers has its names in lower case.
+	Headers map[string]string `json:"headers"`
+	Charset string            `json:"charset"`
+	Body    []byte            `json:"body"`
+}
+
+// fetch serves the script's fetch.
+func (l *live) fetch(ctx context.Context, call *invocation, given Fetch) (*Reply, error) {
+	if err := l.site.visit(ctx, given.URL); err != nil {
+		return nil, err
+	}
+	bounded, cancel := l.env.WithStepTimeout(ctx)
+	defer cancel()
+	request, err := l.httpRequest(bounded, given)
+	if err != nil {
+		return nil, err
+	}
+	sent, err := l.passGate(ctx, call, request, given)
+	if err != nil {
+		return nil, err
+	}
+
+	reply, status, err := l.site.send(request, call.isWrite())
+	call.fetchStatus = status
+	call.Received = status != writes.NotSent && (len(sent) > 0 || call.isWrite())
+	call.Write = call.Received && (call.isWrite() || err != nil)
+	if err != nil {
+		return nil, fmt.Errorf("fetch %s: %w", given.URL, err)
+	}
+	if call.options.learn {
+		return reply, l.classify(ctx, call, sent)
+	}
+	return reply, nil
+}
+
+// passGate takes a fetch through the checks that a page's request goes through. It returns the request if that could
+// change the site.
+func (l *live) passGate(ctx context.Context, call *invocation, request *http.Request, given Fetch) ([]browser.Request, error) {
+	if err := l.site.permit(request); err != nil {
+		return nil, err
+	}
+	if err := l.beforeInput(ctx, call, writes.Control{}); err != nil {
+		return nil, err
+	}
+	held := browser.Request{Method: given.Method, URL: request.URL.String(), Body: string(given.Body)}
+	if err := l.gate.screen(ctx, held); err != nil || browser.Reads(held.Method) {
+		return nil, err
+	}
+	return []browser.Request{held}, l.gate.send(ctx, held)
+}
+
+func (l *live) httpRequest(ctx context.Context, given Fetch) (*http.Request, error) {
+	address, err := browser.Address(l.standIns.revealEscaped(given.URL, template.Quoted.Apply))
+	if err != nil {
+		return nil, &action.BadCall{Cause: err}
+	}
+	body := l.standIns.revealEscaped(string(given.Body), func(value string) string { return escapeFor(given.ContentType, value) })
+	request, err := http.NewRequestWithContext(ctx, given.Method, address, strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", "Rote")
+	if given.ContentType != "" {
+		request.Header.Set("Content-Type", given.ContentType)
+	}
+	for name, value := range given.Headers {
+		request.Header.Set(name, l.standIns.reveal(value))
+	}
+	return request, nil
+}
+
+// escapeFor writes a value as it must stand within a body of this type.
+func escapeFor(contentType, value string) string {
+	switch contentType {
+	case "application/x-www-form-urlencoded":
+		return template.Quoted.Apply(value)
+	case "application/json":
+		quoted := schema.Encode(value)
+		return string(quoted[1 : len(quoted)-1])
+	}
+	return value
+}
+
+// permit keeps a request from taking a secret out of its domains.
+func (s *site) permit(request *http.Request) error {
+	text := fmt.Sprintln(request.URL, request.Header)
+	if request.GetBody != nil && request.Body != nil && request.Body != http.NoBody {
+		body, _ := request.GetBody() // It is in memory.
+		content, _ := io.ReadAll(body)
+		text += string(content)
+	}
+	return s.env.Secrets.Permit(request.URL.String(), text)
+}
+
+// send makes a request with the run's cookies. The status is that of the first answer, before any redirect.
+func (s *site) send(request *http.Request, write bool) (reply *Reply, status int, err error) {
+	ctx := request.Context()
+	client := s.httpClient()
+	// Go's transport sends some requests again if a connection that it has used before breaks.
+	if write || !browser.Reads(request.Method) {
+		client.CloseIdleConnections()
+	}
+	client.CheckRedirect = func(next *http.Request, before []*http.Request) error {
+		status = cmp.Or(status, next.Response.StatusCode)
+		if len(before) >= maxRedirects {
+			return fmt.Errorf("stopped after %d redirects", maxRedirects)
+		}
+		next.Header.Del("Referer")
+		return s.permit(next)
+	}
+	s.jar.Set = nil
+	if s.page != nil {
+		if s.jar.State.Cookies, err = s.page.Cookies(ctx); err != nil {
+			return nil, writes.NotSent, err
+		}
+	}
+
+	connected := false
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected = true }}
+	response, err := client.Do(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
+	if err == nil {
+		status = cmp.Or(status, response.StatusCode)
+		reply, err = readReply(response)
+	} else if !connected {
+		status = writes.NotSent
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	if err != nil {
+		return nil, status, &browser.Failure{Cause: err}
+	}
+	if s.page != nil {
+		err = s.page.SetCookies(ctx, s.jar.Set)
+	}
+	return reply, status, err
+}
+
+func (s *site) httpClient() *http.Client {
+	if s.client == nil {
+		transport := &http.Transport{DialContext: s.env.Dial, ForceAttemptHTTP2: true}
+		if s.env.Dial == nil {
+			transport.Proxy = http.ProxyFromEnvironment
+		}
+		s.client = &http.Client{Jar: &s.jar, Transport: transport}
+	}
+	return s.client
+}
+
+func readReply(response *http.Response) (*Reply, error) {
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(body) > maxReply {
+		return nil, fmt.Errorf("the reply is larger than the limit of %d MiB", maxReply>>20)
+	}
+	reply := &Reply{Status: response.StatusCode, URL: response.Request.URL.String(), Headers: map[string]string{}, Body: body}
+	for name, values := range response.Header {
+		reply.Headers[strings.ToLower(name)] = strings.Join(values, ", ")
+	}
+	_, details, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	reply.Charset = details["charset"]
+	return reply, nil
+}

@@ -1,0 +1,124 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/writes"
+)
+
+// gate stands before everything that leaves for a site. It asks the ledger, and carries out the decision. The browser
+// calls it from any goroutine.
+type gate struct {
+	ledger  *writes.Ledger
+	secrets *secret.Set
+	journal func(ctx context.Context, step string) error
+
+	// mu keeps a request from passing while an earlier one of its call is still being journalled.
+	mu sync.Mutex
+}
+
+// input is called before a step gives anything to the page or the site.
+func (g *gate) input(ctx context.Context, input writes.Input) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.carryOut(ctx, g.ledger.DecideInput(input))
+}
+
+// screen is called for every request for a page or for data.
+func (g *gate) screen(ctx context.Context, request browser.Request) error {
+	if err := permit(g.secrets, request); err != nil || !browser.Reads(request.Method) {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.carryOut(ctx, g.ledger.DecideRead(request))
+}
+
+// send is called after screen for a request that could change the site.
+func (g *gate) send(ctx context.Context, request browser.Request) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.carryOut(ctx, g.ledger.DecideSend(request))
+}
+
+func (g *gate) carryOut(ctx context.Context, decision writes.Decision) error {
+	switch decision.Verdict {
+	case writes.Allow:
+		return nil
+	case writes.Journal:
+		if err := g.journal(ctx, decision.Entry); err != nil {
+			g.ledger.Withdraw(decision)
+			return &Unavailable{err}
+		}
+		return nil
+	}
+	return decision.Reason
+}
+
+// permit keeps a page's request from taking a secret out of its domains.
+func permit(secrets *secret.Set, request browser.Request) error {
+	return secrets.Permit(request.URL, request.URL+"\n"+request.Body)
+}
+
+// track has requests count towards a call from now on, and tells the ledger what is now known of its step.
+func (g *gate) track(call *invocation) {
+	step := ledgerStep(call.step)
+	step.Write = call.isWrite()
+	step.Repeatable = markOf(call.Call) == writes.MarkedSafe
+	step.Healed = call.Healed
+	if fetch, ok := call.Call.(Fetch); ok {
+		step.FetchURL = fetch.URL
+	}
+	if call.attempt == nil {
+		call.attempt = g.ledger.Begin(step)
+		return
+	}
+	g.ledger.Revise(call.attempt, step)
+	g.ledger.Continue(call.attempt)
+}
+
+// ledgerStep copies what the ledger needs to know of a step, which may change while the ledger decides.
+func ledgerStep(step *script.Step) writes.Step {
+	known := writes.Step{
+		ID:           step.ID,
+		Do:           step.Do,
+		Write:        step.Write,
+		Safe:         slices.Clone(step.Safe),
+		Sends:        slices.Clone(step.Sends),
+		ClosesNotice: step.ClosesNotice,
+	}
+	for _, move := range step.Moves {
+		known.Controls = append(known.Controls, controlOf(move))
+	}
+	return known
+}
+
+func controlOf(move action.Move) writes.Control {
+	return writes.Control{Method: move.Method, Name: move.Target.Name}
+}
+
+// end tells the ledger how a call has ended.
+func (g *gate) end(call *invocation) {
+	onlyMissed := MissOf(call.Err) != nil && !call.Received
+	ending := writes.Ending{
+		Received:  call.Received,
+		Failed:    call.Err != nil && !onlyMissed,
+		FormAgain: errors.Is(call.Err, action.ErrFormAgain),
+	}
+	if _, isFetch := call.Call.(Fetch); isFetch {
+		ending.Status = call.fetchStatus
+		ending.HasStatus = true
+	} else if failure, ok := errors.AsType[*browser.Failure](call.Err); ok {
+		ending.Status = failure.Status
+		ending.HasStatus = true
+	}
+	g.track(call)
+	g.ledger.End(call.attempt, ending)
+}

@@ -1,0 +1,119 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/writes"
+)
+
+// live is the executor that really does a call.
+type live struct {
+	env     Env
+	steps   *steps
+	gate    *gate
+	site    *site
+	files   workspaceFiles
+	replies *replyReader
+	// standIns is empty unless an agent's code runs.
+	standIns standIns
+}
+
+func newLive(env Env, file *script.File, ledger *writes.Ledger) *live {
+	steps := &steps{names: env.namer(), file: file}
+	gate := &gate{ledger: ledger, secrets: env.Secrets, journal: env.Journal}
+	return &live{
+		env:     env,
+		steps:   steps,
+		gate:    gate,
+		site:    newSite(env, gate),
+		files:   workspaceFiles{env},
+		replies: &replyReader{env: env, steps: steps},
+	}
+}
+
+// startScript prepares for a script that runs from its first line.
+func (l *live) startScript() {
+	l.gate.ledger.Start(l.steps.collect(func(step *script.Step) []string { return step.Ambient }))
+	l.replies.forgetUnread()
+}
+
+func (l *live) execute(ctx context.Context, call *invocation) {
+	l.gate.track(call)
+	call.Result, call.Err = l.do(ctx, call)
+}
+
+func (l *live) do(ctx context.Context, call *invocation) (any, error) {
+	switch given := call.Call.(type) {
+	case Fetch:
+		return l.fetch(ctx, call, given)
+	case ExtractReply:
+		call.vars = given.Vars
+		return l.replies.read(call, given)
+	case AskModel:
+		call.outcome = Missed
+		return askModel(ctx, l.env.Model, given)
+	case ListFiles:
+		return l.env.FileNames(given.Prefix)
+	case ReadFile:
+		return l.files.read(given.Name)
+	case WriteFile:
+		name := l.standIns.reveal(given.Name)
+		content := l.standIns.reveal(string(given.Content))
+		return nil, l.files.write(name, content, call.options.leaveFiles)
+	}
+	return l.doOnPage(ctx, call)
+}
+
+func (l *live) doOnPage(ctx context.Context, call *invocation) (any, error) {
+	url, _ := call.Request()
+	if err := l.site.visit(ctx, url); err != nil {
+		return nil, err
+	}
+	page, err := l.site.openPage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	switch given := call.Call.(type) {
+	case Act:
+		return l.act(ctx, call)
+	case Download:
+		return l.download(ctx, call)
+	case Extract:
+		return l.extract(ctx, call, given)
+	case Goto, Back, Scroll:
+		return nil, l.navigate(ctx, call)
+	case SwitchTab:
+		return nil, page.SwitchTab(ctx, given.Number-1)
+	case PageURL:
+		return page.URL(), nil
+	case PageText:
+		ctx, cancel := l.env.WithStepTimeout(ctx)
+		defer cancel()
+		return page.VisibleText(ctx)
+	}
+	return nil, fmt.Errorf("the call %q cannot be served", call.Call.name())
+}
+
+// maxSignatures bounds the kinds of write that one step knows as its own.
+const maxSignatures = 4
+
+// finish closes the account of a call that was done live, and reports it for the run's record.
+func (l *live) finish(call *invocation) {
+	l.gate.end(call)
+	wrote := l.gate.ledger.Wrote(call.attempt)
+	call.Write = call.Write || wrote
+	l.report(call, wrote)
+
+	if !call.isWrite() {
+		return
+	}
+	for _, signature := range l.gate.ledger.Signatures(call.attempt) {
+		if !slices.Contains(call.step.Sends, signature) && len(call.step.Sends) < maxSignatures {
+			call.step.Sends = append(call.step.Sends, signature)
+			l.steps.keep(call.step)
+		}
+	}
+}

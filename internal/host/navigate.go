@@ -1,0 +1,80 @@
+package host
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/template"
+	"github.com/rote/rote/internal/writes"
+)
+
+// navigation is a step that has no element, once its arguments have been checked.
+type navigation func(ctx context.Context, wait browser.Wait) (browser.Effect, error)
+
+// navigate serves page.goto, page.back and page.scroll.
+func (l *live) navigate(ctx context.Context, call *invocation) error {
+	navigation, err := l.navigationOf(call.Call)
+	if err != nil {
+		return err
+	}
+	if err := l.beforeInput(ctx, call, writes.Control{}); err != nil {
+		return err
+	}
+	l.site.login = l.site.login.after(action.Move{})
+
+	bounded, cancel := l.env.WithStepTimeout(ctx)
+	defer cancel()
+	effect, err := navigation(bounded, navigationWait(call))
+	call.Received = true
+	call.Write = call.isWrite()
+	if err != nil || !call.options.learn {
+		return err
+	}
+	// Where these steps lead depends on the address, which may be any value. So only what need not be waited for is kept.
+	call.step.Effect = &browser.Effect{Spare: effect.Spare, Endless: effect.Endless, Failing: effect.Failing}
+	l.steps.keep(call.step)
+	return l.classify(ctx, call, l.site.page.Sent())
+}
+
+func (l *live) navigationOf(call Call) (navigation, error) {
+	page := l.site.page
+	switch call := call.(type) {
+	case Goto:
+		address := l.standIns.revealEscaped(call.URL, template.Quoted.Apply)
+		whole, err := browser.Address(address)
+		if err != nil {
+			return nil, &action.BadCall{Cause: err}
+		}
+		if err := l.env.Secrets.Permit(whole, address); err != nil {
+			return nil, err
+		}
+		return func(ctx context.Context, wait browser.Wait) (browser.Effect, error) {
+			return page.Goto(ctx, address, wait)
+		}, nil
+	case Scroll:
+		if call.Direction != "down" && call.Direction != "up" {
+			return nil, fmt.Errorf(`the direction is %q; it must be "down" or "up"`, call.Direction)
+		}
+		return func(ctx context.Context, wait browser.Wait) (browser.Effect, error) {
+			wait.Careful = true // A page reacts to scrolling a frame or two later.
+			return page.Scroll(ctx, call.Direction == "down", wait)
+		}, nil
+	}
+	return page.Back, nil
+}
+
+func navigationWait(call *invocation) browser.Wait {
+	wait := browser.Wait{Careful: call.options.careful}
+	switch {
+	case call.options.learn:
+		wait.Assumed = true
+	case call.step.Effect != nil:
+		wait.Learned = call.step.Effect
+	default:
+		wait.Learned = &browser.Effect{}
+		wait.Assumed = true
+	}
+	return wait
+}

@@ -1,0 +1,139 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/writes"
+)
+
+// ProofOptions adjust a rerun for a proof.
+type ProofOptions struct {
+	// Careful waits for each step's effect as long as while learning.
+	Careful bool
+	// RecordExchanges keeps the requests of each page that is read.
+	RecordExchanges bool
+	// NoBrowser has the script take its shortcut, and fails it if it turns to the page.
+	NoBrowser bool
+}
+
+// Proof is the outcome of a rerun for a proof.
+type Proof struct {
+	// File is the one that ran. Its steps that could not really be done are marked as unproved.
+	File   *script.File
+	Output json.RawMessage
+	Log    Log
+}
+
+// RerunForProof runs a script that is to do what this host has done. It starts from the same cookies in a new session,
+// has no model, and sends no write: from the first write on, it is served by what this host has seen.
+func (h *Host) RerunForProof(ctx context.Context, content []byte, options ProofOptions) (*Proof, error) {
+	file, err := script.Parse(content)
+	if err != nil {
+		return nil, err
+	}
+	ledger := writes.NewForProof(h.env.namer())
+	again := newHost(h.env.forProof(options), file, ledger)
+	again.executor = &proving{live: again.live, replay: &replay{live: again.live, unused: h.log.Entries()}, careful: options.Careful}
+	site := again.live.site
+	site.jar.State = h.live.site.initial
+	site.recordsExchanges = options.RecordExchanges
+	site.mayWrite = func(context.Context) bool { return false }
+	site.newPage = h.live.site.newPage
+
+	if err := again.start(ctx); err != nil {
+		return nil, err
+	}
+	defer again.Close()
+	output, err := again.runToEnd(ctx, file.Code)
+	if err = cmp.Or(ledger.KeptBack(), err); err != nil {
+		return nil, fmt.Errorf("its rerun failed: %w", err)
+	}
+	return &Proof{File: file, Output: output, Log: again.log}, nil
+}
+
+// forProof returns an environment in which a script has no model, and leaves no trace in the run's record or profile.
+func (e Env) forProof(options ProofOptions) Env {
+	e.Model = llm.NewClient(nil, nil, 0)
+	e.Progress = func(string) {}
+	e.Video = nil
+	e.Note = nil
+	e.Leave = nil
+	e.Profile = nil
+	e.KeepBrowser = !options.NoBrowser
+	if options.NoBrowser {
+		e.Open = func(context.Context, browser.Window) (*browser.Session, error) {
+			return nil, errors.New("it needs the browser")
+		}
+	}
+	return e
+}
+
+// proving does a script's calls live up to its first write, and replays them from there.
+type proving struct {
+	live    *live
+	replay  *replay
+	careful bool
+	// afterWrite says that a write or a one-time code has been reached.
+	afterWrite bool
+}
+
+func (p *proving) execute(ctx context.Context, call *invocation) {
+	recorded := p.replay.index(call)
+	wasWrite := recorded >= 0 && p.replay.unused[recorded].Write
+	p.afterWrite = p.afterWrite || wasWrite || call.isWrite() || call.step.OneTime()
+
+	if _, asksModel := call.Call.(AskModel); asksModel || p.afterWrite {
+		p.replayAndCheck(ctx, call)
+		return
+	}
+
+	call.options = stepOptions{careful: p.careful, leaveFiles: true}
+	p.live.execute(ctx, call)
+	p.live.noteExchanges(ctx, call, false)
+	entry, err := p.replay.take(call)
+	// A proof leaves no second copy of a download, so the script gets the first.
+	if _, downloads := call.Call.(Download); downloads && call.Err == nil {
+		call.Result = entry.Result
+		call.Err = cmp.Or(err, entry.Err)
+	}
+}
+
+// replayAndCheck answers a call from the log, and tries its step's recipes or targets on the page that was saved there.
+func (p *proving) replayAndCheck(ctx context.Context, call *invocation) {
+	given := call.Call
+	p.replay.execute(ctx, call)
+	call.step.Unproved = call.step.Unproved || p.afterWrite
+	if call.Err != nil {
+		return
+	}
+	if extract, ok := given.(Extract); ok {
+		call.Result, call.Err = readSavedPage(call.page, call.step, extract.Schema, call.vars)
+		return
+	}
+	findsTarget := func(move action.Move) bool {
+		_, err := move.Target.Find(call.candidates, call.vars)
+		return err == nil
+	}
+	if call.candidates != nil && call.Received && !slices.ContainsFunc(call.step.Moves, findsTarget) {
+		call.Err = fmt.Errorf("%s: its target is not on the page that was saved while learning", call.Do)
+	}
+}
+
+// noteExchanges keeps the requests of the page that a call has read, if the site records them.
+func (l *live) noteExchanges(ctx context.Context, call *invocation, withReplies bool) {
+	if _, reads := call.Call.(Extract); !reads || call.Err != nil || !l.site.recordsExchanges {
+		return
+	}
+	ctx, cancel := l.env.WithStepTimeout(ctx)
+	defer cancel()
+	call.Exchanges = l.site.page.Exchanges(ctx, withReplies)
+}

@@ -1,0 +1,88 @@
+package host
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/writes"
+)
+
+// steps finds the steps of a script's calls in its file, and adds to that what they learn.
+type steps struct {
+	names writes.Namer
+	file  *script.File
+	// changed says that the file has learned something.
+	changed bool
+}
+
+// find returns a call's step. If the file has none, it makes one that keep can add.
+func (s *steps) find(call Call) *script.Step {
+	instruction := instructionOf(call)
+	kind := call.name()
+	subject := instruction.Text
+	do := instruction.Text
+	switch call := call.(type) {
+	case Act, Download:
+	case Extract:
+		kind = script.ExtractKind(call.Schema)
+	case ExtractReply:
+		kind = script.ExtractKind(call.Schema)
+	case Fetch:
+		subject = s.names.Signature(browser.Request{Method: call.Method, URL: call.URL, Body: string(call.Body)})
+		do = "fetch " + subject
+	case Goto:
+		subject = s.names.Signature(browser.Request{Method: http.MethodGet, URL: call.URL})
+		do = kind
+	default:
+		do = kind
+	}
+	return s.byID(script.StepID(kind, subject, instruction.Ordinal), do)
+}
+
+func (s *steps) byID(id, do string) *script.Step {
+	if step := s.file.Step(id); step != nil {
+		return step
+	}
+	return &script.Step{ID: id, Do: s.names.Secrets.Mask(do)}
+}
+
+// keep notes that a step has learned something, and puts it into the file if it is new.
+func (s *steps) keep(step *script.Step) {
+	s.changed = true
+	if s.file.Step(step.ID) == nil {
+		s.file.Steps = append(s.file.Steps, step)
+	}
+}
+
+// noticeClosers returns the optional steps that close a notice.
+func (s *steps) noticeClosers() []*script.Step {
+	return slices.DeleteFunc(slices.Clone(s.file.Steps), func(step *script.Step) bool { return !step.ClosesNotice })
+}
+
+// collect joins one list of all steps.
+func (s *steps) collect(list func(*script.Step) []string) []string {
+	var all []string
+	for _, step := range s.file.Steps {
+		all = append(all, list(step)...)
+	}
+	return all
+}
+
+// addNoticeCloser adds an optional step that closes a notice which was in the way of another.
+func (s *steps) addNoticeCloser(remedy action.Remedy, hindered *script.Step) {
+	const kind = "aside" // It is a part of the IDs that scripts have stored.
+	ordinal := 1
+	for s.file.Step(script.StepID(kind, remedy.OverlayInstruction, ordinal)) != nil {
+		ordinal++
+	}
+	s.keep(&script.Step{
+		ID:           script.StepID(kind, remedy.OverlayInstruction, ordinal),
+		Do:           remedy.OverlayInstruction,
+		ClosesNotice: true,
+		AddedFor:     hindered.ID,
+		Moves:        []action.Move{remedy.OverlayMove},
+	})
+}

@@ -1,0 +1,59 @@
+package host
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/script/pycode"
+)
+
+// Piece is a few lines of Python, for one step of an agent's.
+type Piece struct {
+	Code []pycode.Statement
+	// Defines names the variable of a piece that only reads. If nothing uses that, the script does without the piece.
+	Defines pycode.Name
+
+	calls []Entry
+}
+
+// Trace is what a recorder has recorded.
+type Trace struct {
+	script.Trace
+	// Calls has those of each of the Pieces.
+	Calls [][]Entry
+	// HasGap says that the page has had more than the pieces do, from a piece that failed.
+	HasGap bool
+	// Cookies has the values of the cookies that the site has handed out.
+	Cookies []string
+}
+
+// Trace returns the pieces that have succeeded, with their steps, or the reason why they cannot become a script.
+func (r *Recorder) Trace(ctx context.Context) (Trace, error) {
+	if r.unsaveable != nil {
+		return Trace{}, r.unsaveable
+	}
+	var sources []string
+	for _, piece := range r.pieces {
+		sources = append(sources, pycode.Print(piece.Code...))
+	}
+	modules, err := r.env.Parser.ParseAll(ctx, sources)
+	if err != nil {
+		return Trace{}, err
+	}
+
+	trace := Trace{HasGap: r.gap, Cookies: r.recording.cookies}
+	// From the last piece to the first, so that a read which only an unused read needs is left out too.
+	for i, piece := range slices.Backward(r.pieces) {
+		if piece.Defines == "" || trace.Uses(string(piece.Defines)) {
+			trace.Pieces = slices.Insert(trace.Pieces, 0, modules[i])
+			trace.Calls = slices.Insert(trace.Calls, 0, piece.calls)
+		}
+	}
+	for _, step := range r.live.steps.file.Steps {
+		if r.log.hasStep(step.ID) {
+			trace.Steps = append(trace.Steps, step)
+		}
+	}
+	return trace, nil
+}

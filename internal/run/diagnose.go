@@ -1,0 +1,108 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/host"
+	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/sandbox"
+	"github.com/rote/rote/internal/secret"
+)
+
+var (
+	errOutage       = errors.New("the site is failing")
+	errLoginRefused = errors.New("the site has refused the login")
+	errSignedOut    = errors.New("the site asks for a login, which `rote profiles login` can renew")
+)
+
+// unhealable returns the error to report if no heal can mend the fault of a run, and otherwise nil.
+func (r *runner) unhealable(ctx context.Context, rerun *host.Rerun, fault error) error {
+	if err := rerun.ExplainByWrite(fault); err != nil {
+		return err
+	}
+	if rerun.Diverged() {
+		return fmt.Errorf("%w; %w", fault, host.ErrDiverged)
+	}
+	if ctx.Err() != nil || isNoBreakage(fault) {
+		return fault
+	}
+	cause := requestTrouble(fault, rerun.Log(), rerun.Login())
+	if cause == nil {
+		cause = r.viewOf(rerun).pageTrouble(ctx)
+	}
+	if cause != nil {
+		return fmt.Errorf("%w; %w, so the script is kept as it is", fault, cause)
+	}
+	return nil
+}
+
+func is[T error](err error) bool {
+	_, ok := errors.AsType[T](err)
+	return ok
+}
+
+// deliberateExceptions are not healed. A script that asserts or exits has given its verdict, and a slip in an edit is for
+// the editor to mend.
+var deliberateExceptions = []string{"AssertionError", "SystemExit", "SyntaxError", "IndentationError", "TabError"}
+
+// isNoBreakage reports whether a fault's kind shows that no change of the site has caused it.
+func isNoBreakage(fault error) bool {
+	if exception, ok := errors.AsType[*sandbox.Exception](fault); ok && slices.Contains(deliberateExceptions, exception.Type) {
+		return true
+	}
+	if miss := host.MissOf(fault); miss != nil && miss.DataProblem {
+		return true
+	}
+	browserFailed := errors.Is(fault, browser.ErrGone) || errors.Is(fault, browser.ErrCrashed)
+	partFailed := is[*host.Unavailable](fault) || is[*llm.Error](fault)
+	refusedByRote := is[*action.BadCall](fault) || is[*sandbox.LimitError](fault) || is[*secret.Stray](fault)
+	return browserFailed || partFailed || refusedByRote
+}
+
+// requestTrouble says whether the site has failed or refused the run's last request.
+func requestTrouble(fault error, log host.Log, login host.Login) error {
+	last, _ := log.Last(reachesSite)
+	inFault, _ := errors.AsType[*browser.Failure](fault)
+	inLast, _ := errors.AsType[*browser.Failure](last.Err)
+
+	status := http.StatusOK
+	if failure := cmp.Or(inFault, inLast); failure != nil {
+		status = failure.Status
+	} else if reply := last.Reply(); reply != nil {
+		asked, _ := last.Request()
+		if isLoginAddress(reply.URL) && !isLoginAddress(asked) {
+			return errSignedOut
+		}
+		status = reply.Status
+	}
+
+	refused := status >= http.StatusBadRequest && status != http.StatusNotFound
+	switch {
+	case status == 0 || status == http.StatusRequestTimeout:
+		return errors.New("the site cannot be reached")
+	case status >= http.StatusInternalServerError:
+		return fmt.Errorf("%w (%d)", errOutage, status)
+	case status == http.StatusTooManyRequests:
+		return errors.New("the site limits the rate of requests (429)")
+	case login == host.PasswordSent && (refused || errors.Is(fault, action.ErrFormAgain)):
+		return errLoginRefused
+	case status == http.StatusUnauthorized || status == http.StatusForbidden || status == http.StatusProxyAuthRequired:
+		return fmt.Errorf("the site refuses access (%d)", status)
+	}
+	return nil
+}
+
+func reachesSite(entry host.Entry) bool {
+	switch entry.Call.(type) {
+	case host.AskModel, host.ExtractReply, host.ListFiles, host.ReadFile, host.WriteFile:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,160 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rote/rote/internal/host"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/words"
+)
+
+// prover reruns a script with no model, to see that it gives the result which a host has given.
+type prover struct {
+	// host is a *host.Host, or a fake in tests.
+	host interface {
+		RerunForProof(ctx context.Context, content []byte, options host.ProofOptions) (*host.Proof, error)
+	}
+	secrets *secret.Set
+	want    json.RawMessage
+	// hasGap says that the host has done more than the script says.
+	hasGap bool
+	// volatile has the paths of the values that have turned out to change by themselves.
+	volatile []string
+}
+
+// prove returns the proof of a script that gives the wanted result, apart from values that change by themselves.
+func (p *prover) prove(ctx context.Context, content []byte, options host.ProofOptions) (*host.Proof, error) {
+	if p.holdsSecret(content) {
+		return nil, errors.New("the script would hold a secret")
+	}
+	proof, err := p.host.RerunForProof(ctx, content, options)
+	if err != nil {
+		return nil, err
+	}
+	differences := p.differences(proof.Output)
+	if len(differences) == 0 {
+		return proof, nil
+	}
+
+	// A rerun that waits just as the agent did, and has all of its steps, can differ only where the site does.
+	careful, err := p.host.RerunForProof(ctx, content, host.ProofOptions{Careful: true})
+	if err != nil {
+		return nil, err
+	}
+	if p.hasGap {
+		return nil, differences[0]
+	}
+	for _, difference := range p.differences(careful.Output) {
+		p.volatile = append(p.volatile, difference.path)
+	}
+	return proof, p.unexplained(differences)
+}
+
+// unexplained returns the first difference that is not just a volatile value with another content, or nil.
+func (p *prover) unexplained(differences []difference) error {
+	for _, difference := range differences {
+		if !difference.sameKind || !slices.Contains(p.volatile, difference.path) {
+			return difference
+		}
+	}
+	return nil
+}
+
+func (p *prover) differences(output json.RawMessage) []difference {
+	want, _ := schema.Decode(p.secrets.MaskJSON(p.want))
+	got, _ := schema.Decode(p.secrets.MaskJSON(output))
+	return differences(want, got, nil)
+}
+
+func (p *prover) holdsSecret(content []byte) bool {
+	return p.secrets.Mask(string(content)) != string(content)
+}
+
+// noteProof does a proof, and adds it to the run's progress and record.
+func (r *runner) noteProof(prove func() error) error {
+	r.env.Progress("proving the script")
+	start := time.Now()
+	err := prove()
+	r.note(host.Event{Do: "prove the script", Outcome: host.Hit, Start: start}, err)
+	return err
+}
+
+// proveHealedSteps proves the script of a good run in which a model has healed steps.
+func (r *runner) proveHealedSteps(ctx context.Context, rerun *host.Rerun) error {
+	return r.noteProof(func() error {
+		prover := &prover{host: rerun, secrets: r.env.Secrets, want: rerun.Output}
+		_, err := prover.prove(ctx, r.file.Bytes(), host.ProofOptions{})
+		return err
+	})
+}
+
+// proveRecording compiles what the agent has done, and returns that script if it gives the agent's output.
+func (r *runner) proveRecording(ctx context.Context, recorder *host.Recorder, plan plan, output json.RawMessage) (*script.File, error) {
+	var file *script.File
+	if err := r.noteProof(func() (err error) {
+		file, err = r.compileAndProve(ctx, recorder, plan, output)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+
+	file.Baseline = r.baselineAfter(plan)
+	// The baseline is that of the script's other results, and the schema stands in for it.
+	if r.fileHasSchemaVariant(ctx, file) {
+		return file, nil
+	}
+	source := recorder.Log().ResultSource()
+	file.Baseline = withGoodResult(file.Baseline, r.resultOf(output), source)
+	file.Baseline.LearnedFrom = withSource(file.Baseline.LearnedFrom, source)
+	return file, nil
+}
+
+// baselineAfter returns what still holds of the old script's good results once a plan is carried out.
+func (r *runner) baselineAfter(plan plan) script.Baseline {
+	switch {
+	case plan.old == nil, plan.kind == replaceEnding:
+		return script.Baseline{}
+	case plan.kind == newScript:
+		return script.Baseline{LearnedFrom: plan.old.File.Baseline.LearnedFrom}
+	}
+	return plan.old.File.Baseline
+}
+
+func (r *runner) compileAndProve(ctx context.Context, recorder *host.Recorder, plan plan, output json.RawMessage) (*script.File, error) {
+	trace, err := recorder.Trace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	file, err := r.compile(ctx, plan, recorder, trace.Trace)
+	if err != nil {
+		return nil, err
+	}
+
+	// A task that names the browser wants one.
+	wantsBrowser := r.env.KeepBrowser || words.Has(r.task.OwnText(), "browser")
+	seeksShortcut := plan.kind == newScript && trace.Uses("page") && !wantsBrowser
+	prover := &prover{host: recorder, secrets: r.env.Secrets, want: output, hasGap: trace.HasGap}
+	proof, err := prover.prove(ctx, file.Bytes(), host.ProofOptions{RecordExchanges: seeksShortcut})
+	if err != nil {
+		return nil, err
+	}
+	if !seeksShortcut {
+		return proof.File, nil
+	}
+
+	search := shortcutSearch{task: r.task.Task, parser: r.env.Parser, recorder: recorder, trace: trace, prover: prover, proof: proof}
+	file, obstacle := search.find(ctx)
+	if obstacle != nil {
+		r.env.Progress(fmt.Sprint("the script keeps the browser: ", obstacle))
+		return proof.File, nil
+	}
+	r.env.Progress("the script needs no browser: one request gives the same result")
+	return file, nil
+}

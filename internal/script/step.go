@@ -1,0 +1,80 @@
+package script
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/page/recipe"
+	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/shortcut"
+	"github.com/rote/rote/internal/words"
+)
+
+// Step is what is known of one call in the code. It is one line of the block, as JSON.
+type Step struct {
+	// ID comes from the call's own words. So editing other lines keeps the step, and editing these words makes a new one.
+	ID string `json:"id"`
+	// Do is the call's instruction, or for a call that has none its name.
+	Do    string `json:"do"`
+	Write bool   `json:"write,omitempty"`
+	// ClosesNotice marks an optional step that closes something like a consent banner. One that a heal has added is not in
+	// the code, and AddedFor is the ID of the step that the notice was in the way of.
+	ClosesNotice bool   `json:"optional,omitempty"`
+	AddedFor     string `json:"for,omitempty"`
+	// Sends has the signatures of the step's writes, and Safe those of its requests that may be repeated.
+	Sends []string `json:"sends,omitempty"`
+	Safe  []string `json:"safe,omitempty"`
+	// Ambient has the IDs of the requests that the step's page sends by itself, during any later step too.
+	Ambient []string `json:"ambient,omitempty"`
+	// Unproved says that the step comes after a write, and has been checked only against pages saved while learning.
+	Unproved bool `json:"unproved,omitempty"`
+	// Moves are the known ways to do an act, and Recipes those to do an extraction.
+	Moves   []action.Move    `json:"moves,omitempty"`
+	Recipes []*recipe.Recipe `json:"recipes,omitempty"`
+	// Effect is what follows a step that has no element, such as goto.
+	Effect *browser.Effect `json:"effect,omitempty"`
+	// Branches are the pages on which the step cannot be done, and for which the code has a branch.
+	Branches []Branch `json:"forks,omitempty"`
+	// Ways read an extraction's values from a reply, with no browser.
+	Ways []*shortcut.Way `json:"ways,omitempty"`
+}
+
+// Learned reports whether the step has a target or a recipe.
+func (s *Step) Learned() bool {
+	return len(s.Moves)+len(s.Recipes) > 0
+}
+
+// OneTime reports whether the step enters a code that works only once.
+func (s *Step) OneTime() bool {
+	return slices.ContainsFunc(s.Moves, func(move action.Move) bool { return move.OneTime })
+}
+
+// idLength is that of a step's ID and of the other short digests in a script, in hex digits.
+const idLength = 8
+
+// StepID names a call by its kind and its words. The ordinal, which is step=2 in the code, tells apart calls that are alike.
+func StepID(kind, instruction string, ordinal int) string {
+	return words.Digest(kind, words.Clean(instruction), strconv.Itoa(max(ordinal, 1)))[:idLength]
+}
+
+// ExtractKind returns the kind of an extraction for StepID. It depends on the schema, since the recipes do.
+func ExtractKind(document []byte) string {
+	return "extract" + schemaDigest(document)
+}
+
+// SchemaName returns the name by which code refers to a result's schema, in schema_is(name).
+func SchemaName(document []byte) string {
+	return schemaDigest(document)[:idLength]
+}
+
+func schemaDigest(document []byte) string {
+	value, _ := schema.Decode(document)
+	return words.Digest(string(schema.Encode(value)))
+}
+
+// DigestSet digests some texts, whatever their order and however often each comes.
+func DigestSet(texts ...string) string {
+	return words.Digest(slices.Compact(slices.Sorted(slices.Values(texts)))...)[:idLength]
+}
