@@ -89,3 +89,25 @@ func TestABranchWhosePageHasDataInItsHeadingEndsUpAsAHit(t *testing.T) {
 	f.rerun(tree("yew"), `"20 m"`)
 	f.rerun(tree("oak"), `"40 m"`)
 }
+
+func TestAScriptWithADocstringGetsABranch(t *testing.T) {
+	f := setUp(t)
+	f.render("/{name}", func(r *http.Request) string {
+		if r.PathValue("name") == "oak" {
+			return `<h1>Tree</h1><a href="/more/">Details</a>`
+		}
+		return `<h1>Shrub</h1><a href="/more/">Show</a>`
+	})
+	f.page("/more/", `<h1>Tall</h1>`)
+	plant := func(name string) string { return "Describe SITE/@{{" + name + "}}" }
+	f.install(plant(""), `"""My own script."""
+from rote import page, params
+page.goto("SITE/" + params[0])
+page.act('click Details')
+print(page.text())`)
+	f.paid("HIT", plant("oak"), `"Tall"`, Act("Details", "click", ""))
+	f.paid("HEALED", plant("box"), `"Tall"`, Instead("(none)"), Click("Show"), Read("h1", "Tall"), Finish("", "found.h1"))
+	wantIn(t, f.script(plant("")), `"""My own script."""`, "except branch(1):")
+	f.rerun(plant("yew"), `"Tall"`)
+	f.rerun(plant("oak"), `"Tall"`)
+}

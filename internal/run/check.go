@@ -98,7 +98,7 @@ func (r *runner) departure(ctx context.Context, result check.Result) string {
 	}
 	departure := r.file.Baseline.Shape.Departure(result)
 	// The shape is that of the script's other results, and the schema stands in for it.
-	if departure != "" && r.fileHasSchemaVariant(ctx, r.file) {
+	if departure != "" && r.hasSchemaVariant(ctx, r.file) {
 		return ""
 	}
 	return departure

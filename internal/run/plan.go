@@ -56,19 +56,43 @@ func (p plan) replacesCode() bool {
 // maxBranches bounds a script's branches, and its fallbacks too. Beyond it, a heal replaces code.
 const maxBranches = 4
 
-// choosePlan decides how the agent heals a script. After a write it must go on from the page, or else fail.
+// planner decides how the agent heals a script that has failed.
+type planner struct {
+	rerun *host.Rerun
+	code  *script.Code
+	// stepsHealed says that a model has changed steps during the run.
+	stepsHealed bool
+	// forThisSchema says that the script is not broken for other results than those with this run's schema.
+	forThisSchema bool
+}
+
 func (r *runner) choosePlan(ctx context.Context, rerun *host.Rerun) (plan, error) {
 	code, err := r.code(ctx)
 	if err != nil {
 		return plan{}, err
 	}
+	shape := r.file.Baseline.Shape
+	resultAsEver := rerun.Err == nil && shape != nil && shape.Departure(r.resultOf(rerun.Output)) == ""
+	onlyFormIsWrong := resultAsEver && checkSchema(r.task.Schema, rerun.Output) != nil
+	return planner{
+		rerun:         rerun,
+		code:          code,
+		stepsHealed:   len(r.cures) > 0,
+		forThisSchema: onlyFormIsWrong || r.hasSchemaVariant(ctx, r.file),
+	}.choose(ctx)
+}
+
+// choose returns the plan. After a write the agent must go on from the page, or else the run fails.
+func (p planner) choose(ctx context.Context) (plan, error) {
+	rerun := p.rerun
+	code := p.code
 	written := rerun.HasWritten()
 	lastOnSite, reachedSite := rerun.Log().Last(func(entry host.Entry) bool { return entry.Received || rerun.Wrote(entry) })
 	if !reachedSite && written {
 		return plan{}, host.ErrDiverged
 	}
 	if !reachedSite {
-		return r.planAfresh(rerun, code), nil
+		return p.afresh(), nil
 	}
 
 	var failed script.Location
@@ -80,8 +104,8 @@ func (r *runner) choosePlan(ctx context.Context, rerun *host.Rerun) (plan, error
 	canBranch := endedInMiss(rerun, last) && !mayRepeat && code.Branches() < maxBranches
 
 	switch {
-	case !written && (!canBranch || len(r.cures) > 0): // A healed step may have led astray.
-		return r.planAfresh(rerun, code), nil
+	case !written && (!canBranch || p.stepsHealed): // A healed step may have led astray.
+		return p.afresh(), nil
 	case mayRepeat:
 		return plan{}, errors.New("it has failed in a loop or a function after a write, so it is unknown what is left to do")
 	case canBranch:
@@ -105,45 +129,35 @@ func endedInMiss(rerun *host.Rerun, last host.Entry) bool {
 	return host.MissOf(rerun.Err) != nil && host.MissOf(last.Err) != nil && !byJudgement
 }
 
-// planAfresh decides what becomes of the old code when the agent does the whole task.
-func (r *runner) planAfresh(rerun *host.Rerun, code *script.Code) plan {
+// afresh decides what becomes of the old code when the agent does the whole task.
+func (p planner) afresh() plan {
+	code := p.code
 	// Only code that merely fetches can be tried after other code has failed.
 	canFallBack := !code.MayWrite() && !code.Uses("page") && code.ReplyFallbacks() < maxBranches
 	switch {
-	case r.wantsOtherForm(rerun) || r.hasSchemaVariant(code):
+	case p.forThisSchema:
 		return plan{kind: addSchemaVariant, old: code}
-	case r.repliesAlternate(rerun) && canFallBack:
+	case p.repliesAlternate() && canFallBack:
 		return plan{kind: addReplyFallback, old: code}
 	}
 	return plan{kind: newScript, old: code}
 }
 
-// wantsOtherForm reports whether the script's result is as ever, and only does not fit this run's schema.
-func (r *runner) wantsOtherForm(rerun *host.Rerun) bool {
-	shape := r.file.Baseline.Shape
-	asEver := rerun.Err == nil && shape != nil && shape.Departure(r.resultOf(rerun.Output)) == ""
-	return asEver && checkSchema(r.task.Schema, rerun.Output) != nil
+// repliesAlternate reports whether the script has crashed on a kind of reply that one before it could read. The site has
+// then not changed: it has several kinds.
+func (p planner) repliesAlternate() bool {
+	source := p.rerun.Log().ResultSource().Digest
+	known := p.code.File.Baseline.LearnedFrom
+	return p.rerun.Err != nil && slices.Contains(known, source) && known[len(known)-1] != source
 }
 
-// repliesAlternate reports whether a script has crashed on a kind of reply that one before it could read. The site has then
-// not changed: it has several kinds.
-func (r *runner) repliesAlternate(rerun *host.Rerun) bool {
-	source := rerun.Log().ResultSource().Digest
-	known := r.file.Baseline.LearnedFrom
-	return rerun.Err != nil && slices.Contains(known, source) && known[len(known)-1] != source
-}
-
-func (r *runner) hasSchemaVariant(code *script.Code) bool {
-	return r.env.Schema != nil && code.HasSchemaVariant(script.SchemaName(r.env.Schema))
-}
-
-// fileHasSchemaVariant reports whether a file has code that is only for the run's schema.
-func (r *runner) fileHasSchemaVariant(ctx context.Context, file *script.File) bool {
+// hasSchemaVariant reports whether a file has code that is only for the run's schema.
+func (r *runner) hasSchemaVariant(ctx context.Context, file *script.File) bool {
 	if r.env.Schema == nil {
 		return false
 	}
 	code, err := script.ParseCode(ctx, r.env.Parser, file)
-	return err == nil && r.hasSchemaVariant(code)
+	return err == nil && code.HasSchemaVariant(script.SchemaName(r.env.Schema))
 }
 
 func (r *runner) code(ctx context.Context) (*script.Code, error) {
@@ -166,11 +180,11 @@ func (p plan) startRecorder(ctx context.Context, env host.Env, rerun *host.Rerun
 	return recorder, err
 }
 
-// compile makes the script that a plan calls for of the agent's trace.
-func (r *runner) compile(ctx context.Context, p plan, recorder *host.Recorder, trace script.Trace) (*script.File, error) {
+// compile makes the script that a plan calls for of the agent's trace. The schema is that of the run's result.
+func (p plan) compile(ctx context.Context, task Task, schema []byte, recorder *host.Recorder, trace script.Trace) (*script.File, error) {
 	switch p.kind {
 	case addSchemaVariant:
-		return p.old.AddSchemaVariant(ctx, script.SchemaName(r.env.Schema), trace)
+		return p.old.AddSchemaVariant(ctx, script.SchemaName(schema), trace)
 	case addReplyFallback:
 		return p.old.AddReplyFallback(ctx, trace)
 	case replaceEnding:
@@ -182,5 +196,16 @@ func (r *runner) compile(ctx context.Context, p plan, recorder *host.Recorder, t
 		}
 		return file, err
 	}
-	return script.Compile(r.task.Task, trace), nil
+	return script.Compile(task.Task, trace), nil
+}
+
+// baseline returns what still holds of the old script's good results once the plan is carried out.
+func (p plan) baseline() script.Baseline {
+	switch {
+	case p.old == nil, p.kind == replaceEnding:
+		return script.Baseline{}
+	case p.kind == newScript:
+		return script.Baseline{LearnedFrom: p.old.File.Baseline.LearnedFrom}
+	}
+	return p.old.File.Baseline
 }

@@ -105,9 +105,9 @@ func (r *runner) proveRecording(ctx context.Context, recorder *host.Recorder, pl
 		return nil, err
 	}
 
-	file.Baseline = r.baselineAfter(plan)
+	file.Baseline = plan.baseline()
 	// The baseline is that of the script's other results, and the schema stands in for it.
-	if r.fileHasSchemaVariant(ctx, file) {
+	if r.hasSchemaVariant(ctx, file) {
 		return file, nil
 	}
 	source := recorder.Log().ResultSource()
@@ -116,23 +116,12 @@ func (r *runner) proveRecording(ctx context.Context, recorder *host.Recorder, pl
 	return file, nil
 }
 
-// baselineAfter returns what still holds of the old script's good results once a plan is carried out.
-func (r *runner) baselineAfter(plan plan) script.Baseline {
-	switch {
-	case plan.old == nil, plan.kind == replaceEnding:
-		return script.Baseline{}
-	case plan.kind == newScript:
-		return script.Baseline{LearnedFrom: plan.old.File.Baseline.LearnedFrom}
-	}
-	return plan.old.File.Baseline
-}
-
 func (r *runner) compileAndProve(ctx context.Context, recorder *host.Recorder, plan plan, output json.RawMessage) (*script.File, error) {
 	trace, err := recorder.Trace(ctx)
 	if err != nil {
 		return nil, err
 	}
-	file, err := r.compile(ctx, plan, recorder, trace.Trace)
+	file, err := plan.compile(ctx, r.task, r.env.Schema, recorder, trace.Trace)
 	if err != nil {
 		return nil, err
 	}
