@@ -11,7 +11,7 @@ import (
 	"github.com/rote/rote/internal/script/pycode"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/template"
-	"github.com/rote/rote/internal/testkit/interpreter"
+	"github.com/rote/rote/internal/testkit/python"
 )
 
 func testTracer(t *testing.T) *tracer {
@@ -61,7 +61,7 @@ func TestAnAddressIsTracedWithItsEscapes(t *testing.T) {
 
 func parse(t *testing.T, code string) *pycode.Module {
 	t.Helper()
-	module, err := pycode.NewParser(interpreter.Python(t)).Parse(t.Context(), code)
+	module, err := pycode.NewParser(python.Jailed(t)).Parse(t.Context(), code)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/script/pycode"
 	"github.com/rote/rote/internal/secret"
-	"github.com/rote/rote/internal/testkit/interpreter"
+	"github.com/rote/rote/internal/testkit/python"
 )
 
 // fakeSite stands for a browser and a site. It has buttons by name, of which some post a request.
@@ -44,12 +44,12 @@ func (s *fakeSite) wantEvents(t *testing.T, want ...string) {
 }
 
 func (s *fakeSite) env(t *testing.T) Env {
-	python := interpreter.Python(t)
+	jailed := python.Jailed(t)
 	return Env{
 		Secrets:     secret.NewSet(map[string]string{"key": "sesame"}),
 		Model:       llm.NewClient(nil, nil, 0),
-		Python:      python,
-		Parser:      pycode.NewParser(python),
+		Python:      jailed,
+		Parser:      pycode.NewParser(jailed),
 		StepTimeout: time.Minute,
 		KeepBrowser: true,
 		Progress:    func(string) {},

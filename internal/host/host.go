@@ -117,12 +117,8 @@ func (h *Host) finish(ctx context.Context) (json.RawMessage, error) {
 
 // serve answers one call of the rote module.
 func (h *Host) serve(ctx context.Context, name string, arguments json.RawMessage) (any, error) {
-	if helper, ok := helpers[name]; ok {
-		var given helperArguments
-		if err := decodeArguments(name, arguments, &given); err != nil {
-			return nil, err
-		}
-		return helper(h, given)
+	if name == "secret" || name == "schema_is" || name == "number" {
+		return h.serveHelper(name, arguments)
 	}
 
 	call, line, err := decodeCall(name, arguments)
@@ -156,25 +152,24 @@ func (h *Host) answer(entry Entry) (any, error) {
 	return branch, h.env.Secrets.MaskError(err)
 }
 
-// helperArguments are those of all helpers.
-type helperArguments struct {
-	Name, Text string
-	Comma      bool
-}
-
-// helpers serve the functions of the rote module that are no steps, and that the log so does not have.
-var helpers = map[string]func(*Host, helperArguments) (any, error){
-	"secret": func(h *Host, given helperArguments) (any, error) {
+// serveHelper answers the functions of the rote module that are no steps, and that the log so does not have.
+func (h *Host) serveHelper(name string, arguments json.RawMessage) (any, error) {
+	var given struct {
+		Name, Text string
+		Comma      bool
+	}
+	if err := decodeArguments(name, arguments, &given); err != nil {
+		return nil, err
+	}
+	switch name {
+	case "secret":
 		return h.live.secret(given.Name)
-	},
-	"schema_is": func(h *Host, given helperArguments) (any, error) {
+	case "schema_is":
 		return h.env.Schema != nil && given.Text == script.SchemaName(h.env.Schema), nil
-	},
-	"number": func(_ *Host, given helperArguments) (any, error) {
-		number, ok := recipe.Number(given.Text, given.Comma)
-		if !ok {
-			return nil, fmt.Errorf("%q does not hold exactly one number", words.Shorten(given.Text, 60))
-		}
-		return number, nil
-	},
+	}
+	number, ok := recipe.Number(given.Text, given.Comma)
+	if !ok {
+		return nil, fmt.Errorf("%q does not hold exactly one number", words.Shorten(given.Text, 60))
+	}
+	return number, nil
 }

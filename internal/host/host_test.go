@@ -136,8 +136,8 @@ func TestAVersionThatComesToTheWriteOtherwiseDoesNothing(t *testing.T) {
 	site.wantEvents(t)
 }
 
-func runAct(t *testing.T, recorder *Recorder, name string, write bool, more ...pycode.Expr) error {
-	ordinal := recorder.TeachAct("click "+name, click(name), false, write)
+func runAct(t *testing.T, recorder *Recorder, name string, more ...pycode.Expr) error {
+	ordinal := recorder.TeachAct("click "+name, click(name), false, false)
 	call := pycode.Method(script.Page, "act", pycode.String("click "+name), pycode.Keyword{Name: "step", Value: pycode.Int(ordinal)})
 	_, err := recorder.Run(t.Context(), Piece{Code: []pycode.Statement{pycode.Do{Value: call.With(more...)}}})
 	return err
@@ -153,10 +153,10 @@ func TestAnAgentThatTakesOverCannotRepeatTheScriptsWrite(t *testing.T) {
 	if err != nil || recorder.Inherited().Len() != 3 {
 		t.Fatal(err)
 	}
-	if err := runAct(t, recorder, "Order", false); !errors.Is(err, writes.ErrRepeat) {
+	if err := runAct(t, recorder, "Order"); !errors.Is(err, writes.ErrRepeat) {
 		t.Errorf("the second order gave %v", err)
 	}
-	if err := runAct(t, recorder, "Bill", false); err != nil {
+	if err := runAct(t, recorder, "Bill"); err != nil {
 		t.Error(err)
 	}
 	site.wantEvents(t, "click Bill")
@@ -207,7 +207,7 @@ func TestAnAgentsCodeHasAStandInAndThePageGetsTheSecret(t *testing.T) {
 	site := shop()
 	recorder := record(t, site)
 	key := pycode.Function("secret", pycode.String("key"))
-	if err := runAct(t, recorder, "Open", false, pycode.Keyword{Name: "v", Value: key}); err != nil {
+	if err := runAct(t, recorder, "Open", pycode.Keyword{Name: "v", Value: key}); err != nil {
 		t.Fatal(err)
 	}
 	site.wantEvents(t, "new page", "click Opensesame")
@@ -223,7 +223,7 @@ func TestAnAgentsCodeHasAStandInAndThePageGetsTheSecret(t *testing.T) {
 
 func TestATraceHasNeitherFailedPiecesNorUnusedReads(t *testing.T) {
 	recorder := record(t, shop())
-	wantError(t, runAct(t, recorder, "Nothing", false), "there is no such button")
+	wantError(t, runAct(t, recorder, "Nothing"), "there is no such button")
 	for _, piece := range []Piece{
 		{Code: []pycode.Statement{pycode.Assign{Name: "first", Value: pycode.Int(1)}}, Defines: "first"},
 		{Code: []pycode.Statement{pycode.Assign{Name: "unused", Value: pycode.Name("first")}}, Defines: "unused"},

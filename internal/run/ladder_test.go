@@ -14,7 +14,7 @@ import (
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/script/pycode"
-	"github.com/rote/rote/internal/testkit/interpreter"
+	"github.com/rote/rote/internal/testkit/python"
 )
 
 // fakeStep misses until it has had so many heals, and notes what is done with it.
@@ -80,7 +80,7 @@ func TestTheCureForAMissedStep(t *testing.T) {
 		"is none if another healed it": {refusal: errSuperseded},
 	} {
 		t.Run(name, func(t *testing.T) {
-			env := host.Env{StepTimeout: 30 * time.Second, Parser: pycode.NewParser(interpreter.Python(t)), Progress: func(string) {}}
+			env := host.Env{StepTimeout: 30 * time.Second, Parser: pycode.NewParser(python.Jailed(t)), Progress: func(string) {}}
 			r := &runner{env: env, file: &script.File{Code: plain}, claim: &claim{unlock: func() {}, refusal: c.refusal}}
 			if c.code != "" {
 				r.file.Code = c.code

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/script/pycode"
-	"github.com/rote/rote/internal/testkit/interpreter"
+	"github.com/rote/rote/internal/testkit/python"
 )
 
 func must[T any](t *testing.T) func(T, error) T {
@@ -26,7 +26,7 @@ func codeOf(t *testing.T, source string, instructions ...string) *Code {
 	for _, instruction := range instructions {
 		file.Steps = append(file.Steps, learnedStep(instruction))
 	}
-	return must[*Code](t)(ParseCode(t.Context(), pycode.NewParser(interpreter.Python(t)), file))
+	return must[*Code](t)(ParseCode(t.Context(), pycode.NewParser(python.Jailed(t)), file))
 }
 
 func learnedStep(instruction string) *Step {

@@ -10,12 +10,12 @@ import (
 
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script/pycode"
-	"github.com/rote/rote/internal/testkit/interpreter"
+	"github.com/rote/rote/internal/testkit/python"
 )
 
 func parse(t *testing.T, source string) *pycode.Module {
 	t.Helper()
-	module, err := pycode.NewParser(interpreter.Python(t)).Parse(t.Context(), source)
+	module, err := pycode.NewParser(python.Jailed(t)).Parse(t.Context(), source)
 	if err != nil {
 		t.Fatalf("%v in:\n%s", err, source)
 	}
@@ -73,7 +73,7 @@ func TestAnyTextStaysTextInAStringOrAComment(t *testing.T) {
 
 func TestASyntaxErrorNamesItsLine(t *testing.T) {
 	for source, line := range map[string]int{"x = 1\ny = (\n": 2, "x = 1\n\nreturn x\n": 3} {
-		_, err := pycode.NewParser(interpreter.Python(t)).Parse(t.Context(), source)
+		_, err := pycode.NewParser(python.Jailed(t)).Parse(t.Context(), source)
 		if syntax, ok := errors.AsType[*pycode.SyntaxError](err); !ok || syntax.Line != line {
 			t.Errorf("%q gives %v", source, err)
 		}

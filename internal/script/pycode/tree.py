@@ -1,4 +1,4 @@
-"""Lists the nodes of Python's syntax trees for Rote. It runs in the jail, and runs none of the code that it is given."""
+"""Lists the nodes of syntax trees for Rote. It runs in the jail, and runs none of the code that it is given."""
 
 from __future__ import annotations
 
