@@ -102,7 +102,7 @@ func readSchema(name string) ([]byte, error) {
 
 // execute does a run and prints its result.
 func (f *runFlags) execute(cmd *cobra.Command, do func(*rote.Engine) (rote.Result, error)) error {
-	result := rote.Result{Output: json.RawMessage("null"), Cache: "DISABLED", LLMCostUSD: new(0.0)}
+	result := rote.Result{Output: json.RawMessage("null"), Write: "none", Cache: "DISABLED", LLMCostUSD: new(0.0)}
 	err := f.load()
 	if err == nil {
 		err = withEngine(cmd, rote.Options{Headed: f.headed}, func(engine *rote.Engine) (err error) {

@@ -46,6 +46,8 @@ type RunOptions struct {
 	NoHeal bool
 	// KeepBrowser uses the browser even where one request would give the same result.
 	KeepBrowser bool
+	// DryRun goes as far as the first write, and sends nothing. The result shows that write.
+	DryRun bool
 	// Record makes a video of a run that uses the browser. It needs ffmpeg.
 	Record bool
 

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/run"
 	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/writes"
 )
 
 // Outcome is all that is known of a run that has ended, with secrets masked. The zero value is a run that did not begin.
@@ -58,6 +60,13 @@ type Result struct {
 	// Recording and Screenshot are the paths of the run's MP4, and of a PNG of the page on which it failed.
 	Recording  string `json:"recording,omitempty"`
 	Screenshot string `json:"screenshot,omitempty"`
+
+	// Write says what has become of the run's writes: "none" was sent, the site "refused" or "accepted" them, it did so
+	// with some of each ("partial"), or that is "unknown". Only after the first two is it safe to run the task again.
+	// It is "" for a good run that has no write.
+	Write writes.Fate `json:"write,omitempty"`
+	// DryRun is the write at which a dry run has stopped. It is nil if the run came to none.
+	DryRun *host.HeldWrite `json:"dryRun,omitempty"`
 }
 
 // Result returns the outcome as users get it, with the run's error and duration.
@@ -66,6 +75,7 @@ func (o Outcome) Result(err error, took time.Duration) Result {
 		OK:           err == nil,
 		Output:       json.RawMessage(cmp.Or(string(o.Output), "null")),
 		Cache:        cmp.Or(o.Cache, run.Disabled),
+		DryRun:       o.DryRun,
 		Healed:       o.Healed,
 		Repairs:      o.Repairs,
 		Warning:      o.Warning,
@@ -79,6 +89,9 @@ func (o Outcome) Result(err error, took time.Duration) Result {
 	}
 	if o.Usage == (llm.Usage{}) { // No model was asked, so the cost is known whatever its price.
 		result.LLMCostUSD = new(0.0)
+	}
+	if fate := cmp.Or(o.Write, writes.None); err != nil || fate != writes.None {
+		result.Write = fate
 	}
 	if o.Script != "" {
 		result.Script = &o.Script

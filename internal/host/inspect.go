@@ -6,6 +6,7 @@ import (
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/writes"
 )
 
 // This file has what a caller can find out about a host while its script waits or after it has ended.
@@ -48,6 +49,11 @@ func (h *Host) HasWritten() bool {
 // the page has sent after the call had ended.
 func (h *Host) Wrote(entry Entry) bool {
 	return entry.attempt != nil && h.live.gate.ledger.Wrote(entry.attempt)
+}
+
+// WriteFate returns what has become of the run's writes.
+func (h *Host) WriteFate() writes.Fate {
+	return h.live.gate.ledger.Fate(h.live.site.statusOf)
 }
 
 // ExplainByWrite returns the error to report for a failed run if a write has had no answer or was refused, and else nil.

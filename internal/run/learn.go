@@ -53,6 +53,7 @@ func (r *runner) runAgent(ctx context.Context, recorder *host.Recorder, heal *ag
 		Earlier:  r.task.Earlier,
 		OnStep:   r.task.OnStep,
 	})
+	r.outcome.Write = recorder.WriteFate()
 	if err != nil {
 		if picture := recorder.Screenshot(); picture != nil {
 			r.outcome.Picture = picture

@@ -21,6 +21,7 @@ func (r *runner) rerun(ctx context.Context) error {
 	for {
 		r.runScript(ctx, rerun)
 		r.outcome.Output = rerun.Output
+		r.outcome.Write = rerun.WriteFate()
 		fault := r.check(ctx, rerun)
 		if fault == nil {
 			r.saveGoodRun(ctx, rerun)
@@ -73,6 +74,7 @@ func Exec(ctx context.Context, env host.Env, given Script) (Outcome, error) {
 
 	rerun.Run(ctx)
 	outcome.Output = rerun.Output
+	outcome.Write = rerun.WriteFate()
 	if rerun.Err == nil {
 		rerun.MarkProved()
 		err = checkSchema(given.Schema, rerun.Output)

@@ -17,6 +17,7 @@ import (
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/template"
+	"github.com/rote/rote/internal/writes"
 )
 
 // These say what the cache did for a run.
@@ -71,6 +72,10 @@ type Outcome struct {
 	Warning string
 	// Judged says that a model has seen the result.
 	Judged bool
+	// Write is what has become of the run's writes. It is "" if the script did not start.
+	Write writes.Fate
+	// DryRun is the write at which a dry run has stopped, or nil.
+	DryRun *host.HeldWrite
 	// Picture shows the page on which the run failed.
 	Picture []byte
 }

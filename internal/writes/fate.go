@@ -1,0 +1,50 @@
+package writes
+
+import "net/http"
+
+// Fate is what has become of a run's writes.
+type Fate string
+
+// Only after None and Refused is it safe to run the task again.
+const (
+	// None says that no write was sent.
+	None Fate = "none"
+	// Refused says that the site has refused each write that was sent.
+	Refused Fate = "refused"
+	// Accepted says that the site has taken each write that was sent. The run may have failed later.
+	Accepted Fate = "accepted"
+	// Partial says that the site has taken some writes, and refused others.
+	Partial Fate = "partial"
+	// Unknown says that some write may or may not have been carried out.
+	Unknown Fate = "unknown"
+)
+
+// Fate returns what has become of the writes so far.
+func (l *Ledger) Fate(statusOf StatusOf) Fate {
+	overall := None
+	for _, write := range l.snapshot() {
+		switch fate := write.fate(statusOf); {
+		case fate == Unknown:
+			return Unknown
+		case fate == None:
+		case overall == None:
+			overall = fate
+		case overall != fate:
+			overall = Partial
+		}
+	}
+	return overall
+}
+
+func (a *Attempt) fate(statusOf StatusOf) Fate {
+	status := a.status(statusOf)
+	switch {
+	case status == NoAnswer || status >= http.StatusInternalServerError:
+		return Unknown
+	case status >= http.StatusBadRequest:
+		return Refused
+	case a.ending.Failed:
+		return Unknown
+	}
+	return Accepted
+}
