@@ -8,7 +8,7 @@ unexport ROTE_DATABASE_URL ROTE_FILES_URL
 FUZZ_TIME ?= 20s
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build dist demo test race faults installs bench eval drift lint fuzz
+.PHONY: build dist demo test race race-all faults installs bench eval drift lint fuzz
 
 build:
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
@@ -20,13 +20,27 @@ demo: build
 	@tools/setup.sh run model
 	@go run ./tools/demo
 
+# The slowest packages start first, so that none is left to run alone at the end.
+SLOW_PACKAGES := ./e2e ./cmd/rote ./tools/eval ./internal/server ./tools/drift ./internal/store ./internal/sandbox
+# Most tests wait for a browser or a server, so it takes several for each core to keep it busy.
+TEST_FLAGS := -vet=off -ldflags=-w -count=1 -p 3 -parallel 6
+
 # `make lint` does go vet's checks.
 test:
 	@go build ./... & tools/setup.sh run test clients cluster; status=$$?; wait; exit $$status
-	go test -vet=off -ldflags=-w -count=1 -parallel 4 -timeout 17m ./...
+	go test $(TEST_FLAGS) -timeout 12m $(SLOW_PACKAGES) ./...
 
-# The same tests under the race detector, which needs a second build and takes too long for CI.
+# The tests in e2e and cmd/rote in which runs, tabs, held requests or a batch's rows go on at once.
+CONCURRENT_TESTS := Together|RunsOfOneEngine|HangsOrCrashes|Journalled|WebSocket|Dialogs|Recording|InterruptedBatch|EachHost|NodesShare
+
+# The race detector, on every internal package and on those tests.
 race:
+	@tools/setup.sh run test clients cluster
+	go test -race $(TEST_FLAGS) -p 2 -timeout 8m ./internal/server ./internal/store ./internal/...
+	go test -race $(TEST_FLAGS) -timeout 5m -run '$(CONCURRENT_TESTS)' ./e2e ./cmd/rote
+
+# The race detector on every test, which takes too long for CI.
+race-all:
 	@tools/setup.sh run test clients cluster
 	go test -race -count=1 -parallel 4 -timeout 40m ./...
 
@@ -58,6 +72,7 @@ drift:
 lint:
 	@tools/setup.sh lint
 	.tools/golangci/bin/golangci-lint run
+	go vet -tags freeze ./cmd/rote
 	GOOS=darwin go vet ./internal/sandbox ./internal/proc
 	.tools/python/bin/ruff check .
 	.tools/python/bin/ruff format --check internal

@@ -22,6 +22,7 @@ import (
 	"github.com/rote/rote/internal/guard"
 	"github.com/rote/rote/internal/server"
 	"github.com/rote/rote/internal/server/telemetry"
+	"github.com/rote/rote/internal/testkit/python"
 	"github.com/rote/rote/internal/testkit/scripted"
 )
 
@@ -84,7 +85,7 @@ func serve(t *testing.T, settings ...string) *fixture {
 		fmt.Fprint(&f.did, r.FormValue("what"))
 	})
 	env := f.model.Settings()
-	env["ROTE_API_KEY"], env["ROTE_BROWSER"], env["ROTE_PYTHON"] = key, os.Getenv("ROTE_BROWSER"), os.Getenv("ROTE_PYTHON")
+	env["ROTE_API_KEY"], env["ROTE_BROWSER"], env["ROTE_PYTHON"] = key, os.Getenv("ROTE_BROWSER"), python.Path(t)
 	for pair := range slices.Chunk(settings, 2) {
 		env[pair[0]] = pair[1]
 	}

@@ -3,12 +3,13 @@ package main
 import (
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rote/rote"
+	"github.com/rote/rote/internal/testkit/chromium"
+	"github.com/rote/rote/internal/testkit/python"
 	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
@@ -70,11 +71,16 @@ var cures = map[string][]string{
 }
 
 func TestEveryTaskIsLearnedAndHealedAndRerunsWithNoModel(t *testing.T) {
+	browser, err := chromium.Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(browser.Stop)
 	for _, each := range tasks {
 		t.Run(each.name, func(t *testing.T) {
 			t.Parallel()
 			model := New(t)
-			settings := map[string]string{"ROTE_BROWSER": os.Getenv("ROTE_BROWSER"), "ROTE_PYTHON": os.Getenv("ROTE_PYTHON"), "ROTE_HEAL_WAIT": "1s"}
+			settings := map[string]string{"ROTE_BROWSER": browser.WebSocketURL, "ROTE_PYTHON": python.Path(t), "ROTE_HEAL_WAIT": "1s"}
 			maps.Copy(settings, model.Settings())
 			b, err := openBench(t.Context(), "../../node_modules", rote.Options{
 				Data: t.TempDir(), AllowUnjailed: true, Progress: t.Output(), Getenv: func(name string) string { return settings[name] },
