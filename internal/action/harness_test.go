@@ -84,19 +84,19 @@ func (f *fixture) wantReceived(want ...string) {
 	}
 }
 
-func (f *fixture) wantAsked(times int) {
+func (f *fixture) wantModelUnasked() {
 	f.Helper()
-	if len(f.model.Questions) != times {
-		f.Errorf("the model was asked %d times, want %d", len(f.model.Questions), times)
+	if len(f.model.Questions) > 0 {
+		f.Errorf("the model was asked %q", f.model.Questions)
 	}
 }
 
 // wantMiss returns the miss, whose reason must have the text.
-func (f *fixture) wantMiss(err error, text string) *Miss {
+func (f *fixture) wantMiss(err error, text string) Miss {
 	f.Helper()
 	miss, ok := errors.AsType[*Miss](err)
 	if !ok || !strings.Contains(miss.Reason, text) {
 		f.Fatalf("got the error %v, want a miss with %q", err, text)
 	}
-	return miss
+	return *miss
 }

@@ -15,7 +15,7 @@ func TestWithNothingKnownAndNoModelAnActMisses(t *testing.T) {
 		f.tab.Add("button", "Save", "")
 		_, err := f.act(Act{Call: Call{Instruction: "click Save"}})
 		f.wantMiss(err, "no model")
-		f.wantAsked(0)
+		f.wantModelUnasked()
 	})
 }
 
@@ -32,7 +32,7 @@ func TestACallThatNoPageCanServeIsRefusedFirst(t *testing.T) {
 				f.Errorf("%s: got %v, want a bad call", name, err)
 			}
 			f.wantReceived()
-			f.wantAsked(0)
+			f.wantModelUnasked()
 		})
 	}
 }
@@ -111,7 +111,7 @@ func TestATeachingOverrulesWhatIsKnown(t *testing.T) {
 			f.Errorf("the known moves agree as %v, want the one to hold and disagree", acted.Agrees)
 		}
 		f.wantReceived("click Store")
-		f.wantAsked(0)
+		f.wantModelUnasked()
 	})
 }
 

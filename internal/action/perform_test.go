@@ -22,7 +22,7 @@ func TestInputThatMayHaveArrivedIsNeverSentAgain(t *testing.T) {
 			f.Errorf("got %v, done: %t; want it done and unsettled", err, acted.Done)
 		}
 		f.wantReceived("click Pay")
-		f.wantAsked(0)
+		f.wantModelUnasked()
 	})
 }
 

@@ -44,7 +44,7 @@ func TestARecipeReadsWhatThePageSaysNow(t *testing.T) {
 		f.tab.HTML = "<p>Loading</p>"
 		f.tab.OnPause = func() { f.tab.HTML = pricePage("Price", "$9.00") }
 		f.wantValue(extract, "$9.00")
-		f.wantAsked(0)
+		f.wantModelUnasked()
 	})
 }
 
@@ -55,7 +55,7 @@ func TestAHealedExtractionServesTheNewPageAndTheOld(t *testing.T) {
 		_, err := f.page.Extract(f.Context(), extract)
 		miss := f.wantMiss(err, "")
 		f.model.Say(`{"value": "$9.00"}`)
-		extract.Recipes, err = f.page.HealExtract(f.Context(), extract, Heal{Miss: miss})
+		extract.Recipes, err = f.page.HealExtract(f.Context(), extract, Heal{Miss: &miss})
 		if err != nil {
 			f.Fatal(err)
 		}

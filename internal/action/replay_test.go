@@ -19,7 +19,7 @@ func TestAKnownMoveIsDoneWithNoModelAndNoWait(t *testing.T) {
 			f.Errorf("got %+v, want a plain hit", acted)
 		}
 		f.wantReceived("click Save")
-		f.wantAsked(0)
+		f.wantModelUnasked()
 	})
 }
 
@@ -37,7 +37,7 @@ func TestAMoveFollowsItsVariableToAnotherRow(t *testing.T) {
 		f.tab.Add("button", "Delete", "Bob Stone")
 		_, err := f.act(act)
 		if miss := f.wantMiss(err, `2 "Delete" buttons`); !miss.DataProblem || miss.Absent {
-			f.Errorf("got %+v, want twin rows to be a problem of the data", *miss)
+			f.Errorf("got %+v, want twin rows to be a problem of the data", miss)
 		}
 		f.wantReceived("click Delete Bob Stone")
 	})
@@ -110,7 +110,7 @@ func TestAnObstacleIsAMissOfItsKindWhateverItsWords(t *testing.T) {
 			acted, err := f.act(act)
 			miss := f.wantMiss(err, `the "Save" button is `+c.obstacle.What)
 			if acted.Done || miss.Covered != c.covered || miss.Unusable == c.covered {
-				f.Errorf("%+v gave %+v, done: %t", c.obstacle, *miss, acted.Done)
+				f.Errorf("%+v gave %+v, done: %t", c.obstacle, miss, acted.Done)
 			}
 		})
 	}
@@ -194,7 +194,7 @@ func TestAnElementThatIsBuiltOtherwiseIsRepairedWithNoModel(t *testing.T) {
 		if !f.mustAct(act).Repaired {
 			f.Error("a button that became a link does not count as repaired")
 		}
-		f.wantAsked(0)
+		f.wantModelUnasked()
 	})
 }
 

@@ -117,7 +117,7 @@ func (s *Storage) atOrigins(ctx context.Context, origins []string, do func(origi
 			err = do(origins[i], doc)
 		}
 	}
-	closeErr := send(s.browser, target.CloseTarget, target.CloseTargetParams{TargetID: created.TargetID}).wait(ctx)
+	closeErr := send(s.browser, target.CloseTarget, target.CloseTargetParams(created)).wait(ctx)
 	if err == nil && closeErr == nil {
 		err = s.monitor.await(ctx, func() bool { return !slices.Contains(s.tabs.all, t) })
 	}
