@@ -27,6 +27,8 @@ type Act struct {
 	Files    []string  // The names of the files that can be uploaded, for the model.
 	Optional bool      // An element that is absent or disabled is no failure.
 	Careful  bool      // Wait as long for the effect as while learning.
+	// OnLull is as in a browser.Wait.
+	OnLull func(ctx context.Context)
 	// Standalone is an act that is no step of a script. It is done even if it cannot be learned, it notes its selectors,
 	// and it does not wait long for a page that it once led to.
 	Standalone bool

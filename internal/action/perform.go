@@ -91,7 +91,7 @@ func (a *actor) checkBefore(ctx context.Context, found located, op browser.Opera
 }
 
 func (a *actor) waitFor(learned *browser.Effect) browser.Wait {
-	return browser.Wait{Learned: learned, Careful: a.act.Careful, Lenient: a.act.Standalone}
+	return browser.Wait{Learned: learned, Careful: a.act.Careful, Lenient: a.act.Standalone, OnLull: a.act.OnLull}
 }
 
 // checkFormClosed looks for the control of a move that has sent something. It notes in the move if that is gone, and

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/chromedp/cdproto/page"
 )
@@ -23,11 +24,18 @@ func (a *attachment) onDialog(e *page.EventJavascriptDialogOpening) {
 	post(a.endpoint, page.HandleJavaScriptDialog, answer)
 }
 
-// answerDialog accepts any dialog, except that a running step's Wait.Answer decides on one that asks a question.
+// answerDialog accepts a dialog that asks nothing. A question is for the step's Wait.Answer, and is dismissed if it comes
+// after that step has ended.
 func (s *step) answerDialog(kind page.DialogType, message string) (accept bool, text string) {
 	asks := kind == page.DialogTypeConfirm || kind == page.DialogTypePrompt
-	if !asks || !s.running || s.answer == nil {
+	if kind == page.DialogTypeAlert && len(s.alerts) <= olderDialogsKept {
+		s.alerts = append(s.alerts, message)
+	}
+	if !asks || s.answer == nil {
 		return true, ""
+	}
+	if !s.running {
+		return false, ""
 	}
 	accept, text, err := s.answer(message)
 	if err != nil {
@@ -43,5 +51,11 @@ func (s *Session) Dialogs() (messages []string) {
 		messages = s.dialogs
 		s.dialogs = nil
 	})
+	return messages
+}
+
+// Alerts returns the messages of the alert dialogs that have followed the last step.
+func (s *Session) Alerts() (messages []string) {
+	s.monitor.locked(func() { messages = slices.Clone(s.steps.current.alerts) })
 	return messages
 }

@@ -74,6 +74,9 @@ type Wait struct {
 	Brief bool
 	// Answer decides on a confirm or prompt dialog. Its error dismisses the dialog, and fails the step. Nil accepts.
 	Answer func(question string) (accept bool, text string, err error)
+	// OnLull, if not nil, is called whenever the step has sent something and now only waits for the page's timers. What the
+	// page shows then, such as a toast, may be gone when the step is over.
+	OnLull func(ctx context.Context)
 
 	replacesDocument bool // The action loads another document, so this one need not be watched.
 }
@@ -86,7 +89,10 @@ func (s *Session) runStep(ctx context.Context, frame cdp.FrameID, wait Wait, act
 		return Effect{}, err
 	}
 	var step *step
-	s.monitor.locked(func() { step = s.steps.begin(wait) })
+	s.monitor.locked(func() {
+		step = s.steps.begin(wait)
+		step.hasInput = frame != ""
+	})
 	defer s.monitor.locked(func() { step.running = false })
 	if !wait.replacesDocument {
 		if err := beginWatching(ctx, docs, frame); err != nil {

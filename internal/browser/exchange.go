@@ -12,14 +12,12 @@ import (
 // Exchange is a request for the current page or for its data, and the site's answer.
 type Exchange struct {
 	Request
-	Headers  map[string]string
-	Document bool // It is for the page itself.
-	Latest   bool // The last step made it.
-	Reply    string
+	Headers map[string]string
+	Latest  bool // The last step made it.
+	Reply   string
 
-	endpoint endpoint
-	during   *step
-	status   int
+	during *step
+	status int
 }
 
 const maxExchanges = 100
@@ -41,7 +39,7 @@ func (l *exchangeLog) add(from *attachment, e *eventRequestWillBeSent) {
 	} else if !asksForData(e.Type) {
 		return
 	}
-	if len(l.all) >= maxExchanges || isAnalytics(e.Request.URL) {
+	if len(l.all) >= maxExchanges || isAnalytics(e.Request.URL, from.tab.url) {
 		return
 	}
 	headers := map[string]string{}
@@ -49,11 +47,9 @@ func (l *exchangeLog) add(from *attachment, e *eventRequestWillBeSent) {
 		headers[name], _ = value.(string)
 	}
 	l.all = append(l.all, Exchange{
-		Request:  newRequest(e.Request, e.RequestID),
-		Headers:  headers,
-		Document: isDocument,
-		endpoint: from.endpoint,
-		during:   from.step(),
+		Request: newRequest(from, e.Request, e.Type, e.RequestID),
+		Headers: headers,
+		during:  from.step(),
 	})
 }
 
@@ -82,15 +78,18 @@ func (n *Network) Exchanges(ctx context.Context, replies bool) []Exchange {
 	})
 	if replies {
 		for i, each := range succeeded {
-			succeeded[i].Reply = each.readReply(ctx)
+			succeeded[i].Reply = n.ReplyTo(ctx, each.Request)
 		}
 	}
 	return succeeded
 }
 
-// readReply returns "" if the browser no longer has the reply.
-func (e Exchange) readReply(ctx context.Context) string {
-	reply, _ := ask(ctx, e.endpoint, getResponseBody, network.GetResponseBodyParams{RequestID: e.id})
+// ReplyTo returns the body of the site's answer to a request, or "" if the browser does not have that.
+func (n *Network) ReplyTo(ctx context.Context, request Request) string {
+	if request.id == "" {
+		return ""
+	}
+	reply, _ := ask(ctx, request.endpoint, getResponseBody, network.GetResponseBodyParams{RequestID: request.id})
 	if !reply.Base64Encoded {
 		return reply.Body
 	}

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -11,8 +12,11 @@ import (
 )
 
 // Gate is called while a Request is held, from any goroutine. An error keeps the request from being sent, and fails
-// the step in which it was made.
+// the step in which it was made, unless it is ErrDropped.
 type Gate func(Request) error
+
+// ErrDropped is a Gate's word that a request is not to be sent, and that its step may go on without it.
+var ErrDropped = errors.New("the request was dropped")
 
 // SetGates has the session call requestGate before each request for a page or for data. If that lets it through, and
 // it could change a site, the session then calls writeGate. A nil gate lets all through. Gates see WebSocket messages
@@ -35,7 +39,11 @@ func (n *Network) holdRequest(from *attachment, e *eventRequestPaused) {
 	letThrough := func() {
 		post(from.endpoint, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
 	}
-	harmless := isHarmless(e.Request, e.ResourceType)
+	request := newRequest(from, e.Request, e.ResourceType, e.NetworkID)
+	if e.RedirectedRequestID != "" {
+		request.Cause = ByLoad
+	}
+	harmless := request.isHarmless()
 	if harmless && n.requestGate == nil {
 		letThrough()
 		return
@@ -43,7 +51,7 @@ func (n *Network) holdRequest(from *attachment, e *eventRequestPaused) {
 	during := n.steps.current
 	during.held++
 	go func() {
-		if n.admit(during, newRequest(e.Request, e.NetworkID), harmless) {
+		if n.admit(during, request, harmless) {
 			letThrough()
 			return
 		}
@@ -56,6 +64,8 @@ func (n *Network) holdRequest(from *attachment, e *eventRequestPaused) {
 func (n *Network) holdMessage(from *attachment, e *runtime.EventBindingCalled) {
 	during := n.steps.current
 	during.held++
+	message := Request{Method: "WS", URL: e.Payload, Partial: true}
+	message.Cause = during.causeOf(message)
 	// Each message waits for the one before it, so that they leave in the order in which they were sent.
 	previous, decided := n.lastMessage, make(chan struct{})
 	n.lastMessage = decided
@@ -64,7 +74,7 @@ func (n *Network) holdMessage(from *attachment, e *runtime.EventBindingCalled) {
 		if previous != nil {
 			<-previous
 		}
-		allowed := n.admit(during, Request{Method: "WS", URL: e.Payload, Partial: true}, false)
+		allowed := n.admit(during, message, false)
 		release := runtime.EvaluateParams{
 			Expression: fmt.Sprintf(`window[Symbol.for("rote.sockets")].release(%t)`, allowed),
 			ContextID:  e.ExecutionContextID,
@@ -88,9 +98,11 @@ func (n *Network) admit(during *step, request Request, harmless bool) bool {
 	}
 	n.monitor.locked(func() {
 		during.held--
-		if refusal != nil {
+		switch {
+		case errors.Is(refusal, ErrDropped):
+		case refusal != nil:
 			during.refuse(refusal)
-		} else if !harmless {
+		case !harmless:
 			noted := during.noteSent(request)
 			if noted && writeGate != nil && request.id != "" {
 				n.statuses[request.id] = 0

@@ -25,9 +25,10 @@ type Network struct {
 	exchanges     exchangeLog
 }
 
-// interceptedKinds are the requests for pages and for data.
+// interceptedKinds are the requests for pages and for data, and beacons.
 var interceptedKinds = []network.ResourceType{
 	network.ResourceTypeDocument, network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypeOther,
+	network.ResourceTypePing,
 }
 
 // Intercept has each request for a page or for data wait for the gates from now on. That costs each some milliseconds,
@@ -91,8 +92,10 @@ func (n *Network) StatusOf(request Request) (status int) {
 // noteRequest records a request that is about to be sent, or redirected. The caller holds the lock.
 func (n *Network) noteRequest(from *attachment, e *eventRequestWillBeSent) {
 	// While requests are intercepted, it is the gate that records them.
-	if !n.intercepting && slices.Contains(interceptedKinds, e.Type) && !isHarmless(e.Request, e.Type) {
-		n.steps.current.noteSent(newRequest(e.Request, e.RequestID))
+	if !n.intercepting && slices.Contains(interceptedKinds, e.Type) {
+		if request := newRequest(from, e.Request, e.Type, e.RequestID); !request.isHarmless() {
+			n.steps.current.noteSent(request)
+		}
 	}
 	n.noteStatus(e.RequestID, statusOf(e.RedirectResponse))
 	n.exchanges.add(from, e)

@@ -15,13 +15,61 @@ type Request struct {
 	Method  string // It is "WS" for a message.
 	URL     string
 	Body    string
-	Partial bool // Body lacks a part, such as a file or a message's data.
+	Partial bool // Body lacks a part, such as a message's data.
 
-	id network.RequestID
+	Cause Cause
+	// Navigation says that the request is for a document, and not a script's request for data.
+	Navigation bool
+	// ThirdParty says that a script of the page sends it to another site.
+	ThirdParty bool
+	// Beacon says that it looks like a report on the visitor, whose reply the page does not need.
+	Beacon bool
+
+	id       network.RequestID
+	endpoint endpoint
 }
 
-func newRequest(data requestData, id network.RequestID) Request {
-	return Request{Method: data.Method, URL: data.URL, Body: data.PostData, Partial: data.HasPostData && data.PostData == "", id: id}
+// Cause is what has led to a request.
+type Cause int
+
+const (
+	// ByInput is a request that a step's click or typing has caused.
+	ByInput Cause = iota
+	// ByLoad is one that a page makes as it loads or scrolls, or that follows a redirect.
+	ByLoad
+	// WhileIdle is one that a page makes between two steps.
+	WhileIdle
+)
+
+// newRequest describes a request of a tab's. The caller holds the lock.
+func newRequest(from *attachment, data requestData, kind network.ResourceType, id network.RequestID) Request {
+	request := Request{
+		Method:     data.Method,
+		URL:        data.URL,
+		Body:       data.body(),
+		Navigation: kind == network.ResourceTypeDocument,
+		id:         id,
+		endpoint:   from.endpoint,
+	}
+	request.Partial = data.HasPostData && request.Body == ""
+	request.Cause = from.step().causeOf(request)
+	if !request.Navigation {
+		request.ThirdParty = siteOf(data.URL) != siteOf(from.tab.url)
+		request.Beacon = kind == network.ResourceTypePing || isAnalytics(data.URL, from.tab.url)
+	}
+	return request
+}
+
+// body returns what the request posts. The content of a file is left out.
+func (d requestData) body() string {
+	if d.PostData != "" {
+		return d.PostData
+	}
+	var body []byte
+	for _, entry := range d.PostDataEntries {
+		body = append(body, entry.Bytes...)
+	}
+	return string(body)
 }
 
 // Reads reports whether an HTTP method only reads.
@@ -29,10 +77,9 @@ func Reads(method string) bool {
 	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
 }
 
-// isHarmless reports whether a request is taken not to change any site: it only reads, or it reports to an analytics
-// service in the background.
-func isHarmless(request requestData, kind network.ResourceType) bool {
-	return Reads(request.Method) || kind != network.ResourceTypeDocument && isAnalytics(request.URL)
+// isHarmless reports whether a request is taken not to change the site: it only reads, or it is a beacon.
+func (r Request) isHarmless() bool {
+	return Reads(r.Method) || r.Beacon
 }
 
 func asksForData(kind network.ResourceType) bool {
@@ -47,9 +94,16 @@ var (
 	analyticsPath = regexp.MustCompile(`/((analytics|telemetry|beacon|rum)(/(events?|collect|track|batch))?|g/collect|matomo\.php|csp-report)/?$`)
 )
 
-func isAnalytics(address string) bool {
+// isAnalytics reports whether a page's request goes to an analytics service. On that service's own site it does not.
+func isAnalytics(address, pageAddress string) bool {
 	parsed, err := url.Parse(address)
-	return err == nil && (analyticsHost.MatchString(parsed.Hostname()) || analyticsPath.MatchString(parsed.Path))
+	if err != nil {
+		return false
+	}
+	if analyticsHost.MatchString(parsed.Hostname()) {
+		return siteOf(address) != siteOf(pageAddress)
+	}
+	return analyticsPath.MatchString(parsed.Path)
 }
 
 // siteOf returns the registrable domain of an address, such as example.co.uk, or else its host.

@@ -102,13 +102,17 @@ func (s *settler) checkPage(ctx context.Context, activity int) (over bool, err e
 	}
 
 	overdue := time.Since(s.loadedAt) > patience
-	var busy, complete bool
+	var busy, complete, lull bool
 	var effect Effect
 	s.monitor.locked(func() {
 		busy = s.step.activity != activity || s.awaited() != nil || len(timers) > 0
 		complete = s.isComplete()
 		effect = s.step.effect
+		lull = len(timers) > 0 && s.awaited() == nil && len(s.step.sent) > 0
 	})
+	if lull && s.wait.OnLull != nil {
+		s.wait.OnLull(ctx)
+	}
 	// Timers that outlast the patience are taken to be endless. The browser's own activity gets twice as long.
 	extended := len(timers) == 0 && time.Since(s.loadedAt) < 2*patience
 	switch {

@@ -53,7 +53,9 @@ func (h *stepHistory) checkFailures(s *step, learning bool) error {
 // step is what has happened since an action. The browser's lock guards it.
 type step struct {
 	running bool
-	answer  func(question string) (accept bool, text string, err error) // See Wait.Answer.
+	// hasInput says that the step operates an element.
+	hasInput bool
+	answer   func(question string) (accept bool, text string, err error) // See Wait.Answer.
 
 	effect         Effect
 	activity       int // It counts the events after which the page has to be looked at again.
@@ -62,6 +64,7 @@ type step struct {
 	tabRequestedAt time.Time // When the page asked for a tab that has not appeared yet.
 	held           int       // The number of requests that are waiting at the gate.
 	sent           []Request // The requests that went out and could change the site.
+	alerts         []string  // The messages of the dialogs that asked nothing.
 	refusal        error     // Why the first request or dialog was refused, if any was.
 }
 
@@ -99,6 +102,18 @@ func (s *step) effectSoFar() Effect {
 	return effect
 }
 
+// causeOf says what has led to a request that is made now.
+func (s *step) causeOf(request Request) Cause {
+	inNewTab := s.effect.Tab && !request.Navigation
+	switch {
+	case !s.running:
+		return WhileIdle
+	case !s.hasInput || s.effect.Navigates || inNewTab:
+		return ByLoad
+	}
+	return ByInput
+}
+
 // refuse fails the step. The first reason stays.
 func (s *step) refuse(reason error) { s.refusal = cmp.Or(s.refusal, reason) }
 
@@ -127,7 +142,7 @@ var numberOrID = regexp.MustCompile(`[0-9a-f-]*\d[0-9a-f-]*`)
 // beginRequest starts to follow a request, if it is one that a step waits for.
 func (s *step) beginRequest(t *tab, e *eventRequestWillBeSent) {
 	address, err := url.Parse(e.Request.URL)
-	if err != nil || address.Host == "" || isAnalytics(e.Request.URL) {
+	if err != nil || address.Host == "" || isAnalytics(e.Request.URL, t.url) {
 		return
 	}
 	data := asksForData(e.Type)

@@ -136,7 +136,7 @@ func (r *Recorder) WayToRead(entry Entry, exchange browser.Exchange) (*shortcut.
 		return nil, errors.New("the step reads no page")
 	}
 	url := exchange.URL
-	if exchange.Document {
+	if exchange.Navigation {
 		url = entry.page.URL
 	}
 	replies := r.live.replies

@@ -178,7 +178,7 @@ func (t *requestTracer) start(exchange browser.Exchange) (start pycode.Expr, pat
 		}
 		given, _ := browser.Address(param)
 		switch {
-		case exchange.Document && strings.TrimSuffix(given, "/") == strings.TrimSuffix(exchange.URL, "/"):
+		case exchange.Navigation && strings.TrimSuffix(given, "/") == strings.TrimSuffix(exchange.URL, "/"):
 			return Param(i), "", true
 		case given == address:
 			return Param(i), "", false

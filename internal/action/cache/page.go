@@ -156,7 +156,9 @@ func (p *Page) Goto(ctx context.Context, address string, call Call) error {
 	p.memory.add(address, call.Vars)
 	ctx, cancel := (&action.Page{Timeout: cmp.Or(call.Timeout, p.Timeout)}).WithTimeout(ctx)
 	defer cancel()
-	_, err = p.tab.Goto(ctx, filled, browser.Wait{Learned: &browser.Effect{}, Assumed: true, Brief: true})
+	// No one has asked for what a page offers to do as it loads.
+	dismiss := func(string) (bool, string, error) { return false, "", nil }
+	_, err = p.tab.Goto(ctx, filled, browser.Wait{Learned: &browser.Effect{}, Assumed: true, Brief: true, Answer: dismiss})
 	return p.memory.masks.MaskError(err)
 }
 

@@ -14,7 +14,7 @@
  * @property {Copy[]} [k] children
  */
 
-const KEPT = /^(id|class|role|name|type|alt|title|itemprop|datetime|content|colspan|disabled|rel|aria-(label|selected|current|checked|pressed|expanded|busy)|data-[\w-]+)$/;
+const KEPT = /^(id|class|role|name|type|alt|title|itemprop|datetime|content|colspan|disabled|rel|aria-(label|selected|current|checked|pressed|expanded|busy|invalid|live)|data-[\w-]+)$/;
 const MAX_ATTRIBUTE = 500;
 
 /** @param {Element} element */
@@ -59,6 +59,7 @@ function controlOf(element, named) {
     options: element instanceof HTMLSelectElement ? [...element.options].map((option) => clean(option.label)) : undefined,
     checked: isChecked(element),
     disabled: isDisabled(element),
+    problem: element.matches(":user-invalid") ? /** @type {HTMLInputElement} */ (element).validationMessage : undefined,
   };
 }
 

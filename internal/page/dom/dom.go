@@ -69,6 +69,7 @@ type Control struct {
 	Options  []string `json:"options,omitempty"`
 	Checked  bool     `json:"checked,omitempty"`
 	Disabled bool     `json:"disabled,omitempty"`
+	Problem  string   `json:"problem,omitempty"` // why the browser finds what was entered invalid
 }
 
 // Link sets the Parent of every node below n.
