@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/action"
+	"github.com/rote/rote/internal/page/cues"
 	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
-	"github.com/rote/rote/internal/writes"
 )
 
 // healing is the executor that gives a learned step a short wait, and hands it to the caller if it misses. The script
@@ -157,7 +157,7 @@ func (s *MissedStep) healAct(ctx context.Context, heal action.Heal) (Cure, error
 	}
 	cure := Cure{Reason: remedy.Summary}
 	switch {
-	case remedy.Skip && s.call.isWrite(), writes.SpeaksOfChange(remedy.OverlayInstruction):
+	case remedy.Skip && s.call.isWrite(), cues.Change.In(remedy.OverlayInstruction):
 		return Cure{}, errors.New("the model would take a write for the closing of a notice")
 	case remedy.Skip:
 		step.ClosesNotice = true

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/page/cues"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/words"
 )
@@ -55,7 +55,7 @@ var queryField = regexp.MustCompile(`[?&][\w.-]+=[^&\s"<]+`)
 func withoutTokens(text string) string {
 	return queryField.ReplaceAllStringFunc(text, func(field string) string {
 		name, _, _ := strings.Cut(field, "=")
-		if script.NamesToken(name[1:]) {
+		if cues.Token.In(name[1:]) {
 			return name + "=…"
 		}
 		return field

@@ -69,7 +69,7 @@ func (r *runner) saveHealed(ctx context.Context, file *script.File, reason strin
 			file.Code = now.Code
 			file.Baseline = now.Baseline
 		}
-		return store.Version{Content: file.Bytes(), Reason: "healed: " + reason}
+		return store.Version{Content: file.Bytes(), Reason: store.HealedPrefix + reason}
 	})
 	if err = cmp.Or(err, conflict); err != nil {
 		return err

@@ -5,26 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/host"
+	"github.com/rote/rote/internal/page/cues"
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/words"
-)
-
-// These signs read English only. They keep a model from being asked, and never give a result.
-var (
-	outageWords = regexp.MustCompile(`(?i)\b(maintenance|temporarily unavailable|service unavailable|too many requests|rate limit|try again later|` +
-		`went wrong|server error|bad gateway|be back (soon|shortly)|verify (that )?you are (a )?human|checking your browser)`)
-	loadingWords      = regexp.MustCompile(`(?i)^\W*(loading|please wait)\b`)
-	loginRefusedWords = regexp.MustCompile(`(?i)\b(invalid|incorrect|wrong|bad)\b.{0,30}\b(password|credentials|login)\b|\bpassword\b.{0,20}\b(incorrect|invalid|wrong)\b|` +
-		`\b(login|sign.?in|authentication) failed|account (is|has been) locked`)
-	loginWords = regexp.MustCompile(`(?i)\b(log.?[io]n|sign.?in|auth(enticate)?|sso)\b`)
 )
 
 // shortPage is the length in bytes below which a page is no more than its notice.
@@ -58,7 +48,7 @@ func (v siteView) isLoading(ctx context.Context) bool {
 func isLoading(page *dom.Page) bool {
 	blank := page.Root.Text() == ""
 	for node := range page.Root.All() {
-		saysLoading := node.Tag == "" && loadingWords.MatchString(node.Text()) && !node.Peripheral()
+		saysLoading := node.Tag == "" && cues.Loading.In(node.Text()) && !node.Peripheral()
 		if saysLoading || node.Attrs["aria-busy"] == "true" {
 			return true
 		}
@@ -87,7 +77,7 @@ func (v siteView) pageTrouble(ctx context.Context) error {
 	if err := v.loginTrouble(page, text); err != nil || len(text) >= shortPage {
 		return err
 	}
-	if notice := outageWords.FindString(text); notice != "" && !v.env.Values().Within(notice) {
+	if notice := cues.Outage.Find(text); notice != "" && !v.env.Values().Within(notice) {
 		return fmt.Errorf("%w, and says %q", errOutage, words.Shorten(text, maxValueShown))
 	}
 	if isLoading(page) && strings.HasPrefix(page.URL, "http") {
@@ -100,13 +90,13 @@ func (v siteView) loginTrouble(page *dom.Page, text string) error {
 	login := v.host.Login()
 	asksPassword := asksForPassword(page)
 	switch {
-	case login == host.PasswordSent && (asksPassword || loginRefusedWords.MatchString(text)):
+	case login == host.PasswordSent && (asksPassword || cues.LoginRefused.In(text)):
 		return errLoginRefused
 	case !asksPassword:
 		return nil
 	case v.signsIn && login == host.PasswordPast && isLoginAddress(page.URL):
 		return errLoginRefused
-	case !v.signsIn && (isLoginAddress(page.URL) || v.env.Profile != nil && loginWords.MatchString(text)):
+	case !v.signsIn && (isLoginAddress(page.URL) || v.env.Profile != nil && cues.Login.In(text)):
 		return errSignedOut
 	}
 	return nil
@@ -126,5 +116,5 @@ func isLoginAddress(address string) bool {
 	if err != nil {
 		return false
 	}
-	return loginWords.MatchString(strings.ReplaceAll(parsed.Hostname()+parsed.Path+" "+parsed.Fragment, "_", " "))
+	return cues.Login.In(strings.ReplaceAll(parsed.Hostname()+parsed.Path+" "+parsed.Fragment, "_", " "))
 }

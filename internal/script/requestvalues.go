@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/page/cues"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script/pycode"
 	"github.com/rote/rote/internal/template"
@@ -15,7 +16,6 @@ import (
 
 // These match the names of a request's fields.
 var (
-	tokenName = regexp.MustCompile(`(?i)token|secret|key$|sig(nature)?$|auth|sess|^sid$|csrf|xsrf|nonce|hash|passw|credential|bearer`)
 	countName = regexp.MustCompile(`(?i)^(p|page(.?(size|no|num(ber)?))?|per.?page|limit|offset|start|skip|size|count|rows|first|max|v|version)$`)
 	formName  = regexp.MustCompile(`(?i)^(format|fmt|output|sort(.?by)?|order(.?by)?|dir(ection)?|fields?|include|action|operationName|lang(uage)?|locale)$`)
 )
@@ -28,11 +28,6 @@ const (
 	// minValue is the length in bytes below which a value stands in other texts by chance.
 	minValue = 3
 )
-
-// NamesToken reports whether a field's name suggests that its value is a credential.
-func NamesToken(name string) bool {
-	return tokenName.MatchString(name)
-}
 
 // requestTracer decides for each value in a page's request whether it is a parameter, a constant, or not to be kept.
 type requestTracer struct {
@@ -122,7 +117,7 @@ func (t *requestTracer) checkConstant(name, text string) {
 		t.fail("the page's request has one of the task's values in a form that a script cannot make")
 	case text == "" || words.Has(t.taskWords, text):
 	case smallCount.MatchString(text) && (countName.MatchString(name) || text[0] == 'v'):
-	case NamesToken(name) || slices.Contains(t.handedOut, text) || looksLikeID:
+	case cues.Token.In(name) || slices.Contains(t.handedOut, text) || looksLikeID:
 		t.fail("the page's request has a token or an id, which a script must not keep")
 	case name != "" && !isGraphQL && !formName.MatchString(name) && !words.Has(t.stepWords, text):
 		t.fail("the page's request has a value of the site's own as %q, which may change", name)

@@ -2,10 +2,10 @@ package writes
 
 import (
 	"net/http"
-	"regexp"
 	"slices"
 
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/page/cues"
 )
 
 // Mark is what a script says of a step, by write=True or write=False.
@@ -33,26 +33,13 @@ func Possible(steps []Declaration) bool {
 	})
 }
 
-// These lists read English only.
-var (
-	changeWords = regexp.MustCompile(`(?i)\b(order|buy|pay|purchase|checkout|book|reserve|transfer|donate|delete|remove|cancel|` +
-		`send|save|create|add|update|publish|register|sign.?up|subscribe|confirm|approve|upload|mutation)\b`)
-	noticeAddress = regexp.MustCompile(`(?i)consent|cookie|privacy|gdpr|notice|banner|dismiss|analytics|telemetry|beacon|` +
-		`/(collect|track|events?)\b`)
-)
-
-// SpeaksOfChange reports whether an instruction or a signature has a word for changing something.
-func SpeaksOfChange(text string) bool {
-	return changeWords.MatchString(text)
-}
-
 // MayBeSafe reports whether a model may call a step's request safe to repeat. Any other is a write whatever it says.
 func (n Namer) MayBeSafe(instruction string, request browser.Request) bool {
 	postOrMessage := request.Method == http.MethodPost || request.Method == "WS"
-	return postOrMessage && !SpeaksOfChange(instruction+" "+n.Signature(request))
+	return postOrMessage && !cues.Change.In(instruction+" "+n.Signature(request))
 }
 
 // answersNotice reports whether a request looks like the one that closing a consent banner sends.
 func answersNotice(request browser.Request, signature string) bool {
-	return request.Method == http.MethodPost && noticeAddress.MatchString(request.URL) && !SpeaksOfChange(signature)
+	return request.Method == http.MethodPost && cues.NoticeAddress.In(request.URL) && !cues.Change.In(signature)
 }

@@ -1,0 +1,66 @@
+// Package cues is the table of words that hint at what a page or a request means.
+//
+// A cue may add doubt, and never removes any: without it, Rote may be less sure why a step has failed, or ask a model in
+// vain, but it must not take a failure for a success. Most cues are English, so no check may rest on one alone.
+package cues
+
+import "regexp"
+
+// Cue is a list of words.
+type Cue struct{ pattern *regexp.Regexp }
+
+func cue(pattern string) Cue {
+	return Cue{regexp.MustCompile("(?i)" + pattern)}
+}
+
+// In reports whether a text has one of the words.
+func (c Cue) In(text string) bool {
+	return c.pattern.MatchString(text)
+}
+
+// Find returns the first of the words in a text, or "".
+func (c Cue) Find(text string) string {
+	return c.pattern.FindString(text)
+}
+
+// These are found in instructions and addresses.
+var (
+	// Change is a word for changing something.
+	Change = cue(`\b(orders?|buy|pay(ments?|outs?)?|purchases?|checkout|book(ings?)?|reserve|transfers?|donate|charges?|refunds?|` +
+		`delete|remove|cancel|send|save|create|add|update|publish|register|sign.?up|subscribe|confirm|approve|upload|mutation)\b`)
+	// ChangeByLink begins the part of an address by which a mere link changes something.
+	ChangeByLink = cue(`^(add|remove|delete|del|(up|down)?vote|(un)?(like|follow|subscribe|star|watch)|approve|toggle|buy|cancel)` +
+		`(?-i:$|[^a-z]|to)`)
+	// NoticeAddress is in the address of a request that closing a consent banner may send. One without it is refused.
+	NoticeAddress = cue(`consent|cookie|privacy|gdpr|notice|banner|dismiss|analytics|telemetry|beacon|/(collect|track|events?)\b`)
+	// Login is a word for signing in.
+	Login = cue(`\b(log.?[io]n|sign.?in|auth(enticate)?|sso)\b`)
+)
+
+// These are found in the names of fields.
+var (
+	// Token names a credential, or a value that differs for each visit.
+	Token = cue(`token|secret|key$|sig(nature)?$|auth|sess|^sid$|csrf|xsrf|nonce|hash|passw|credential|bearer`)
+	// ResultCode names the number by which a JSON reply says how a request went.
+	ResultCode = cue(`(code|status|errno|\bret|\brc)$`)
+)
+
+// These are found among the words of an element's classes and id.
+var (
+	// NoticeStyle marks a message to the visitor.
+	NoticeStyle = cue(`\b(alert|flash|notice|notification|toast|snackbar|message|feedback|success|warning|red)\b`)
+	// ErrorStyle marks a message of a failure.
+	ErrorStyle = cue(`\b(errors?|errorlist|errornote|danger|negative|invalid|fail(ed|ure)?)\b`)
+)
+
+// These are found in a page's text.
+var (
+	// Outage says that the site is down, or keeps robots out.
+	Outage = cue(`\b(maintenance|temporarily unavailable|service unavailable|too many requests|rate limit|try again later|` +
+		`went wrong|server error|bad gateway|be back (soon|shortly)|verify (that )?you are (a )?human|checking your browser)`)
+	// Loading begins a text that stands in for what has yet to come.
+	Loading = cue(`^\W*(loading|please wait)\b`)
+	// LoginRefused says that a password was not accepted.
+	LoginRefused = cue(`\b(invalid|incorrect|wrong|bad)\b.{0,30}\b(password|credentials|login)\b|` +
+		`\bpassword\b.{0,20}\b(incorrect|invalid|wrong)\b|\b(login|sign.?in|authentication) failed|account (is|has been) locked`)
+)
