@@ -98,14 +98,15 @@ func (a *attachment) prepare() {
 		send(to, target.SetAutoAttach, autoAttach),
 		send(to, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}),
 	}
-	var handedOver, intercepting, avoidsResends bool
+	var handedOver, avoidsResends bool
+	var level interception
 	s.monitor.locked(func() {
 		handedOver = s.handedOver
-		intercepting = s.Network.intercepting
+		level = s.Network.interception
 		avoidsResends = s.Network.avoidsResends
 	})
-	if intercepting {
-		calls = append(calls, enableInterception(to))
+	if level != interceptNone {
+		calls = append(calls, enableInterception(to, level))
 	}
 	if avoidsResends {
 		calls = append(calls, disableKeepAlive(to))

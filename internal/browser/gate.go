@@ -18,7 +18,7 @@ type Gate func(Request) error
 // ErrDropped is a Gate's word that a request is not to be sent, and that its step may go on without it.
 var ErrDropped = errors.New("the request was dropped")
 
-// SetGates has the session call requestGate before each request for a page or for data. If that lets it through, and
+// SetGates has the session call requestGate before each request that it holds. If that lets it through, and
 // it could change a site, the session then calls writeGate. A nil gate lets all through. Gates see WebSocket messages
 // always, and other requests only after Intercept.
 func (n *Network) SetGates(requestGate, writeGate Gate) {

@@ -140,6 +140,28 @@ func TestAWriteIsNotedOnceWhetherOrNotRequestsAreIntercepted(t *testing.T) {
 	})
 }
 
+func TestInterceptAllHoldsResourcesForTheRequestGateAlone(t *testing.T) {
+	withFakeChromium(t, func(f *fakeChromium) {
+		// A later Intercept must not narrow what is held.
+		if err := errors.Join(f.session.Network.InterceptAll(f.Context()), f.session.Network.Intercept(f.Context())); err != nil {
+			f.Fatal(err)
+		}
+		if got := f.received(fetch.CommandEnable); len(got) != 1 || strings.Contains(got[0], "resourceType") {
+			f.Errorf("the browser was told to hold %q, want every kind of request", got)
+		}
+		f.session.Network.SetGates(func(request Request) error {
+			if request.Resource {
+				return ErrDropped
+			}
+			return nil
+		}, nil)
+		f.hold(network.ResourceTypeImage, "GET", orderURL)
+		f.hold(network.ResourceTypeScript, "GET", orderURL)
+		f.hold(network.ResourceTypeXHR, "GET", orderURL)
+		f.wantDecided(1, 2)
+	})
+}
+
 func TestARefusedQuestionIsDismissedAndItsInputCountsAsNotReceived(t *testing.T) {
 	withFakeChromium(t, func(f *fakeChromium) {
 		refuse := func(string) (bool, string, error) { return true, "", ErrQuestion }

@@ -16,7 +16,7 @@ type Network struct {
 	endpoints func() []endpoint // It returns those of all tabs and frames. Its caller holds the lock.
 
 	// The monitor guards these.
-	intercepting  bool
+	interception  interception
 	avoidsResends bool
 	requestGate   Gate
 	writeGate     Gate
@@ -25,8 +25,17 @@ type Network struct {
 	exchanges     exchangeLog
 }
 
-// interceptedKinds are the requests for pages and for data, and beacons.
-var interceptedKinds = []network.ResourceType{
+// interception says which requests wait for the gates. Each level includes those before it.
+type interception int
+
+const (
+	interceptNone interception = iota
+	interceptData              // The dataKinds.
+	interceptAll
+)
+
+// dataKinds are the requests for pages and for data, and beacons. Every other request is for a resource.
+var dataKinds = []network.ResourceType{
 	network.ResourceTypeDocument, network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypeOther,
 	network.ResourceTypePing,
 }
@@ -34,29 +43,45 @@ var interceptedKinds = []network.ResourceType{
 // Intercept has each request for a page or for data wait for the gates from now on. That costs each some milliseconds,
 // so a session that needs no gates only watches its requests.
 func (n *Network) Intercept(ctx context.Context) error {
+	return n.intercept(ctx, interceptData)
+}
+
+// InterceptAll is like Intercept, and also holds the requests for pictures, scripts, styles and every other resource.
+// Only the request gate sees those.
+func (n *Network) InterceptAll(ctx context.Context) error {
+	return n.intercept(ctx, interceptAll)
+}
+
+// intercept raises the session's level of interception. It never lowers it.
+func (n *Network) intercept(ctx context.Context, level interception) error {
+	var before interception
+	var calls []*call
 	var endpoints []endpoint
 	n.monitor.locked(func() {
-		if !n.intercepting {
+		before = n.interception
+		if level > before {
+			n.interception = level
 			endpoints = n.endpoints()
 		}
-		n.intercepting = true
 	})
-	var calls []*call
 	for _, to := range endpoints {
-		calls = append(calls, enableInterception(to))
+		calls = append(calls, enableInterception(to, level))
 	}
 	for _, sent := range calls {
 		if err := sent.wait(ctx); err != nil && !movedOn(err) { // A frame that has gone sends nothing.
-			n.monitor.locked(func() { n.intercepting = false })
+			n.monitor.locked(func() { n.interception = before })
 			return err
 		}
 	}
 	return nil
 }
 
-func enableInterception(to endpoint) *call {
+func enableInterception(to endpoint, level interception) *call {
+	if level == interceptAll {
+		return send(to, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "*"}}})
+	}
 	var params fetch.EnableParams
-	for _, kind := range interceptedKinds {
+	for _, kind := range dataKinds {
 		params.Patterns = append(params.Patterns, &fetch.RequestPattern{ResourceType: kind})
 	}
 	return send(to, fetch.Enable, params)
@@ -92,7 +117,7 @@ func (n *Network) StatusOf(request Request) (status int) {
 // noteRequest records a request that is about to be sent, or redirected. The caller holds the lock.
 func (n *Network) noteRequest(from *attachment, e *eventRequestWillBeSent) {
 	// While requests are intercepted, it is the gate that records them.
-	if !n.intercepting && slices.Contains(interceptedKinds, e.Type) {
+	if n.interception == interceptNone && slices.Contains(dataKinds, e.Type) {
 		if request := newRequest(from, e.Request, e.Type, e.RequestID); !request.isHarmless() {
 			n.steps.current.noteSent(request)
 		}

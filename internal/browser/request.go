@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 
 	"github.com/chromedp/cdproto/network"
 	"golang.org/x/net/publicsuffix"
@@ -24,6 +25,8 @@ type Request struct {
 	ThirdParty bool
 	// Beacon says that it looks like a report on the visitor, whose reply the page does not need.
 	Beacon bool
+	// Resource says that it is for a picture, a script, a style or the like. Only InterceptAll holds those.
+	Resource bool
 
 	id       network.RequestID
 	endpoint endpoint
@@ -48,6 +51,7 @@ func newRequest(from *attachment, data requestData, kind network.ResourceType, i
 		URL:        data.URL,
 		Body:       data.body(),
 		Navigation: kind == network.ResourceTypeDocument,
+		Resource:   !slices.Contains(dataKinds, kind),
 		id:         id,
 		endpoint:   from.endpoint,
 	}
@@ -77,9 +81,9 @@ func Reads(method string) bool {
 	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
 }
 
-// isHarmless reports whether a request is taken not to change the site: it only reads, or it is a beacon.
+// isHarmless reports whether a request is taken not to change the site: it only reads, is a beacon or is for a resource.
 func (r Request) isHarmless() bool {
-	return Reads(r.Method) || r.Beacon
+	return Reads(r.Method) || r.Beacon || r.Resource
 }
 
 func asksForData(kind network.ResourceType) bool {

@@ -43,11 +43,11 @@ type Session struct {
 // NewSession opens a private window. The caller must Close it. In a browser that was launched to be Lent, there can
 // be one session only, and it has every tab.
 func (b *Browser) NewSession(ctx context.Context, window Window) (*Session, error) {
-	return b.openSession(ctx, window, false)
+	return b.openSession(ctx, window, interceptNone)
 }
 
-// openSession is NewSession. With intercept, the session holds its requests from the start, which saves a command.
-func (b *Browser) openSession(ctx context.Context, window Window, intercept bool) (*Session, error) {
+// openSession is NewSession. The session holds requests at this level from the start, which saves a command.
+func (b *Browser) openSession(ctx context.Context, window Window, level interception) (*Session, error) {
 	var id cdp.BrowserContextID
 	if !b.options.Lent {
 		created, err := ask(ctx, b.root(), target.CreateBrowserContext, target.CreateBrowserContextParams{DisposeOnDetach: new(true)})
@@ -57,7 +57,7 @@ func (b *Browser) openSession(ctx context.Context, window Window, intercept bool
 		id = created.BrowserContextID
 	}
 	s := newSession(b, id, window)
-	s.Network.intercepting = intercept
+	s.Network.interception = level
 	s.monitor.locked(func() { b.sessions[id] = s })
 	if err := s.openFirstTab(ctx); err != nil {
 		s.Close()

@@ -30,7 +30,7 @@ func (b *Browser) WarmSession(ctx context.Context, window Window) (*Session, err
 		defer b.openSpare(window)
 	}
 	if taken == nil {
-		return b.openSession(ctx, window, true)
+		return b.openSession(ctx, window, interceptData)
 	}
 	select {
 	case <-taken.ready:
@@ -45,7 +45,7 @@ func (b *Browser) WarmSession(ctx context.Context, window Window) (*Session, err
 			taken.session.Close()
 		}
 	}()
-	return b.openSession(ctx, window, true)
+	return b.openSession(ctx, window, interceptData)
 }
 
 func (b *Browser) openSpare(window Window) {
@@ -60,7 +60,7 @@ func (b *Browser) openSpare(window Window) {
 		defer close(next.ready)
 		ctx, cancel := context.WithTimeout(context.Background(), launchTimeout)
 		defer cancel()
-		next.session, _ = b.openSession(ctx, window, true) // If this fails, whoever takes it opens another, and sees the error.
+		next.session, _ = b.openSession(ctx, window, interceptData) // If this fails, whoever takes it opens another, and sees the error.
 	}()
 }
 
