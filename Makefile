@@ -23,12 +23,13 @@ demo: build
 # The slowest packages start first, so that none is left to run alone at the end.
 SLOW_PACKAGES := ./e2e ./cmd/rote ./tools/eval ./internal/server ./tools/drift ./internal/store ./internal/sandbox
 # Most tests wait for a browser or a server, so it takes several for each core to keep it busy.
-TEST_FLAGS := -vet=off -ldflags=-w -count=1 -p 3 -parallel 6
+# Programs link faster without their symbol tables, and a panic still shows its stack.
+TEST_FLAGS := -vet=off -ldflags=-s -count=1 -parallel 6
 
 # `make lint` does go vet's checks.
 test:
 	@go build ./... & tools/setup.sh run test clients cluster; status=$$?; wait; exit $$status
-	go test $(TEST_FLAGS) -timeout 12m $(SLOW_PACKAGES) ./...
+	go test $(TEST_FLAGS) -p 3 -timeout 12m $(SLOW_PACKAGES) ./...
 
 # The tests in e2e and cmd/rote in which runs, tabs, held requests or a batch's rows go on at once.
 CONCURRENT_TESTS := Together|RunsOfOneEngine|HangsOrCrashes|Journalled|WebSocket|Dialogs|Recording|InterruptedBatch|EachHost|NodesShare
@@ -36,7 +37,7 @@ CONCURRENT_TESTS := Together|RunsOfOneEngine|HangsOrCrashes|Journalled|WebSocket
 # The race detector, on every internal package and on those tests.
 race:
 	@tools/setup.sh run test clients cluster
-	go test -race $(TEST_FLAGS) -p 2 -timeout 8m ./internal/server ./internal/store ./internal/...
+	go test -race $(TEST_FLAGS) -timeout 8m ./internal/server ./internal/store ./internal/...
 	go test -race $(TEST_FLAGS) -timeout 5m -run '$(CONCURRENT_TESTS)' ./e2e ./cmd/rote
 
 # The race detector on every test, which takes too long for CI.
