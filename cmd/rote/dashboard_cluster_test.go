@@ -38,8 +38,14 @@ func TestTheDashboardFollowsAndStopsATaskOnAnotherNode(t *testing.T) {
 	post := func(to string, form url.Values) answer { return page(visitor.PostForm(to, form)) } //nolint:bodyclose // page does.
 
 	post(asked.url+"/sign-in", url.Values{"key": {apiKey}}).want(200, "Sign out")
-	post(asked.url+"/tasks", url.Values{"task": {waitThenOrder}, "workspace": {workspace}, "secret": {"pin"}, "secretValue": {pin}}).want(200, "Wait, then order")
+	form := url.Values{"token": {"of-one-page"}, "task": {waitThenOrder}, "workspace": {workspace}, "secret": {"pin"}, "secretValue": {pin}}
+	post(asked.url+"/tasks", form).want(200, "Wait, then order")
 	task := address
+	// The second click of a double click may reach another node.
+	post(holder.url+"/tasks", form).want(200, "Wait, then order")
+	if path.Base(address) != path.Base(task) {
+		t.Errorf("the second click leads to %s, and the first to %s", address, task)
+	}
 	site.next(t)
 	awaitBegun(t, task, holder)
 

@@ -67,6 +67,7 @@ type Request struct {
 	Hooks
 
 	OpenWorkspace *store.Workspace // used in place of the one that RunOptions.Workspace names
+	PrivateFiles  store.Tree       // if not nil, the run has these in place of the workspace's files
 	Window        browser.Window   // the size of the run's pages
 	Budget        *llm.Budget      // a limit on cost that several runs share
 

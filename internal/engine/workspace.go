@@ -28,6 +28,9 @@ func (e *Engine) workspaceOf(ctx context.Context, request Request, folder string
 			return nil, err
 		}
 	}
+	if request.PrivateFiles != nil {
+		workspace = workspace.WithFiles(request.PrivateFiles)
+	}
 	for _, file := range request.Files {
 		if err := copyInto(workspace, folder, file); err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/writes"
 )
 
 // maxReruns keeps a task that kills its node from killing every node in turn.
@@ -87,6 +88,10 @@ func (c *contents) interrupt(stored store.Session) (outcome string) {
 		why += "; it is not run again, since its page is lost"
 	default:
 		why += "; it is not run again"
+	}
+	state.Write = writes.None
+	if stored.Wrote != "" || stored.Node == store.Backup { // A task may have written after its backup was made.
+		state.Write = writes.Unknown
 	}
 	state.Status = statusFailed
 	state.IsTaskSuccessful = new(false)

@@ -91,13 +91,14 @@ func (s *liveSession) end(status string) {
 	s.queue.open--
 }
 
-// cleanUp does nothing until the session has ended, and can be called any number of times. It frees the session's page
-// and slot. It also removes the session from the queue, unless its end is not saved yet: then a sweep must try again.
+// cleanUp does nothing until the session has ended, and can be called any number of times. It frees the session's page,
+// files and slot. It also removes the session from the queue, unless its end is not saved yet: then a sweep must try again.
 // Queue.Close waits for both.
 func (s *liveSession) cleanUp() {
 	s.mu.Lock()
 	release := s.ended && !s.released
 	forget := s.ended && !s.forgotten && (s.saveErr == nil || s.disowned || s.queue.isClosed())
+	ownsFiles := !s.disowned // Otherwise this node may be running the task anew.
 	s.released = s.released || release
 	s.forgotten = s.forgotten || forget
 	s.mu.Unlock()
@@ -110,6 +111,9 @@ func (s *liveSession) cleanUp() {
 		defer s.queue.working.Done()
 		if s.request.KeptPage != nil {
 			s.request.KeptPage.Close()
+		}
+		if ownsFiles {
+			_ = s.queue.store.Sessions.RemoveFiles(s.id) // If this fails, a sweep tries again and logs why.
 		}
 		if s.hasSlot {
 			s.queue.config.Slots.Release()

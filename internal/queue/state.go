@@ -11,6 +11,7 @@ import (
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/words"
+	"github.com/rote/rote/internal/writes"
 )
 
 // The statuses of a Session. Browser Use's SDKs poll for as long as it has one of the first two.
@@ -72,6 +73,8 @@ type Outcome struct {
 	Healed   string  `json:"healed,omitempty"`
 	NotSaved string  `json:"notSaved,omitempty"`
 	Warning  string  `json:"warning,omitempty"`
+
+	Write writes.Fate `json:"write,omitempty" enum:"none,refused,accepted,partial,unknown" doc:"What has become of the task's writes. It is safe to run again only after none and refused"`
 }
 
 // Value is any JSON value.
@@ -131,6 +134,7 @@ func (s *State) setOutcome(outcome engine.Outcome, err error) {
 	s.Outcome = Outcome{
 		Cache: optional(outcome.Cache), Script: optional(outcome.Script), RunID: outcome.ID, Healed: outcome.Healed, Warning: outcome.Warning,
 	}
+	s.Write = outcome.Result(err, 0).Write
 	if outcome.NotSaved != nil {
 		s.NotSaved = outcome.NotSaved.Error()
 	}

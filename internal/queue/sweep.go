@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/rote/rote/internal/store"
 )
 
 const (
@@ -75,7 +77,22 @@ func (s *sweeper) sweep(ctx context.Context, thorough bool) error {
 	if err := s.recoverStrays(ctx, recorded); err != nil {
 		return err
 	}
-	return s.dispatchStranded(ctx)
+	return errors.Join(s.dispatchStranded(ctx), s.removeStrayFiles(ctx))
+}
+
+// removeStrayFiles deletes the files of sessions that have ended without doing so, as when their server was killed.
+func (s *sweeper) removeStrayFiles(ctx context.Context) error {
+	sessions := s.queue.store.Sessions
+	for _, id := range slices.DeleteFunc(sessions.WithFiles(), s.queue.Holds) {
+		_, err := sessions.Holder(ctx, id, false)
+		if errors.Is(err, store.ErrNotFound) {
+			err = sessions.RemoveFiles(id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // reconcile makes what this node holds agree with the store, after the database was away or the node was taken for dead.

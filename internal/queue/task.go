@@ -79,6 +79,9 @@ func (s *liveSession) launch(j job, failure error) {
 	s.request = j.Request
 	s.task = &task{cancel: cancel, keepAlive: j.keepAlive, done: make(chan struct{}), seen: make(chan struct{})}
 	j.SessionID = s.id
+	if j.OpenWorkspace == nil {
+		j.PrivateFiles = s.queue.store.Sessions.Files(s.id)
+	}
 	j.Earlier = strings.Join(s.earlier, "\n")
 	j.Hooks = s.hooks()
 	go s.run(ctx, j, s.hasSlot)

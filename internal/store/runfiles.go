@@ -43,7 +43,7 @@ func (r Runs) Prune(ctx context.Context, maxAge time.Duration, maxCount int) err
 			return fmt.Errorf("prune old runs: %w", err)
 		}
 	}
-	return errors.Join(r.store.pruneCopies(), r.store.pruneBatches(ctx, maxAge))
+	return errors.Join(r.store.IdempotencyKeys.prune(ctx), r.store.pruneCopies(), r.store.pruneBatches(ctx, maxAge))
 }
 
 // fileOwner is a run or a session that may have left files.

@@ -38,11 +38,12 @@ type Place struct {
 
 // Store is an open Place. It is safe for concurrent use.
 type Store struct {
-	Entries  *Entries
-	Keys     Keys
-	Profiles Profiles
-	Runs     Runs
-	Sessions Sessions
+	Entries         *Entries
+	IdempotencyKeys IdempotencyKeys
+	Keys            Keys
+	Profiles        Profiles
+	Runs            Runs
+	Sessions        Sessions
 
 	folder string
 	db     *database
@@ -55,6 +56,7 @@ type Store struct {
 // newStore returns a store that has no database yet.
 func newStore(folder string) *Store {
 	s := &Store{folder: folder, node: newNode()}
+	s.IdempotencyKeys = IdempotencyKeys{s}
 	s.Keys = Keys{s}
 	s.Profiles = Profiles{s}
 	s.Runs = Runs{s}

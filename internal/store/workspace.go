@@ -96,6 +96,9 @@ func (s *Store) Workspaces(ctx context.Context, project string, most, skip int) 
 // ID returns the workspace's ID, which WorkspaceByID takes.
 func (w *Workspace) ID() string { return w.id }
 
+// WithFiles returns the workspace with other files in place of its own. Runs are still recorded in it.
+func (w *Workspace) WithFiles(files Tree) *Workspace { return &Workspace{files, w.store, w.id} }
+
 // Rename gives the workspace another name.
 func (w *Workspace) Rename(ctx context.Context, name string) error {
 	return change(ctx, w.store.db, "rename_workspace", name, time.Now().UnixMilli(), w.id)

@@ -1,7 +1,9 @@
 package browseruse
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"net/http"
 
 	"github.com/rote/rote/internal/queue"
@@ -36,13 +38,35 @@ func (s sessionRoutes) view(c caller, state queue.State) queue.Session {
 }
 
 type runInput struct {
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"Rote's own: a request with the same key and body gets the same session, and starts nothing"`
+
 	Body    queue.RunRequest `required:"false"`
 	RawBody []byte
 }
 
 func (s sessionRoutes) create(c caller, in *runInput) (*reply[queue.Session], error) {
-	state, err := s.queue.Submit(c, c.project, in.Body, unsupportedOptions[queue.RunRequest](in.RawBody))
+	notes := unsupportedOptions[queue.RunRequest](in.RawBody)
+	if in.IdempotencyKey == "" {
+		state, err := s.queue.Submit(c, c.project, in.Body, notes)
+		return answer(s.view(c, state), err)
+	}
+	content, err := withSortedKeys(in.RawBody)
+	if err != nil {
+		return nil, invalid("the body is not JSON: %v", err)
+	}
+	state, err := s.queue.SubmitOnce(c, c.project, queue.Idempotency{Key: in.IdempotencyKey, Content: content}, in.Body, notes)
 	return answer(s.view(c, state), err)
+}
+
+// withSortedKeys writes JSON in one way, however its sender has ordered and spaced it.
+func withSortedKeys(body []byte) ([]byte, error) {
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()
+	var value any
+	if err := decoder.Decode(&value); err != nil {
+		return nil, err
+	}
+	return json.Marshal(value)
 }
 
 func (s sessionRoutes) get(c caller, in *ByID) (*reply[queue.Session], error) {

@@ -50,7 +50,7 @@ func New(server httpapi.Server) http.Handler {
 	mux.HandleFunc("/", d.open(func(visit) error { return store.ErrNotFound }))
 	for pattern, handle := range map[string]func(visit) error{
 		"GET /{$}":                              d.overview,
-		"POST /tasks":                           d.startTask,
+		"POST /tasks":                           d.once(d.startTask),
 		"GET /tasks/{id}":                       d.onHolder(httpapi.Read, d.watchTask),
 		"POST /tasks/{id}/stop":                 d.onHolder(httpapi.Stop, d.stopTask),
 		"GET /runs":                             d.listRuns,
@@ -59,12 +59,12 @@ func New(server httpapi.Server) http.Handler {
 		"GET /scripts":                          d.listScripts,
 		"GET /scripts/{space}/{name}":           d.showScript,
 		"GET /scripts/{space}/{name}/{version}": d.showVersion,
-		"POST /scripts/{space}/{name}/run":      d.runScript,
-		"POST /scripts/{space}/{name}/rollback": d.rollBack,
-		"POST /scripts/{space}/{name}/resume":   d.resume,
+		"POST /scripts/{space}/{name}/run":      d.once(d.runScript),
+		"POST /scripts/{space}/{name}/rollback": d.once(d.rollBack),
+		"POST /scripts/{space}/{name}/resume":   d.once(d.resume),
 		"GET /actions":                          d.listEntries,
 		"GET /actions/{id}":                     d.showEntry,
-		"POST /actions/{id}/delete":             d.deleteEntry,
+		"POST /actions/{id}/delete":             d.once(d.deleteEntry),
 	} {
 		mux.HandleFunc(pattern, d.open(d.signedIn(handle)))
 	}

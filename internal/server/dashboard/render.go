@@ -3,6 +3,7 @@ package dashboard
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"embed"
 	"encoding/json"
 	"fmt"
@@ -49,12 +50,13 @@ type page struct {
 	Title, Project, Section, Notice string
 	Query                           url.Values
 	Data                            any
+	Token                           string // for the page's forms; see dashboard.once
 }
 
 func render(v visit, status int, name, title string, data any) error {
 	section, _, _ := strings.Cut(strings.TrimPrefix(v.URL.Path, "/"), "/")
 	var html bytes.Buffer
-	if err := pages()[name].Execute(&html, page{title, v.project, section, notices[v.Form.Get("done")], v.URL.Query(), data}); err != nil {
+	if err := pages()[name].Execute(&html, page{title, v.project, section, notices[v.Form.Get("done")], v.URL.Query(), data, rand.Text()}); err != nil {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/template"
 	"github.com/rote/rote/internal/words"
 )
@@ -58,15 +60,20 @@ func agentExecute(ctx context.Context, c *pageCall, body agentBody) (any, error)
 	case model == nil:
 		return nil, refuse(http.StatusBadRequest, "an agent needs a model, and this session has none")
 	}
+	folder, err := c.ownFolder()
+	if err != nil {
+		return nil, err
+	}
 	start := time.Now()
 	steps := []object{}
 	outcome, err := c.api.Engine.RunTask(ctx, engine.Request{
-		Task:       template.Plain(text),
-		Project:    c.project,
-		Model:      model,
-		SessionID:  c.id,
-		Page:       c.page.Session,
-		RunOptions: engine.RunOptions{Secrets: c.page.Secrets(secrets), MaxSteps: int(body.Options.MaxSteps), NoHeal: true},
+		Task:         template.Plain(text),
+		Project:      c.project,
+		Model:        model,
+		SessionID:    c.id,
+		Page:         c.page.Session,
+		PrivateFiles: store.Folder(filepath.Join(folder, "agent")),
+		RunOptions:   engine.RunOptions{Secrets: c.page.Secrets(secrets), MaxSteps: int(body.Options.MaxSteps), NoHeal: true},
 		Hooks: engine.Hooks{
 			OnProgress:  c.log,
 			OnAgentStep: func(kind, description string) { steps = append(steps, object{"type": kind, "action": description}) },

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
@@ -25,8 +26,9 @@ type session struct {
 	ctx                context.Context // ends with the session
 	cancel             context.CancelCauseFunc
 
-	turn     chan struct{} // a lock for page and uploaded, which a call holds while it runs
+	turn     chan struct{} // a lock for page, folder and uploaded, which a call holds while it runs
 	page     *engine.Page  // nil until it is first needed
+	folder   string        // "" until it is first needed
 	uploaded int           // bytes
 
 	mu      sync.Mutex
@@ -164,6 +166,9 @@ func (a *API) remove(s *session) {
 	s.turn <- struct{}{}
 	if s.page != nil {
 		s.page.Close()
+	}
+	if err := os.RemoveAll(s.folder); err != nil {
+		a.Telemetry.Log.Warn("remove the session's files", "session", s.id, "error", err)
 	}
 }
 

@@ -19,6 +19,15 @@ type upload struct {
 	Content []byte `json:"content"`
 }
 
+// ownFolder returns the folder for the session's uploads and its agent's files. No other session can reach it, and it is
+// removed when this one ends.
+func (s *session) ownFolder() (_ string, err error) {
+	if s.folder == "" {
+		s.folder, err = os.MkdirTemp(s.page.Session.Folder(), "rote-session-")
+	}
+	return s.folder, err
+}
+
 // store writes files where the browser can read them, and returns their paths.
 func (s *session) store(files []upload) (paths []string, err error) {
 	for _, file := range files {
@@ -29,7 +38,10 @@ func (s *session) store(files []upload) (paths []string, err error) {
 		if s.uploaded > maxUploaded {
 			return nil, refuse(http.StatusRequestEntityTooLarge, "the session's files are past the limit of %d MiB", maxUploaded>>20)
 		}
-		folder, err := os.MkdirTemp(s.page.Session.Folder(), "upload-")
+		folder, err := s.ownFolder()
+		if err == nil {
+			folder, err = os.MkdirTemp(folder, "upload-")
+		}
 		paths = append(paths, filepath.Join(folder, file.Name))
 		if err == nil {
 			err = os.WriteFile(paths[len(paths)-1], file.Content, 0o600)

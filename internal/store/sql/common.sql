@@ -211,3 +211,17 @@ INSERT INTO signing_key VALUES (1, ?) ON CONFLICT (one) DO UPDATE SET one = 1 RE
 
 -- name: cluster_key
 INSERT INTO cluster_key VALUES (1, ?) ON CONFLICT (one) DO UPDATE SET one = 1 RETURNING digest;
+
+-- name: claim_idempotency_key
+-- The update changes nothing. It makes the query return the row that is there already.
+INSERT INTO idempotency_keys VALUES (?1, ?2, ?3, ?4, '', ?5)
+ON CONFLICT (project, hash) DO UPDATE SET owner = idempotency_keys.owner RETURNING owner, fingerprint, answer;
+
+-- name: answer_idempotency_key
+UPDATE idempotency_keys SET answer = ?4 WHERE project = ?1 AND hash = ?2 AND owner = ?3;
+
+-- name: release_idempotency_key
+DELETE FROM idempotency_keys WHERE project = ? AND hash = ? AND owner = ?;
+
+-- name: prune_idempotency_keys
+DELETE FROM idempotency_keys WHERE created_at < ?;
