@@ -64,3 +64,15 @@ var (
 	LoginRefused = cue(`\b(invalid|incorrect|wrong|bad)\b.{0,30}\b(password|credentials|login)\b|` +
 		`\bpassword\b.{0,20}\b(incorrect|invalid|wrong)\b|\b(login|sign.?in|authentication) failed|account (is|has been) locked`)
 )
+
+// These are the whole of a sheet's cell.
+var (
+	// Total labels a row that sums up the others.
+	Total = cue(`^\PL*((grand|sub|sous)[- ]?)?(total(s|e|es|t|en)?|totaal|totais|sum(s|me|ma|a)?|som(a|me|ma)?|average|` +
+		`(gesamt|zwischen|end)(summe|betrag|ergebnis)?|insgesamt|razem|celkem|spolu|összesen|yhteensä|i alt|(genel |ara )?toplam|` +
+		`jumlah|tổng( cộng)?|итого?|всего|разом|всього|σύνολο|المجموع|الإجمالي|סה"כ|कुल|योग|รวม|[合小総總总] ?[計计]|[합총소] ?계)` +
+		`( (amount|due|g[eé]n[eé]ral|generale|geral|ht|ttc))?\PL*(\(.*\)\PL*)?$`)
+	// Unit is a unit of measure or a currency.
+	Unit = cue(`^(in )?(kg|g|t|lbs?|oz|[kcm]?m[23²³]?|ml|l|kwh|h|hrs|hours|days|pcs|stk|stück|шт|кг|руб|円|元|個|个|원|` +
+		`eur|usd|gbp|chf|jpy|cny|inr|brl|pln|sek)\.?$`)
+)
