@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/engine"
+	"github.com/rote/rote/internal/host"
 	"github.com/rote/rote/internal/secret"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/writes"
@@ -26,6 +27,7 @@ import (
 //	Files          []string             are copied into the workspace, to be read and uploaded by their base names
 //	NoHeal         bool                 return a script's output as it is: no model checks it or mends the script
 //	KeepBrowser    bool                 use the browser even where one request would give the same result
+//	DryRun         bool                 go as far as the first write, send nothing, and give that write in the result
 //	Record         bool                 make a video of a run that uses the browser; needs ffmpeg
 //	MaxSteps       int                  bounds the agent; the default is 40
 //	MaxTime        time.Duration        bounds the agent; the default is 15 minutes
@@ -51,9 +53,32 @@ type RunOptions = engine.RunOptions
 //	RunID         string           names the run's record for Engine.RunRecord; "" if the run did not begin
 //	Recording     string           the path of the run's MP4, if it has one
 //	Screenshot    string           the path of a PNG of the page on which the run failed, if there is one
+//	Write         WriteFate        what has become of the run's writes; "" for a good run that has none
+//	DryRun        *HeldWrite       the write at which a dry run has stopped; nil if it came to none
 type Result = engine.Result
 
-// ErrUnknownWrite matches the error of a run that has sent a write, and does not know whether it arrived.
+// WriteFate is what has become of a run's writes.
+type WriteFate = writes.Fate
+
+// Only after WriteNone and WriteRefused is it safe to run a task again.
+const (
+	WriteNone     = writes.None     // No write was sent.
+	WriteRefused  = writes.Refused  // The site has refused each write that was sent.
+	WriteAccepted = writes.Accepted // The site has taken each. The run may have failed later.
+	WritePartial  = writes.Partial  // The site has taken some, and refused others.
+	WriteUnknown  = writes.Unknown  // Some write may or may not have been carried out.
+)
+
+// HeldWrite is the first write of a dry run, which was not sent. Secrets are masked in it.
+//
+//	Step    string  the step's instruction, with its values
+//	Target  string  the element that the step operates; "" for a fetch
+//	Method  string  of the request; "" if the step made none
+//	URL     string  of the request
+//	Body    string  of the request
+type HeldWrite = host.HeldWrite
+
+// ErrUnknownWrite matches the error of a run that has sent a write, and does not know whether the site took it.
 var ErrUnknownWrite = writes.ErrUnknown
 
 // Run reruns the task's script, or learns the task if it has none. The result is filled even when there is an error.

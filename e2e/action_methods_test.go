@@ -65,11 +65,18 @@ func TestDialogsAreAnsweredAndANewQuestionIsRefused(t *testing.T) {
 	s.model.Say(Act("Rename", "click", "%name%"))
 	s.act("MISS", "rename it to %name%", options{Variables: vars{"name": "Draft"}}, "Draft")
 
-	s.show(markup("Archive 12 notes?"))
+	s.show(markup("Archive 3 notes?"))
 	s.hit("save", nil, "told")
 	s.hit("archive", nil, "true")
 	s.hit("archive, but cancel", nil, "false")
 	s.hit("rename it to %name%", vars{"name": "Final"}, "Final")
+
+	s.show(markup("Archive 4812 notes?"))
+	if _, err := s.tab.Act(t.Context(), "archive", options{CacheOnly: true}); err == nil || !strings.Contains(err.Error(), "4812") {
+		t.Errorf("another figure gives %v", err)
+	}
+	s.received("false")
+	s.act("MISS", "archive", teaching(nil, "#c"), "true")
 
 	s.show(markup("Delete your account as well?"))
 	if _, err := s.tab.Act(t.Context(), "archive", options{CacheOnly: true}); err == nil || !strings.Contains(err.Error(), "Delete your account") {

@@ -46,7 +46,7 @@ func TestAHealedStepIsSavedWithAllTheOthers(t *testing.T) {
 	f.take("")
 	healed := f.paid("HEALED", task, `"all five"`, Instead("Third"))
 	wantIn(t, healed.Healed, `no "Three" button`, `"Third" button`)
-	f.wantLog("GET /did", slices.Concat(all, all)...) // The run, and its proof.
+	f.wantLog("GET /did", slices.Concat(all, all[:4])...) // The run, and its proof, which leaves out a last click.
 
 	f.open()
 	for _, look := range [][]string{{">Three<", ">Third<"}, nil} {
@@ -217,13 +217,14 @@ func TestEachBranchOfTheDataEndsUpAsAHit(t *testing.T) {
 			})
 			f.render("/receipt", func(r *http.Request) string { return `<p class="code">R` + r.FormValue("amount") + `-OK</p>` })
 			pay := func(amount int) string { return fmt.Sprintf("Pay @{{%d}} on SITE/ and return the outcome", amount) }
-			var judged []string // The steps after a write are judged when they first run.
+			var judged []string // A new answer to a write is judged, and so are the steps after it when they first run.
 			if method == "post" {
 				judged = []string{Right}
 			}
 			f.learn(pay(120), `{"code":"R120-OK"}`,
 				Goto("SITE/"), Type("Amount", "120"), Click("Go"), Click("Receipt"), Read("code", "R120-OK"), Finish("code", "found.code"))
-			f.paid("HEALED", pay(917), `{"excess":"417"}`, Instead("(none)"), Read("excess", "417"), Finish("excess", "found.excess"), Right)
+			f.paid("HEALED", pay(917), `{"excess":"417"}`,
+				slices.Concat(judged, []string{Instead("(none)"), Read("excess", "417"), Finish("excess", "found.excess"), Right})...)
 			f.paid("HIT", pay(133), `{"code":"R133-OK"}`, judged...)
 			f.paid("HIT", pay(801), `{"excess":"301"}`, judged...)
 			f.take("")

@@ -17,7 +17,8 @@ import (
 func TestEachAliasInTheGoAPIDocumentsItsFields(t *testing.T) {
 	aliases := map[string]any{
 		"Action": rote.Action{}, "CacheReport": rote.CacheReport{}, "Check": rote.Check{}, "Options": rote.Options{},
-		"Result": rote.Result{}, "RunOptions": rote.RunOptions{}, "RunStep": rote.RunStep{},
+		"Result": rote.Result{}, "RunOptions": rote.RunOptions{}, "RunStep": rote.RunStep{}, "HeldWrite": rote.HeldWrite{},
+		"WriteFate": struct{}{}, // It is a string.
 	}
 	documented := documentedFields(t)
 	if len(documented) != len(aliases) {

@@ -75,6 +75,8 @@ func TestValuesArriveIntactInAFormAndInJSON(t *testing.T) {
 	const task = "Enter @{{%s}} on SITE/, and post it as JSON to SITE/echo/"
 	f.learn(fmt.Sprintf(task, awkward), quoted(awkward), Goto("SITE/"), Enter("Item", awkward),
 		Python(`back = json.loads(fetch("SITE/echo/", json={"v": params[0]}).json()["body"])["v"]`), Purpose("load"), Finish("", "back"))
+	// A reply that only repeats the request is no evidence that it was safe, so the proof has not sent it.
+	f.paid("HIT", fmt.Sprintf(task, awkward), quoted(awkward), Right)
 	for _, value := range hostile {
 		f.take("")
 		f.rerun(fmt.Sprintf(task, value), quoted(value))

@@ -114,7 +114,7 @@ func TestAWriteByGETIsNotSentAgain(t *testing.T) {
 	f.learn(order("lamp"), `"7001"`, Goto("SITE/"), Type("Item", "lamp"), write, Read("number", "7001"), Finish("", "found.number"))
 	f.redesign(`<p>Number: <b id="number">`, `<p hidden>`)
 	f.take("")
-	f.fails(order("desk"), "the agent gave up", `{"value":{"number":""}}`, Fetch("SITE/x?item=desk"), Click("Again"), Enter("Item", "desk"), Click("Go"), GiveUp("no"))
+	f.fails(order("desk"), "the agent gave up", Right, `{"value":{"number":""}}`, Fetch("SITE/x?item=desk"), Click("Again"), Enter("Item", "desk"), Click("Go"), GiveUp("no"))
 	f.wantLog("GET /x", "GET /x item=desk")
 }
 
@@ -245,6 +245,6 @@ func TestAWriteByALaterGETIsNotSentAgain(t *testing.T) {
 		Read("number", "7001"), Finish("", "found.number"))
 	f.redesign(`<p>Number: <b id="number">`, `<p hidden>`)
 	f.take("")
-	f.fails(order("desk"), "no number", `{"value":{"number":""}}`, Goto("SITE/x?item=desk"), GiveUp("no number"))
+	f.fails(order("desk"), "no number", Right, `{"value":{"number":""}}`, Goto("SITE/x?item=desk"), GiveUp("no number"))
 	f.wantLog("GET /x", "GET /x item=desk")
 }

@@ -105,7 +105,7 @@ func TestAProofBlocksAWriteThatLearningDidNotSee(t *testing.T) {
 	f.wantLog("POST")
 }
 
-func TestAnUnmarkedWriteIsHeldUntilItIsJournalled(t *testing.T) {
+func TestAnUnlearnedWriteIsSentOnlyOnceItIsAcceptedAndJournalled(t *testing.T) {
 	for name, send := range map[string]string{
 		"by the page": `fetch('/x?item=late', {method: 'POST'})`,
 		"by a worker": `{ const wait = setInterval(() => {}, 50); new Worker('/worker.js').onmessage = () => clearInterval(wait) }`,
@@ -124,8 +124,11 @@ func TestAnUnmarkedWriteIsHeldUntilItIsJournalled(t *testing.T) {
 			const task = "Click Show on SITE/page @{{}}"
 			f.learn(task, `"done"`, Goto("SITE/page"), Click("Show"), Finish())
 			writes.set(true)
+			f.fails(task, "the step would send POST /x, and when it was learned it sent nothing", Wrong)
+			f.wantLog("order")
+			f.paid("HIT", task, `"done"`, Right)
 			f.rerun(task, `"done"`)
-			f.wantLog("order", "order late after 1 journalled")
+			f.wantLog("order", "order late after 1 journalled", "order late after 2 journalled")
 		})
 	}
 }
@@ -198,7 +201,7 @@ func TestAnAddressThatIsSafeAtLoadDoesNotCoverALaterWrite(t *testing.T) {
 	f.page("/rpc", "")
 	f.learn("Click Show on @{{SITE/}}", `"done"`, Goto("SITE/"), Purpose("load"), Click("Show"), Finish())
 	before := len(f.journal())
-	f.rerun("Click Show on @{{SITE/?x}}", `"done"`)
+	f.paid("HIT", "Click Show on @{{SITE/?x}}", `"done"`, Right)
 	if added := f.journal()[before:]; len(added) != 1 || added[0] != `click the "Show" button sends POST /rpc` {
 		t.Errorf("the rerun journalled %q", added)
 	}
@@ -207,7 +210,7 @@ func TestAnAddressThatIsSafeAtLoadDoesNotCoverALaterWrite(t *testing.T) {
 func TestAWriteThatTheSiteRefusesIsAFailure(t *testing.T) {
 	const form = `<form method="post" action="/order" onsubmit="%s"><input name="item" aria-label="Item"><button>Order</button></form>`
 	const byScript = `fetch('/order?script=1', {method: 'POST', body: new URLSearchParams(new FormData(this))}); return false`
-	for reason, submit := range map[string]string{"the site shows the same form again": "", "/order failed: 409 Conflict": byScript} {
+	for reason, submit := range map[string]string{`the site says "Sold out"`: "", "/order failed: 409 Conflict": byScript} {
 		t.Run(reason, func(t *testing.T) {
 			f := setUp(t)
 			f.page("/{$}", fmt.Sprintf(form, submit))

@@ -33,6 +33,7 @@ func (f *runFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.Profile, "profile", "", "the `name` of the profile whose cookies and storage the run uses and keeps")
 	flags.BoolVar(&f.Record, "record", false, "make an MP4 of a run that uses the browser")
 	flags.BoolVar(&f.KeepBrowser, "keep-browser", false, "use the browser even where one request would give the same result")
+	flags.BoolVar(&f.DryRun, "dry-run", false, "go as far as the first write, send nothing, and show that write")
 	flags.StringArrayVar(&f.Files, "file", nil, "a `file` to copy into the workspace, so that it can be uploaded")
 	flags.BoolVar(&f.headed, "headed", false, "show the browser's window")
 	flags.Float64Var(&f.MaxCostUSD, "max-cost", 0, "stop asking the model after so many `dollars` (default 2)")
@@ -115,6 +116,8 @@ func (f *runFlags) execute(cmd *cobra.Command, do func(*rote.Engine) (rote.Resul
 	}
 	if f.json {
 		fmt.Println(string(schema.Encode(result)))
+	} else if result.DryRun != nil {
+		printHeldWrite(*result.DryRun)
 	} else if err == nil || string(result.Output) != "null" {
 		printOutput(result.Output)
 	}
@@ -129,10 +132,40 @@ func (f *runFlags) execute(cmd *cobra.Command, do func(*rote.Engine) (rote.Resul
 			cmd.PrintErrf("%s: %s\n", line[0], line[1])
 		}
 	}
+	if f.DryRun && err == nil && result.DryRun == nil {
+		cmd.PrintErrln("the dry run came to no write")
+	}
+	if note, ok := writeNotes[result.Write]; ok && err != nil {
+		cmd.PrintErrln("write:", note)
+	}
 	if err == nil || result.InputTokens > 0 {
 		cmd.PrintErrln(summary(result))
 	}
 	return err
+}
+
+// writeNotes say what a failed run has done to the site.
+var writeNotes = map[rote.WriteFate]string{
+	rote.WriteRefused:  "the site refused it, so the task can be run again",
+	rote.WriteAccepted: "the site took it before the run failed",
+	rote.WritePartial:  "the site took some of the run's writes, and refused others",
+	rote.WriteUnknown:  "it is unknown whether the site took it; look there before you run the task again",
+}
+
+// printHeldWrite prints the write at which a dry run has stopped.
+func printHeldWrite(held rote.HeldWrite) {
+	fmt.Println("Not sent:", held.Step)
+	if held.Target != "" {
+		fmt.Println("Target:", held.Target)
+	}
+	if held.URL == "" {
+		fmt.Println("The step has made no request.")
+		return
+	}
+	fmt.Println("Request:", held.Method, held.URL)
+	if held.Body != "" {
+		fmt.Println(held.Body)
+	}
 }
 
 // printOutput prints a text as it is, and any other value as JSON.

@@ -27,6 +27,8 @@ type Act struct {
 	Files    []string  // The names of the files that can be uploaded, for the model.
 	Optional bool      // An element that is absent or disabled is no failure.
 	Careful  bool      // Wait as long for the effect as while learning.
+	// ValuesSoFar, if not nil, returns the run's other values, which a dialog may repeat. It must do no I/O.
+	ValuesSoFar func() []string
 	// OnLull is as in a browser.Wait.
 	OnLull func(ctx context.Context)
 	// Standalone is an act that is no step of a script. It is done even if it cannot be learned, it notes its selectors,
@@ -34,7 +36,7 @@ type Act struct {
 	Standalone bool
 	// Before, if not nil, is called just before the page can receive anything, with whether a model called the act a
 	// write. It may be called again if the element was not ready. Its error stops the act.
-	Before func(move Move, write bool) error
+	Before func(move Move, element match.Candidate, write bool) error
 	// File returns the path of a file to upload.
 	File func(name string) (string, error)
 }

@@ -3,18 +3,20 @@ package action
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/evidence"
 	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/words"
 )
 
 // dialogs answers the confirm and prompt dialogs that one move opens.
 type dialogs struct {
-	call    Call
+	act     Act
 	move    Move
 	element match.Candidate
 	reply   *Answer
@@ -23,25 +25,51 @@ type dialogs struct {
 
 func (a *actor) dialogsOf(found located) *dialogs {
 	reply := cmp.Or(a.act.Answer, found.move.Answer, &Answer{})
-	return &dialogs{call: a.act.Call, move: found.move, element: found.element, reply: reply}
+	return &dialogs{act: a.act, move: found.move, element: found.element, reply: reply}
 }
+
+// NewQuestion is the error of a step whose dialog was dismissed, because it asked what the step has not learned.
+type NewQuestion struct {
+	Text string
+	// ID is what to add to the step's known questions so that it is accepted.
+	ID string
+}
+
+// maxQuestionShown is how much of a question an error has, in characters.
+const maxQuestionShown = 200
+
+func (q *NewQuestion) Error() string {
+	return fmt.Sprintf("the page asked %q; %v", words.Shorten(q.Text, maxQuestionShown), browser.ErrQuestion)
+}
+
+func (q *NewQuestion) Unwrap() error { return browser.ErrQuestion }
 
 // answer serves as a browser.Wait's. A move that has been done before accepts only the questions that it met then.
 func (d *dialogs) answer(question string) (accept bool, text string, err error) {
-	id := questionID(question, d.element, d.call.allVars())
-	unexpected := d.move.Effect != nil && !slices.Contains(d.move.Questions, id)
-	if unexpected && !d.reply.Dismiss {
-		return false, "", fmt.Errorf("the page asked %q; %w", words.Shorten(question, 200), browser.ErrQuestion)
+	vars := d.act.allVars()
+	data := slices.Concat(slices.Collect(maps.Values(vars)), TextsAround(d.element))
+	if d.act.ValuesSoFar != nil {
+		data = append(data, d.act.ValuesSoFar()...)
+	}
+	id := evidence.QuestionID(question, data)
+	known := slices.Contains(d.move.Questions, id) || slices.Contains(d.move.QuestionWords, questionWords(question, d.element, vars))
+	if d.move.Effect != nil && !known && !d.reply.Dismiss {
+		return false, "", &NewQuestion{Text: question, ID: id}
 	}
 	d.asked = append(d.asked, id)
-	return !d.reply.Dismiss, d.call.Vars.Fill(d.reply.Text), nil
+	return !d.reply.Dismiss, d.act.Vars.Fill(d.reply.Text), nil
+}
+
+// TextsAround returns those of an element's row and headings. A dialog or a notice may repeat them.
+func TextsAround(element match.Candidate) []string {
+	return slices.Concat(element.Texts(match.Row), element.Texts(match.Heading), element.Texts(match.Section))
 }
 
 var wordWithDigit = regexp.MustCompile(`\S*\d\S*`)
 
-// questionID names a dialog's question by its own words. It leaves out numbers, and what the question repeats of the
-// variables and of the element's row and headings.
-func questionID(question string, element match.Candidate, vars words.Vars) string {
+// questionWords returns the digest that format 1 has for a question, which leaves out every figure. It serves to migrate a
+// move, when that first meets its dialog.
+func questionWords(question string, element match.Candidate, vars words.Vars) string {
 	data := words.Vars{}
 	for name, value := range vars {
 		data["variable_"+name] = value

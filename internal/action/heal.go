@@ -67,7 +67,11 @@ func (a Act) WithTarget(target match.Target) []Move {
 	move := a.Moves[0]
 	move.Target = target
 	move.Look = ""
-	move.Effect, move.Opening, move.Questions = nil, nil, nil // They are learned when it is first done.
+	// These are learned when it is first done.
+	move.Effect = nil
+	move.Opening = nil
+	move.Questions = nil
+	move.QuestionWords = nil
 	return withVariant(a.Moves, move)
 }
 

@@ -26,10 +26,13 @@ type Move struct {
 	Yields     bool   `json:"yields,omitempty"`   // Among a step's moves, it is done only where no other can be.
 	Look       string `json:"look,omitempty"`     // How the element was built when it was learned; see match.Candidate.Look.
 
-	Effect    *browser.Effect `json:"effect,omitempty"`  // It is nil until the move has been done.
-	Opening   *browser.Effect `json:"opening,omitempty"` // The effect of opening a dropdown, before its option is clicked.
-	Questions []string        `json:"asks,omitempty"`    // Digests of what its dialogs asked.
-	Then      *Move           `json:"then,omitempty"`    // The move that this one makes possible, such as a menu's item.
+	Effect    *browser.Effect `json:"effect,omitempty"`    // It is nil until the move has been done.
+	Opening   *browser.Effect `json:"opening,omitempty"`   // The effect of opening a dropdown, before its option is clicked.
+	Questions []string        `json:"questions,omitempty"` // Digests of what its dialogs asked.
+	Then      *Move           `json:"then,omitempty"`      // The move that this one makes possible, such as a menu's item.
+
+	// QuestionWords is what format 1 has in the place of Questions.
+	QuestionWords []string `json:"asks,omitempty"`
 }
 
 // Describe says what the move does, with slots for values.

@@ -52,9 +52,12 @@ func (a *actor) perform(ctx context.Context, found located) (Acted, error) {
 	}
 
 	if move.Effect == nil {
-		acted.Learned = true
 		acted.Move.Effect = &effect
+	}
+	if move.Effect == nil || len(move.QuestionWords) > 0 && len(dialogs.asked) > 0 {
+		acted.Learned = true
 		acted.Move.Questions = dialogs.asked
+		acted.Move.QuestionWords = nil
 	}
 	if effect.Sends && !a.act.Optional && (acted.Learned || move.ClosesForm) {
 		err = a.checkFormClosed(ctx, &acted.Move)
@@ -87,7 +90,7 @@ func (a *actor) checkBefore(ctx context.Context, found located, op browser.Opera
 	if a.act.Before == nil {
 		return nil
 	}
-	return a.act.Before(found.move, a.write)
+	return a.act.Before(found.move, found.element, a.write)
 }
 
 func (a *actor) waitFor(learned *browser.Effect) browser.Wait {

@@ -31,7 +31,7 @@ func TestTheCallerHearsOfAWriteAndCanStopIt(t *testing.T) {
 		f.tab.Add("button", "Pay", "")
 		f.model.Choose(browser.Click, "Pay", "", "write")
 		refusal := errors.New("it was paid already")
-		acted, err := f.act(Act{Call: Call{Instruction: "click Pay", Ask: true}, Before: func(_ Move, write bool) error {
+		acted, err := f.act(Act{Call: Call{Instruction: "click Pay", Ask: true}, Before: func(_ Move, _ match.Candidate, write bool) error {
 			if write {
 				return refusal
 			}
@@ -98,11 +98,11 @@ func TestARerunAcceptsOnlyTheQuestionThatWasLearned(t *testing.T) {
 			return browser.Effect{}, nil
 		}
 		act := f.learnClick("Delete")
-		question = "Delete 12 files?"
 		f.mustAct(act)
-		question = "Delete your account?"
-		if _, err := f.act(act); !errors.Is(err, browser.ErrQuestion) || !strings.Contains(err.Error(), question) {
-			f.Errorf("got %v, want the new question refused and quoted", err)
+		for _, question = range []string{"Delete 12 files?", "Delete your account?"} {
+			if _, err := f.act(act); !errors.Is(err, browser.ErrQuestion) || !strings.Contains(err.Error(), question) {
+				f.Errorf("got %v, want the new question refused and quoted", err)
+			}
 		}
 	})
 }

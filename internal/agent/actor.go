@@ -17,6 +17,9 @@ type actor struct {
 	warned map[string]bool
 	// focus has the words that the model has asked to look at.
 	focus string
+	// complaint quotes the error with which the site has answered the last write, if it has. newComplaint has it until the
+	// model is told.
+	complaint, newComplaint string
 	// output is nil until the task is done.
 	output json.RawMessage
 }
@@ -30,6 +33,12 @@ func (a *actor) run(ctx context.Context, piece host.Piece) ([]host.Entry, error)
 	calls, err := a.recorder.Run(ctx, piece)
 	if err != nil {
 		return nil, err
+	}
+	for _, call := range calls {
+		if call.Write {
+			a.complaint = call.Complaint
+			a.newComplaint = call.Complaint
+		}
 	}
 	a.tracer.variables, err = a.recorder.Variables(ctx)
 	return calls, err

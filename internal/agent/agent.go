@@ -135,7 +135,8 @@ func is[T error](err error) bool {
 // isFatal reports whether no other step could do better.
 func isFatal(err error) bool {
 	partFailed := is[*llm.Error](err) || is[*host.Unavailable](err) || errors.Is(err, browser.ErrGone)
-	return partFailed || is[*sandbox.LimitError](err) || is[*gaveUp](err) || errors.Is(err, writes.ErrUnknown)
+	return partFailed || is[*sandbox.LimitError](err) || is[*gaveUp](err) || errors.Is(err, writes.ErrUnknown) ||
+		errors.Is(err, writes.ErrDryRun)
 }
 
 var errRepeated = errors.New("this step was tried already, and nothing has changed since; do something else")
@@ -186,6 +187,10 @@ func (a *agent) outcomeOf(taken step, err error) string {
 	outcome := done
 	if err != nil {
 		outcome = failure(a.recorder.TagSecrets(err.Error()))
+	}
+	if a.actor.newComplaint != "" {
+		outcome += "; the site has answered with what looks like an error: " + a.actor.newComplaint
+		a.actor.newComplaint = ""
 	}
 	if _, session := a.recorder.Browser(); session != nil {
 		for _, message := range session.Dialogs() {

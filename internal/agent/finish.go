@@ -26,6 +26,9 @@ func (a *actor) finish(ctx context.Context, s step) error {
 			return err
 		}
 	}
+	if err := a.warnOfComplaint(); err != nil {
+		return err
+	}
 	result, err := a.resultCode(s.Result)
 	if err != nil {
 		return err
@@ -50,6 +53,19 @@ func (a *actor) finish(ctx context.Context, s step) error {
 	}
 	a.output, err = a.recorder.Finish(ctx)
 	return err
+}
+
+// warnOfComplaint keeps a task from ending as done when the site seems to have refused its last write. A capable model may
+// insist, since a task may be to provoke an error. A small one would do so by mere repetition.
+func (a *actor) warnOfComplaint() error {
+	if a.complaint == "" {
+		return nil
+	}
+	reason := "the site has answered the last write with " + a.complaint
+	if a.env.Model.Small() {
+		return errors.New(reason)
+	}
+	return a.warn(reason, "Mend that, or fail; repeat this step only if that answer is what the task is meant to get")
 }
 
 // resultCode returns the expression of the model's result.
@@ -123,6 +139,9 @@ func (a *actor) answer(_ context.Context, s step) error {
 		if err := a.job.Schema.Check(output); err != nil {
 			return fmt.Errorf("the answer must be JSON that fits the schema: %w", err)
 		}
+	}
+	if err := a.warnOfComplaint(); err != nil {
+		return err
 	}
 	if err := a.warnUnsaveable("the answer is the model's own, and not read from a page", "Read the values and finish"); err != nil {
 		return err

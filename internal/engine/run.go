@@ -72,6 +72,7 @@ func (e *Engine) run(ctx context.Context, request Request, scriptName string, pa
 		Session:     request.Page,
 		Window:      request.Window,
 		KeepBrowser: request.KeepBrowser,
+		DryRun:      request.DryRun,
 		Visit:       request.BeforeVisit,
 		Progress:    func(line string) { progress(secrets.Mask(line)) },
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/writes"
 )
 
@@ -57,10 +58,14 @@ func (l *live) act(ctx context.Context, call *invocation) (bool, error) {
 }
 
 func (l *live) tryAct(ctx context.Context, call *invocation) (bool, error) {
+	watch := l.watch(call)
 	act := l.actionAct(call)
-	act.Before = func(move action.Move, calledWrite bool) error {
+	act.OnLull = watch.glimpse
+	act.ValuesSoFar = func() []string { return textsIn(watch.context()) }
+	act.Before = func(move action.Move, element match.Candidate, calledWrite bool) error {
 		call.step.Write = call.step.Write || calledWrite
-		return l.beforeInput(ctx, call, controlOf(move))
+		call.Element = element
+		return watch.beforeInput(ctx, move, element)
 	}
 	acted, err := l.site.page.Act(ctx, act)
 	l.noteActed(call, acted)
@@ -69,30 +74,63 @@ func (l *live) tryAct(ctx context.Context, call *invocation) (bool, error) {
 	}
 
 	sent := l.site.page.Sent()
-	markedWriteWent := call.isWrite() && !errors.Is(err, writes.ErrRepeat)
-	call.Write = markedWriteWent || err != nil && len(sent) > 0
+	if err == nil && len(sent) == 0 && mustSend(call, acted.Move) {
+		err = &browser.Unsettled{Cause: errNothingSent, Received: true}
+	}
 	if err != nil {
+		err = l.explainAct(ctx, watch, acted, err)
+		withheld := errors.Is(err, writes.ErrRepeat) || DoubtOf(err) != nil && !DoubtOf(err).Sent
+		call.Write = call.isWrite() && !withheld || len(sent) > 0
 		return true, err
 	}
-	if len(sent) == 0 && mustSend(call, acted.Move) {
-		return true, &browser.Unsettled{Cause: errNothingSent, Received: true}
-	}
 
+	call.Write = call.isWrite()
 	step := call.step
+	isNew := acted.Index >= len(step.Moves) || step.Moves[acted.Index].Effect == nil
 	if acted.Learned {
 		step.Moves = slices.Replace(step.Moves, acted.Index, min(acted.Index+1, len(step.Moves)), acted.Move)
 		l.steps.keep(step)
 	}
-	if call.options.learn || acted.Learned && !step.ClosesNotice {
-		return true, l.classify(ctx, call, sent)
+	if call.options.learn || isNew && !call.Healed && !step.ClosesNotice {
+		if err := l.classify(ctx, call); err != nil {
+			return true, err
+		}
+	}
+	switch {
+	case l.env.DryRun:
+	case call.isWrite():
+		return true, watch.checkOutcome(ctx)
+	case !watch.hasEvidence && l.gate.ledger.Wrote(call.attempt):
+		l.steps.propose(step, watch.evidenceSoFar())
 	}
 	return true, nil
 }
 
+// explainAct returns the error of an act that has reached the page, in the terms of its evidence.
+func (l *live) explainAct(ctx context.Context, watch *writeWatch, acted action.Acted, err error) error {
+	call := watch.call
+	if doubt := DoubtOf(err); doubt != nil {
+		return doubt
+	}
+	if is[*action.NewQuestion](err) && acted.Index < len(call.step.Moves) && acted.Move.Then == nil {
+		return l.questionDoubt(call, err, &call.step.Moves[acted.Index].Questions)
+	}
+	if errors.Is(err, writes.ErrRepeat) || errors.Is(err, writes.ErrDryRun) {
+		return err
+	}
+	// Only a step that was to send something has an answer to quote.
+	if call.isWrite() || len(l.site.page.Sent()) > 0 {
+		return watch.explain(ctx, err)
+	}
+	return err
+}
+
 // beforeInput asks the gate just before the page or the site gets anything from a call.
-func (l *live) beforeInput(ctx context.Context, call *invocation, control writes.Control) error {
+func (l *live) beforeInput(ctx context.Context, call *invocation, input writes.Input) error {
+	l.current = call.Entry
 	l.gate.track(call)
-	return l.gate.input(ctx, writes.Input{Control: control, Fingerprint: call.options.fingerprint})
+	input.Fingerprint = call.options.fingerprint
+	return l.gate.input(ctx, input)
 }
 
 func (l *live) noteActed(call *invocation, acted action.Acted) {
@@ -103,6 +141,8 @@ func (l *live) noteActed(call *invocation, acted action.Acted) {
 		return
 	}
 	l.site.login = l.site.login.after(acted.Move)
+	effect := l.site.page.LastEffect()
+	call.leftPage = effect.Navigates || effect.Tab
 	if len(acted.Interactions) > 0 {
 		call.Element = acted.Interactions[0].Element
 	}

@@ -19,27 +19,37 @@ var requestPrompt string
 // maxBodyShown is how much of a request's body a model sees, in characters.
 const maxBodyShown = 400
 
-// classify marks a step that is being learned as a write, unless a model calls all that it has sent safe to repeat.
-func (l *live) classify(ctx context.Context, call *invocation, sent []browser.Request) error {
+// purpose is what a model says that a request is for.
+type purpose string
+
+const (
+	change purpose = "change"
+	unsure purpose = "unsure"
+	notice purpose = "notice"
+)
+
+// classify decides whether a step that is being learned is a write. It is, if a model says so or is unsure. If the model calls
+// a request safe to repeat, that needs evidence too, and until there is some the request counts as a write.
+func (l *live) classify(ctx context.Context, call *invocation) error {
 	if markOf(call.Call) != writes.Unmarked {
 		return nil
 	}
-	names := l.env.namer()
 	step := call.step
+	sent, _ := l.gate.ledger.Requests(call.attempt)
+	var asked []string
 	for _, request := range sent {
-		signature := names.Signature(request)
-		if step.Write || slices.Contains(step.Safe, signature) {
+		signature := l.env.namer().Signature(request)
+		if step.Write || slices.Contains(asked, signature) {
 			continue
 		}
+		asked = append(asked, signature)
+
 		// If the model cannot be asked, the request counts as a write.
-		safe, err := l.isSafeToRepeat(ctx, call, request)
-		step.Write = !safe
-		call.Write = !safe
-		if safe {
-			step.Safe = append(step.Safe, signature)
-		}
-		if _, opensPage := call.Call.(Goto); safe && opensPage {
-			step.Ambient = append(step.Ambient, names.AmbientID(request))
+		purpose, err := l.askPurpose(ctx, call, request)
+		step.Write = purpose == change || purpose == unsure
+		call.Write = step.Write
+		if !step.Write {
+			l.believe(ctx, call, request, purpose)
 		}
 		l.steps.keep(step)
 		l.gate.track(call)
@@ -47,16 +57,51 @@ func (l *live) classify(ctx context.Context, call *invocation, sent []browser.Re
 			return err
 		}
 	}
+	if len(sent) == 0 && !step.Write {
+		l.suspects.addLink(call)
+	}
 	return nil
 }
 
-func (l *live) isSafeToRepeat(ctx context.Context, call *invocation, request browser.Request) (bool, error) {
+// believe takes a model's word that a request is safe to repeat if there is evidence for that now. Otherwise the next calls
+// may bring it.
+func (l *live) believe(ctx context.Context, call *invocation, request browser.Request, purpose purpose) {
+	names := l.env.namer()
+	step := call.step
+	// The page would send such a request to any visitor.
+	byItself := request.Cause == browser.ByLoad
+	// A banner takes no values, and is gone once it is answered.
+	closedNotice := purpose == notice && !names.HasParam(request) && call.Move.ClosesForm
+
+	if byItself || closedNotice || writes.IsQuery(request) || l.carriesPassword(call, request) {
+		step.Safe = append(step.Safe, names.Signature(request))
+		if _, opensPage := call.Call.(Goto); opensPage {
+			step.Ambient = append(step.Ambient, names.AmbientID(request))
+		}
+		return
+	}
+	if request.ThirdParty {
+		step.Background = append(step.Background, names.Signature(request))
+	}
+	l.suspects.addRequest(ctx, call, request)
+}
+
+// carriesPassword reports whether a request is that of a login: it follows the typing of a password, or has a secret.
+func (l *live) carriesPassword(call *invocation, request browser.Request) bool {
+	if _, isFetch := call.Call.(Fetch); isFetch {
+		body := l.standIns.reveal(request.Body)
+		return l.env.Secrets.Mask(body) != body
+	}
+	return l.site.login == PasswordSent
+}
+
+func (l *live) askPurpose(ctx context.Context, call *invocation, request browser.Request) (purpose, error) {
 	if !l.env.namer().MayBeSafe(call.Instruction().Text, request) {
-		return false, nil
+		return change, nil
 	}
 	body := words.Shorten(l.env.Secrets.Mask(request.Body), maxBodyShown)
-	purposes := schema.OneOf("change", "unsure", "search", "login", "load", "notice")
-	var reply struct{ Purpose string }
+	purposes := schema.OneOf(string(change), string(unsure), "search", "login", "load", string(notice))
+	var reply struct{ Purpose purpose }
 	err := l.env.Model.AskInto(ctx, llm.Request{
 		Name:   "request",
 		System: requestPrompt,
@@ -64,7 +109,7 @@ func (l *live) isSafeToRepeat(ctx context.Context, call *invocation, request bro
 		Schema: schema.Record(schema.Prop("purpose", purposes)),
 	}, &reply)
 	if err != nil {
-		return false, err
+		return unsure, err
 	}
-	return reply.Purpose != "change" && reply.Purpose != "unsure", nil
+	return reply.Purpose, nil
 }

@@ -40,6 +40,8 @@ type Env struct {
 	Open func(ctx context.Context, window browser.Window) (*browser.Session, error)
 	// KeepBrowser neither learns nor takes a shortcut past the browser.
 	KeepBrowser bool
+	// DryRun stops at the first write, and sends none.
+	DryRun bool
 
 	// Journal records a write before it is sent.
 	Journal  func(ctx context.Context, step string) error

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/words"
+	"github.com/rote/rote/internal/writes"
 )
 
 // These are the outcomes of a step.
@@ -54,6 +55,9 @@ func (l *live) report(call *invocation, wrote bool) {
 	if call.Err != nil {
 		event.Outcome = failed
 		event.Reason = call.Err.Error()
+	}
+	if errors.Is(call.Err, writes.ErrDryRun) {
+		event.Outcome = Skipped
 	}
 	if _, branched := errors.AsType[*branchTaken](call.Err); branched {
 		event.Outcome = Skipped

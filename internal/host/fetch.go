@@ -46,38 +46,43 @@ func (l *live) fetch(ctx context.Context, call *invocation, given Fetch) (*Reply
 	if err != nil {
 		return nil, err
 	}
-	sent, err := l.passGate(ctx, call, request, given)
-	if err != nil {
+	held := browser.Request{Method: given.Method, URL: request.URL.String(), Body: string(given.Body)}
+	if err := l.passGate(ctx, call, request, held); err != nil {
 		return nil, err
 	}
 
 	reply, status, err := l.site.send(request, call.isWrite())
 	call.fetchStatus = status
-	call.Received = status != writes.NotSent && (len(sent) > 0 || call.isWrite())
+	call.Received = status != writes.NotSent && (!browser.Reads(given.Method) || call.isWrite() || l.gate.ledger.Wrote(call.attempt))
 	call.Write = call.Received && (call.isWrite() || err != nil)
 	if err != nil {
 		return nil, fmt.Errorf("fetch %s: %w", given.URL, err)
 	}
 	if call.options.learn {
-		return reply, l.classify(ctx, call, sent)
+		call.Result = reply
+		if err := l.classify(ctx, call); err != nil {
+			return nil, err
+		}
+	}
+	// A POST that no model has seen counts as a write.
+	if call.isWrite() || l.gate.ledger.Wrote(call.attempt) && !l.suspects.has(call.attempt) {
+		l.checkReply(call, held, reply)
 	}
 	return reply, nil
 }
 
-// passGate takes a fetch through the checks that a page's request goes through. It returns the request if that could
-// change the site.
-func (l *live) passGate(ctx context.Context, call *invocation, request *http.Request, given Fetch) ([]browser.Request, error) {
+// passGate takes a fetch through the checks that a page's request goes through.
+func (l *live) passGate(ctx context.Context, call *invocation, request *http.Request, held browser.Request) error {
 	if err := l.site.permit(request); err != nil {
-		return nil, err
+		return err
 	}
-	if err := l.beforeInput(ctx, call, writes.Control{}); err != nil {
-		return nil, err
+	if err := l.beforeInput(ctx, call, writes.Input{Learning: call.options.learn}); err != nil {
+		return err
 	}
-	held := browser.Request{Method: given.Method, URL: request.URL.String(), Body: string(given.Body)}
 	if err := l.gate.screen(ctx, held); err != nil || browser.Reads(held.Method) {
-		return nil, err
+		return err
 	}
-	return []browser.Request{held}, l.gate.send(ctx, held)
+	return l.gate.send(ctx, held)
 }
 
 func (l *live) httpRequest(ctx context.Context, given Fetch) (*http.Request, error) {

@@ -33,12 +33,20 @@ func (g *gate) input(ctx context.Context, input writes.Input) error {
 
 // screen is called for every request for a page or for data.
 func (g *gate) screen(ctx context.Context, request browser.Request) error {
-	if err := permit(g.secrets, request); err != nil || !browser.Reads(request.Method) {
+	if err := permit(g.secrets, request); err != nil {
 		return err
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.carryOut(ctx, g.ledger.DecideRead(request))
+	switch {
+	case request.Resource:
+		return g.carryOut(ctx, g.ledger.DecideResource())
+	case browser.Reads(request.Method):
+		return g.carryOut(ctx, g.ledger.DecideRead(request))
+	case request.Beacon:
+		return g.carryOut(ctx, g.ledger.DecideBeacon())
+	}
+	return nil
 }
 
 // send is called after screen for a request that could change the site.
@@ -52,6 +60,8 @@ func (g *gate) carryOut(ctx context.Context, decision writes.Decision) error {
 	switch decision.Verdict {
 	case writes.Allow:
 		return nil
+	case writes.Drop:
+		return browser.ErrDropped
 	case writes.Journal:
 		if err := g.journal(ctx, decision.Entry); err != nil {
 			g.ledger.Withdraw(decision)
@@ -92,6 +102,7 @@ func ledgerStep(step *script.Step) writes.Step {
 		Write:        step.Write,
 		Safe:         slices.Clone(step.Safe),
 		Sends:        slices.Clone(step.Sends),
+		Background:   slices.Clone(step.Background),
 		ClosesNotice: step.ClosesNotice,
 	}
 	for _, move := range step.Moves {
@@ -107,11 +118,11 @@ func controlOf(move action.Move) writes.Control {
 // end tells the ledger how a call has ended.
 func (g *gate) end(call *invocation) {
 	onlyMissed := MissOf(call.Err) != nil && !call.Received
-	ending := writes.Ending{
-		Received:  call.Received,
-		Failed:    call.Err != nil && !onlyMissed,
-		FormAgain: errors.Is(call.Err, action.ErrFormAgain),
-	}
+	doubt := DoubtOf(call.Err)
+	ending := call.ending
+	ending.Received = call.Received
+	ending.Failed = call.Err != nil && !onlyMissed
+	ending.Withheld = doubt != nil && !doubt.Sent || errors.Is(call.Err, writes.ErrDryRun)
 	if _, isFetch := call.Call.(Fetch); isFetch {
 		ending.Status = call.fetchStatus
 		ending.HasStatus = true

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/llm"
+	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/script/pycode"
@@ -87,7 +89,7 @@ func fileOf(code string, names ...string) *script.File {
 }
 
 func click(name string) action.Move {
-	return action.Move{Method: browser.Click, Target: match.Target{Name: name}}
+	return action.Move{Method: browser.Click, Target: match.Target{Name: name}, Effect: &browser.Effect{}}
 }
 
 // fakePage has the methods that these tests reach. Any other panics.
@@ -105,7 +107,7 @@ func (p *fakePage) Act(ctx context.Context, act action.Act) (action.Acted, error
 		if !ok {
 			continue
 		}
-		if err := act.Before(move, false); err != nil {
+		if err := act.Before(move, match.Candidate{}, false); err != nil {
 			return action.Acted{}, err
 		}
 		acted := action.Acted{Done: true, Move: move}
@@ -132,3 +134,11 @@ func (p *fakePage) Sent() []browser.Request      { return p.sent }
 func (p *fakePage) StatusOf(browser.Request) int { return 200 }
 func (p *fakePage) URL() string                  { return "http://shop.test/" }
 func (p *fakePage) Release()                     {}
+
+func (p *fakePage) LastEffect() browser.Effect                      { return browser.Effect{} }
+func (p *fakePage) Alerts() []string                                { return nil }
+func (p *fakePage) ReplyTo(context.Context, browser.Request) string { return "" }
+
+func (p *fakePage) Snapshot(context.Context, action.Scope, bool) (*dom.Page, error) {
+	return dom.Parse(strings.NewReader("<h1>Shop</h1>"), p.URL())
+}

@@ -31,18 +31,20 @@ type healing struct {
 
 func (h *healing) execute(ctx context.Context, call *invocation) {
 	_, readsReply := call.Call.(ExtractReply)
-	if h.stopped || readsReply || !call.step.Learned() || h.givenUp[call.StepID] {
-		h.live.execute(ctx, call)
-		return
-	}
 	step := &MissedStep{healing: h, call: call}
-	step.Retry(ctx, h.wait)
-	if MissOf(call.Err) != nil {
+	healable := !readsReply && call.step.Learned() && !h.givenUp[call.StepID]
+	if healable {
+		step.Retry(ctx, h.wait)
+	} else {
+		h.live.execute(ctx, call)
+	}
+	doubt := DoubtOf(call.Err)
+	if !h.stopped && (healable && MissOf(call.Err) != nil || doubt != nil && doubt.Sent) {
 		h.stopped = !h.handOver(ctx, step)
 	}
 }
 
-// MissedStep is a step that has not found its element or its values. When the caller is done with it, the script gets
+// MissedStep is a step that has not found its element or its values, or whose write is in doubt. When the caller is done with it, the script gets
 // the outcome of its last try.
 type MissedStep struct {
 	healing *healing
@@ -66,8 +68,8 @@ func (s *MissedStep) Retry(ctx context.Context, patience time.Duration) {
 	}
 }
 
-// Fail replaces the error that the script gets.
-func (s *MissedStep) Fail(err error) {
+// SetError replaces the error that the script gets. Nil is only for a step whose doubt has been accepted.
+func (s *MissedStep) SetError(err error) {
 	s.call.Err = err
 }
 

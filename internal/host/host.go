@@ -43,6 +43,7 @@ type Host struct {
 	live      *live
 	log       Log
 	retention retention
+	early     earlyProof
 	closed    bool
 }
 

@@ -26,6 +26,8 @@ type invocation struct {
 	closedNotice bool
 	// fetchStatus is that of a fetch's first answer, before any redirect.
 	fetchStatus int
+	// ending has what the site's answer has shown of a write.
+	ending writes.Ending
 }
 
 // stepOptions are how an executor tells live to do a call. The zero value is a plain rerun.
@@ -72,6 +74,8 @@ func MissOf(err error) *action.Miss {
 // go there again. A rerun needs that only in case it is healed.
 type retention struct {
 	keepAll, keepPagesAfterWrite bool
+	// writes says that the script has a write step. Its proof may need the pages before that too.
+	writes bool
 
 	// afterWrite says that a write or a one-time code has been reached.
 	afterWrite bool
@@ -97,7 +101,7 @@ func (r *retention) trim(call *invocation) {
 	}
 
 	r.afterWrite = r.afterWrite || call.Write || call.step.OneTime()
-	if !r.afterWrite || !r.keepPagesAfterWrite {
+	if !r.afterWrite && !r.writes || !r.keepPagesAfterWrite {
 		call.candidates = nil
 		call.page = nil
 	}

@@ -5,18 +5,22 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rote/rote/internal/evidence"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/writes"
 )
 
 // live is the executor that really does a call.
 type live struct {
-	env     Env
-	steps   *steps
-	gate    *gate
-	site    *site
-	files   workspaceFiles
-	replies *replyReader
+	env      Env
+	steps    *steps
+	gate     *gate
+	site     *site
+	files    workspaceFiles
+	replies  *replyReader
+	suspects *suspects
+	// current is the call that last gave input to the site.
+	current Entry
 	// standIns is empty unless an agent's code runs.
 	standIns standIns
 }
@@ -24,7 +28,7 @@ type live struct {
 func newLive(env Env, file *script.File, ledger *writes.Ledger) *live {
 	steps := &steps{names: env.namer(), file: file}
 	gate := &gate{ledger: ledger, secrets: env.Secrets, journal: env.Journal}
-	return &live{
+	l := &live{
 		env:     env,
 		steps:   steps,
 		gate:    gate,
@@ -32,17 +36,32 @@ func newLive(env Env, file *script.File, ledger *writes.Ledger) *live {
 		files:   workspaceFiles{env},
 		replies: &replyReader{env: env, steps: steps},
 	}
+	l.suspects = &suspects{live: l}
+	return l
 }
 
 // startScript prepares for a script that runs from its first line.
 func (l *live) startScript() {
 	l.gate.ledger.Start(l.steps.collect(func(step *script.Step) []string { return step.Ambient }))
 	l.replies.forgetUnread()
+	l.steps.hadGoodRun = l.steps.file.HasEvidence()
+	l.steps.proposed = map[*script.Step]evidence.Write{}
 }
 
 func (l *live) execute(ctx context.Context, call *invocation) {
 	l.gate.track(call)
+	if l.gate.ledger.Held() != nil {
+		call.Err = writes.ErrDryRun
+		return
+	}
 	call.Result, call.Err = l.do(ctx, call)
+	if l.env.DryRun && call.Err == nil && call.Received && call.isWrite() {
+		// The step is a write, though it has made no request.
+		l.gate.ledger.Hold()
+	}
+	if l.gate.ledger.Held() != nil {
+		call.Err = writes.ErrDryRun
+	}
 }
 
 func (l *live) do(ctx context.Context, call *invocation) (any, error) {
@@ -104,13 +123,19 @@ const maxSignatures = 4
 func (l *live) finish(call *invocation) {
 	l.gate.end(call)
 	wrote := l.gate.ledger.Wrote(call.attempt)
-	call.Write = call.Write || wrote
 	l.report(call, wrote)
+	if call.Err == nil {
+		l.suspects.note(call.Entry)
+	}
+	// Whether a suspected step was a write is not known yet.
+	call.Write = call.Write || wrote && !l.suspects.has(call.attempt)
 
 	if !call.isWrite() {
 		return
 	}
-	for _, signature := range l.gate.ledger.Signatures(call.attempt) {
+	sent, _ := l.gate.ledger.Requests(call.attempt)
+	for _, request := range sent {
+		signature := l.env.namer().Signature(request)
 		if !slices.Contains(call.step.Sends, signature) && len(call.step.Sends) < maxSignatures {
 			call.step.Sends = append(call.step.Sends, signature)
 			l.steps.keep(call.step)

@@ -32,6 +32,9 @@ type Entry struct {
 	// Healed says that a model changed the step during the call.
 	Healed bool
 
+	// Complaint quotes what looks like an error in the site's answer to an agent's write.
+	Complaint string
+
 	// Move is what an act did, and Element what it did that to.
 	Move    action.Move
 	Element match.Candidate
@@ -46,6 +49,10 @@ type Entry struct {
 	page       *dom.Page
 	// source is set for an extraction; see Log.ResultSource.
 	source ResultSource
+	// leftPage says that the call led to another page.
+	leftPage bool
+	// fetchDoubt is about the reply to a fetch that has written, or nil.
+	fetchDoubt *Doubt
 	// dropped says that the Result was too large to keep.
 	dropped bool
 }

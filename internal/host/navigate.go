@@ -3,9 +3,11 @@ package host
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/evidence"
 	"github.com/rote/rote/internal/template"
 	"github.com/rote/rote/internal/writes"
 )
@@ -19,23 +21,53 @@ func (l *live) navigate(ctx context.Context, call *invocation) error {
 	if err != nil {
 		return err
 	}
-	if err := l.beforeInput(ctx, call, writes.Control{}); err != nil {
+	if err := l.beforeInput(ctx, call, writes.Input{Learning: call.options.learn}); err != nil {
 		return err
 	}
 	l.site.login = l.site.login.after(action.Move{})
 
 	bounded, cancel := l.env.WithStepTimeout(ctx)
 	defer cancel()
-	effect, err := navigation(bounded, navigationWait(call))
+	wait := navigationWait(call)
+	var asked []string
+	wait.Answer = l.answerOnLoad(call, &asked)
+	effect, err := navigation(bounded, wait)
 	call.Received = true
 	call.Write = call.isWrite()
-	if err != nil || !call.options.learn {
-		return err
+	_, scrolls := call.Call.(Scroll)
+	call.leftPage = !scrolls
+	if err != nil {
+		return l.questionDoubt(call, err, &call.step.Questions)
+	}
+	if len(asked) > 0 {
+		call.step.Questions = append(call.step.Questions, asked...)
+		l.steps.keep(call.step)
+	}
+	if !call.options.learn {
+		return nil
 	}
 	// Where these steps lead depends on the address, which may be any value. So only what need not be waited for is kept.
 	call.step.Effect = &browser.Effect{Spare: effect.Spare, Endless: effect.Endless, Failing: effect.Failing}
 	l.steps.keep(call.step)
-	return l.classify(ctx, call, l.site.page.Sent())
+	return l.classify(ctx, call)
+}
+
+// answerOnLoad returns how a step with no element answers a dialog's question. It accepts a new one only until the script
+// has had a good run, and then adds its ID to a list.
+func (l *live) answerOnLoad(call *invocation, added *[]string) func(string) (bool, string, error) {
+	acceptsNew := call.options.learn || !l.steps.hadGoodRun
+	known := slices.Clone(call.step.Questions)
+	return func(question string) (bool, string, error) {
+		id := evidence.QuestionID(question, l.env.Params)
+		switch {
+		case slices.Contains(known, id):
+		case acceptsNew:
+			*added = append(*added, id)
+		default:
+			return false, "", &action.NewQuestion{Text: question, ID: id}
+		}
+		return true, "", nil
+	}
 }
 
 func (l *live) navigationOf(call Call) (navigation, error) {

@@ -28,10 +28,12 @@ type page interface {
 	Scroll(ctx context.Context, down bool, wait browser.Wait) (browser.Effect, error)
 	URL() string
 	LastEffect() browser.Effect
+	Alerts() []string
 	SwitchTab(ctx context.Context, index int) error
 	VisibleText(ctx context.Context) (string, error)
 	Sent() []browser.Request
 	StatusOf(request browser.Request) int
+	ReplyTo(ctx context.Context, request browser.Request) string
 	Exchanges(ctx context.Context, replies bool) []browser.Exchange
 	Cookies(ctx context.Context) ([]profile.Cookie, error)
 	SetCookies(ctx context.Context, cookies []profile.Cookie) error
@@ -94,7 +96,11 @@ func (s *site) adoptSession(ctx context.Context) (err error) {
 
 // attach puts the gate before a session's requests.
 func (s *site) attach(ctx context.Context, session *browser.Session) (page, error) {
-	if err := session.Network.Intercept(ctx); err != nil {
+	intercept := session.Network.Intercept
+	if s.env.DryRun {
+		intercept = session.Network.InterceptAll
+	}
+	if err := intercept(ctx); err != nil {
 		return nil, err
 	}
 	// A request may come after the call that opened the page has ended.
@@ -145,6 +151,10 @@ func (p *browserPage) Sent() []browser.Request {
 
 func (p *browserPage) StatusOf(request browser.Request) int {
 	return p.Network.StatusOf(request)
+}
+
+func (p *browserPage) ReplyTo(ctx context.Context, request browser.Request) string {
+	return p.Network.ReplyTo(ctx, request)
 }
 
 func (p *browserPage) Exchanges(ctx context.Context, replies bool) []browser.Exchange {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
@@ -23,6 +24,8 @@ type ProofOptions struct {
 	RecordExchanges bool
 	// NoBrowser has the script take its shortcut, and fails it if it turns to the page.
 	NoBrowser bool
+	// FromSavedPages does no step live, for a site that a write has changed.
+	FromSavedPages bool
 }
 
 // Proof is the outcome of a rerun for a proof.
@@ -42,7 +45,22 @@ func (h *Host) RerunForProof(ctx context.Context, content []byte, options ProofO
 	}
 	ledger := writes.NewForProof(h.env.namer())
 	again := newHost(h.env.forProof(options), file, ledger)
-	again.executor = &proving{live: again.live, replay: &replay{live: again.live, unused: h.log.Entries()}, careful: options.Careful}
+	recorded := h.log.Entries()
+	for i, entry := range recorded {
+		recorded[i].Write = entry.Write || h.Wrote(entry)
+	}
+	executor := &proving{live: again.live, replay: &replay{live: again.live, unused: recorded}, careful: options.Careful}
+	executor.mayBeLive = len(recorded)
+	if h.endsInEffect() {
+		executor.mayBeLive--
+	}
+	executor.replaysAll = options.FromSavedPages
+	if h.HasWritten() {
+		executor.patience = min(h.env.StepTimeout, patienceAfterWrite)
+		executor.proved = h.early.calls
+		executor.replaysAll = executor.replaysAll || h.early.calls > 0
+	}
+	again.executor = executor
 	site := again.live.site
 	site.jar.State = h.live.site.initial
 	site.recordsExchanges = options.RecordExchanges
@@ -60,10 +78,25 @@ func (h *Host) RerunForProof(ctx context.Context, content []byte, options ProofO
 	return &Proof{File: file, Output: output, Log: again.log}, nil
 }
 
+// endsInEffect reports whether the last call was a click that asked the site for something. Nothing is read after it, so it
+// was done for its effect, and that may be a write by a mere link.
+func (h *Host) endsInEffect() bool {
+	last, ok := h.log.Last(func(Entry) bool { return true })
+	if _, isAct := last.Call.(Act); !ok || !isAct || last.attempt == nil {
+		return false
+	}
+	_, reads := h.live.gate.ledger.Requests(last.attempt)
+	return len(reads) > 0 && last.Move.Method == browser.Click
+}
+
+// patienceAfterWrite is how long a proof waits for an element that a write may have taken away.
+const patienceAfterWrite = 3 * time.Second
+
 // forProof returns an environment in which a script has no model, and leaves no trace in the run's record or profile.
 func (e Env) forProof(options ProofOptions) Env {
 	e.Model = llm.NewClient(nil, nil, 0)
 	e.Progress = func(string) {}
+	e.DryRun = false
 	e.Video = nil
 	e.Note = nil
 	e.Leave = nil
@@ -79,24 +112,30 @@ func (e Env) forProof(options ProofOptions) Env {
 
 // proving does a script's calls live up to its first write, and replays them from there.
 type proving struct {
-	live    *live
-	replay  *replay
-	careful bool
-	// afterWrite says that a write or a one-time code has been reached.
-	afterWrite bool
+	live     *live
+	replay   *replay
+	careful  bool
+	patience time.Duration
+	// replaysAll says that nothing more is done live, as after a write or a one-time code.
+	replaysAll bool
+	// proved is the number of calls that were proved live before the first write.
+	proved int
+	// mayBeLive is the number of calls in the log that may be done live at all.
+	mayBeLive int
 }
 
 func (p *proving) execute(ctx context.Context, call *invocation) {
 	recorded := p.replay.index(call)
 	wasWrite := recorded >= 0 && p.replay.unused[recorded].Write
-	p.afterWrite = p.afterWrite || wasWrite || call.isWrite() || call.step.OneTime()
+	p.replaysAll = p.replaysAll || wasWrite || call.isWrite() || call.step.OneTime()
 
-	if _, asksModel := call.Call.(AskModel); asksModel || p.afterWrite {
+	isEffect := recorded >= 0 && p.replay.unused[recorded].Index >= p.mayBeLive
+	if _, asksModel := call.Call.(AskModel); asksModel || p.replaysAll || isEffect {
 		p.replayAndCheck(ctx, call)
 		return
 	}
 
-	call.options = stepOptions{careful: p.careful, leaveFiles: true}
+	call.options = stepOptions{patience: p.patience, careful: p.careful, leaveFiles: true}
 	p.live.execute(ctx, call)
 	p.live.noteExchanges(ctx, call, false)
 	entry, err := p.replay.take(call)
@@ -111,7 +150,7 @@ func (p *proving) execute(ctx context.Context, call *invocation) {
 func (p *proving) replayAndCheck(ctx context.Context, call *invocation) {
 	given := call.Call
 	p.replay.execute(ctx, call)
-	call.step.Unproved = call.step.Unproved || p.afterWrite
+	call.step.Unproved = call.step.Unproved || p.replaysAll && call.Index >= p.proved
 	if call.Err != nil {
 		return
 	}

@@ -23,6 +23,9 @@ var variablesTool string
 // and its log has only their calls.
 type Recorder struct {
 	*Host
+	// ProvesEarly has the steps before the first write proved before that is sent.
+	ProvesEarly bool
+
 	recording *recording
 	takeover
 
@@ -37,7 +40,7 @@ type Recorder struct {
 
 // Record starts a recorder with no page and no steps. The caller must Close it. It can still be proved after that.
 func Record(ctx context.Context, env Env) (*Recorder, error) {
-	recorder := newRecorder(newHost(env, &script.File{}, writes.New(env.namer())))
+	recorder := newRecorder(newHost(env, &script.File{}, newLedger(env)))
 	recorder.live.site.recordsExchanges = !env.KeepBrowser
 	if err := recorder.start(ctx); err != nil {
 		return nil, err
@@ -109,6 +112,7 @@ func (r *Recorder) teach(kind string, step *script.Step) int {
 
 // Run runs a piece, and returns its calls. If it succeeds, it is recorded.
 func (r *Recorder) Run(ctx context.Context, piece Piece) ([]Entry, error) {
+	r.proveBeforeWrite(ctx)
 	before := r.log
 	err := r.python.Run(ctx, programName, pycode.Print(piece.Code...))
 	r.recording.taught = nil
@@ -117,7 +121,7 @@ func (r *Recorder) Run(ctx context.Context, piece Piece) ([]Entry, error) {
 	// One piece may repeat a write, since a loop does so on purpose. No later piece may.
 	wrote := false
 	for _, call := range calls {
-		if call.Write && call.Received {
+		if call.Write && call.Received || r.Wrote(call) {
 			r.live.gate.ledger.Remember(call.attempt)
 			wrote = true
 		}
@@ -209,5 +213,13 @@ func (r *Recorder) TagSecrets(text string) string {
 // Finish ends the interpreter, and returns what the pieces have printed.
 func (r *Recorder) Finish(ctx context.Context) (json.RawMessage, error) {
 	output, err := r.finish(ctx)
+	r.live.suspects.end(output)
+	r.live.steps.keepProposed(r.live.gate.ledger.Idle())
+	// The agent has seen each complaint, and holds the task to be done.
+	for entry := range r.log.Backward() {
+		if entry.Complaint != "" {
+			r.live.gate.ledger.Succeeded(entry.attempt)
+		}
+	}
 	return json.RawMessage(r.TagSecrets(string(output))), err
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/script"
-	"github.com/rote/rote/internal/writes"
 )
 
 // Rerun runs a whole script. Its page stays open after the script has ended, so that a heal can go on from there.
@@ -25,7 +25,7 @@ type Rerun struct {
 // Start prepares a script. While it runs, a step that has no target or recipe yet gets one from the model, in the file.
 // The caller must Close the Rerun.
 func Start(ctx context.Context, env Env, file *script.File) (*Rerun, error) {
-	rerun := &Rerun{Host: newHost(env, file, writes.New(env.namer())), replay: &replay{}}
+	rerun := &Rerun{Host: newHost(env, file, newLedger(env)), replay: &replay{}}
 	rerun.live.site.mayWrite = rerun.mayWrite
 	if err := rerun.start(ctx); err != nil {
 		return nil, err
@@ -53,6 +53,7 @@ func (r *Rerun) Run(ctx context.Context) {
 func (r *Rerun) RunWithHealing(ctx context.Context, wait time.Duration) iter.Seq2[context.Context, *MissedStep] {
 	return func(yield func(context.Context, *MissedStep) bool) {
 		r.retention.keepPagesAfterWrite = true
+		r.retention.writes = slices.ContainsFunc(r.live.steps.file.Steps, func(step *script.Step) bool { return step.Write })
 		r.runWith(ctx, &healing{
 			live:     r.live,
 			wait:     wait,
@@ -66,6 +67,9 @@ func (r *Rerun) RunWithHealing(ctx context.Context, wait time.Duration) iter.Seq
 func (r *Rerun) runWith(ctx context.Context, executor executor) {
 	r.executor = resuming{replay: r.replay, then: executor}
 	r.Output, r.Err = r.runToEnd(ctx, r.live.steps.file.Code)
+	if r.Err == nil {
+		r.live.suspects.end(r.Output)
+	}
 }
 
 // Restart prepares to run the script again, or another version of it. After a write that goes on from the current page.
@@ -74,8 +78,9 @@ func (r *Rerun) Restart(ctx context.Context, file *script.File) error {
 	var made []Entry
 	if r.HasWritten() {
 		made = r.log.Entries()
-		// The step that has missed is tried anew.
-		if last := len(made) - 1; r.Err != nil && last >= 0 && MissOf(made[last].Err) != nil {
+		// The step that has missed, or whose write was withheld, is tried anew.
+		last := len(made) - 1
+		if r.Err != nil && last >= 0 && (MissOf(made[last].Err) != nil || DoubtOf(made[last].Err) != nil && !r.Wrote(made[last])) {
 			made = made[:last]
 		}
 	} else {
@@ -104,8 +109,14 @@ func (r *Rerun) RanUnprovedStep() bool {
 	return r.log.Has(func(entry Entry) bool { return r.StepOf(entry).Unproved })
 }
 
-// MarkProved notes that the steps which the run has done gave a good result.
-func (r *Rerun) MarkProved() {
+// NoteGoodRun notes that the run has given a good result. Its steps are then proved, and those with no evidence gain it.
+func (r *Rerun) NoteGoodRun() {
+	steps := r.live.steps
+	steps.keepProposed(r.live.gate.ledger.Idle())
+	if r.live.site.page != nil && !steps.file.HasEvidence() {
+		steps.file.MarkObserved()
+		steps.changed = true
+	}
 	for entry := range r.log.Backward() {
 		if step := r.StepOf(entry); step.Unproved {
 			step.Unproved = false

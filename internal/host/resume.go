@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/evidence"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/writes"
 )
@@ -57,7 +58,12 @@ func (r *Rerun) acceptAsDone(call Entry) (Entry, error) {
 	if !isAct || !ok || !unsettled.Received {
 		return call, fmt.Errorf("a step was left half done: %w", fault)
 	}
-	moves := r.StepOf(call).Moves
+	step := r.StepOf(call)
+	if step.Evidence != nil {
+		// What now follows the step is recorded on the next good run.
+		step.Evidence = &evidence.Write{Requests: step.Evidence.Requests, Shown: step.Evidence.Shown}
+	}
+	moves := step.Moves
 	for i, move := range moves {
 		if move.Effect != nil {
 			moves[i].Effect = move.Effect.Shared(r.live.site.page.LastEffect())

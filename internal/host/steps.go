@@ -1,11 +1,15 @@
 package host
 
 import (
+	"cmp"
+	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/evidence"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/writes"
 )
@@ -16,6 +20,10 @@ type steps struct {
 	file  *script.File
 	// changed says that the file has learned something.
 	changed bool
+	// hadGoodRun is the file's HasEvidence, from before it ran.
+	hadGoodRun bool
+	// proposed has the evidence that steps are to get if the run turns out to be a good one.
+	proposed map[*script.Step]evidence.Write
 }
 
 // find returns a call's step. If the file has none, it makes one that keep can add.
@@ -54,6 +62,37 @@ func (s *steps) keep(step *script.Step) {
 	s.changed = true
 	if s.file.Step(step.ID) == nil {
 		s.file.Steps = append(s.file.Steps, step)
+	}
+}
+
+// propose notes evidence for a step that has none. Of a step that is done several times, the first call counts.
+func (s *steps) propose(step *script.Step, write evidence.Write) {
+	for other := range s.proposed {
+		if other.ID == step.ID {
+			return
+		}
+	}
+	s.proposed[step] = write
+}
+
+// keepProposed gives the steps their evidence, and has the first know the requests that pages send while idle.
+func (s *steps) keepProposed(idle []string) {
+	byID := func(a, b *script.Step) int { return strings.Compare(a.ID, b.ID) }
+	for _, step := range slices.SortedFunc(maps.Keys(s.proposed), byID) {
+		known := cmp.Or(s.file.Step(step.ID), step)
+		// A judge may have settled a doubt meanwhile.
+		if known.Evidence == nil || len(known.Evidence.Outcomes) == 0 {
+			s.setEvidence(known, s.proposed[step])
+		}
+	}
+	clear(s.proposed)
+
+	const maxAmbient = 16
+	for _, id := range idle {
+		if len(s.file.Steps) > 0 && len(s.file.Steps[0].Ambient) < maxAmbient {
+			s.file.Steps[0].Ambient = append(s.file.Steps[0].Ambient, id)
+			s.changed = true
+		}
 	}
 }
 

@@ -24,6 +24,8 @@ type Trace struct {
 	Calls [][]Entry
 	// HasGap says that the page has had more than the pieces do, from a piece that failed.
 	HasGap bool
+	// Wrote says that the site has been changed, or may have been.
+	Wrote bool
 	// Cookies has the values of the cookies that the site has handed out.
 	Cookies []string
 }
@@ -42,7 +44,7 @@ func (r *Recorder) Trace(ctx context.Context) (Trace, error) {
 		return Trace{}, err
 	}
 
-	trace := Trace{HasGap: r.gap, Cookies: r.recording.cookies}
+	trace := Trace{HasGap: r.gap, Wrote: r.HasWritten(), Cookies: r.recording.cookies}
 	// From the last piece to the first, so that a read which only an unused read needs is left out too.
 	for i, piece := range slices.Backward(r.pieces) {
 		if piece.Defines == "" || trace.Uses(string(piece.Defines)) {
@@ -50,10 +52,11 @@ func (r *Recorder) Trace(ctx context.Context) (Trace, error) {
 			trace.Calls = slices.Insert(trace.Calls, 0, piece.calls)
 		}
 	}
-	for _, step := range r.live.steps.file.Steps {
-		if r.log.hasStep(step.ID) {
-			trace.Steps = append(trace.Steps, step)
-		}
-	}
+	trace.Steps = r.calledSteps()
 	return trace, nil
+}
+
+// calledSteps returns the steps that the log has.
+func (r *Recorder) calledSteps() []*script.Step {
+	return slices.DeleteFunc(slices.Clone(r.live.steps.file.Steps), func(step *script.Step) bool { return !r.log.hasStep(step.ID) })
 }

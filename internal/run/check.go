@@ -18,6 +18,11 @@ var errEmpty = errors.New("the result is empty")
 
 // check returns the fault of a rerun's result, or nil. Only what cannot be told without a model is put to the judge.
 func (r *runner) check(ctx context.Context, rerun *host.Rerun) error {
+	if r.task.Heal {
+		if err := r.settleFetches(ctx, rerun); err != nil {
+			return err
+		}
+	}
 	if err := cmp.Or(rerun.Err, checkSchema(r.task.Schema, rerun.Output)); err != nil || !r.task.Heal {
 		return err
 	}
@@ -48,7 +53,7 @@ func (r *runner) check(ctx context.Context, rerun *host.Rerun) error {
 		doubt = cmp.Or(doubt, "some of the script's steps have run for the first time")
 	}
 	if doubt != "" || r.task.Policy.JudgeAlways {
-		wrong, err := r.judge(ctx, rerun.Output, doubt, pageText(ctx, rerun))
+		wrong, err := r.judge.result(ctx, rerun.Output, doubt, pageText(ctx, rerun))
 		if wrong != nil {
 			return wrong
 		}

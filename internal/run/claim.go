@@ -123,6 +123,11 @@ func (c *claim) succeed() {
 	c.succeeded = true
 }
 
+// abandon has the claim count neither for nor against the script.
+func (c *claim) abandon() {
+	c.counts = false
+}
+
 // release counts a claim that was in vain, and gives it up. If healing is paused from now on, it returns an error that says so.
 func (c *claim) release(ctx context.Context) (pause error) {
 	if c.unlock != nil {

@@ -57,7 +57,8 @@ func isNoBreakage(fault error) bool {
 	if exception, ok := errors.AsType[*sandbox.Exception](fault); ok && slices.Contains(deliberateExceptions, exception.Type) {
 		return true
 	}
-	if miss := host.MissOf(fault); miss != nil && miss.DataProblem {
+	// The agent has no evidence to go by, so it must not get round a doubt about a write.
+	if miss := host.MissOf(fault); miss != nil && miss.DataProblem || host.DoubtOf(fault) != nil {
 		return true
 	}
 	browserFailed := errors.Is(fault, browser.ErrGone) || errors.Is(fault, browser.ErrCrashed)

@@ -16,8 +16,12 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-//go:embed prompts/judge.txt
-var judgePrompt string
+var (
+	//go:embed prompts/judge.txt
+	resultPrompt string
+	//go:embed prompts/write.txt
+	writePrompt string
+)
 
 // These bound texts, in characters.
 const (
@@ -26,46 +30,74 @@ const (
 	maxJudgesReason      = 200
 )
 
-// judge asks the judge about a result, with the reason to doubt it and the page's text if there are any. It returns what is
-// wrong with the result, or why there is no verdict.
-func (r *runner) judge(ctx context.Context, output json.RawMessage, doubt, page string) (wrong, err error) {
-	if !r.task.Judge.Available() {
-		return nil, errors.New("there is no model")
-	}
-	var question string
-	if page != "" {
-		question = r.fenced("page", page)
-	}
-	question += "Task: " + r.task.Text() + "\n" + r.fenced("result", string(r.env.Secrets.MaskJSON(output)))
+var errNoJudge = errors.New("there is no model")
+
+// judge asks a model about what Rote cannot tell by itself. Each question returns what is wrong, or why there is no verdict.
+type judge struct {
+	task Task
+	env  host.Env
+	// answered says that the model has given a verdict on the last question.
+	answered bool
+}
+
+// result asks about a result, with the reason to doubt it and the page's text if there are any.
+func (j *judge) result(ctx context.Context, output json.RawMessage, doubt, page string) (wrong, err error) {
+	question := j.opening(page) + j.fenced("result", string(j.env.Secrets.MaskJSON(output)))
 	if doubt != "" {
 		question += "Why you are asked: " + doubt
 	}
+	return j.ask(ctx, "result", resultPrompt, question, cmp.Or(doubt, "every result is judged"))
+}
 
+// write asks about a write that differs from its evidence.
+func (j *judge) write(ctx context.Context, doubt *host.Doubt, page string) (wrong, err error) {
+	question := j.opening(page) + "Step: " + doubt.Step + "\n"
+	if doubt.Sent {
+		question += "The write has been sent.\n"
+	} else {
+		question += "The write has been held back.\n"
+	}
+	question += j.fenced("found", strings.TrimSpace(doubt.Reason+"\n"+doubt.Found))
+	return j.ask(ctx, "write", writePrompt, question, doubt.Reason)
+}
+
+func (j *judge) opening(page string) string {
+	task := "Task: " + j.task.Text() + "\n"
+	if page == "" {
+		return task
+	}
+	return j.fenced("page", page) + task
+}
+
+func (j *judge) ask(ctx context.Context, subject, prompt, question, reason string) (wrong, err error) {
+	if !j.task.Judge.Available() {
+		return nil, errNoJudge
+	}
 	start := time.Now()
 	var reply struct{ Reason, Verdict string }
-	err = r.task.Judge.AskInto(ctx, llm.Request{
+	err = j.task.Judge.AskInto(ctx, llm.Request{
 		Name:   "judge",
-		System: judgePrompt,
+		System: prompt,
 		Turns:  []string{question},
 		Schema: schema.Record(schema.Prop("reason", schema.Of("string")), schema.Prop("verdict", schema.OneOf("right", "wrong"))),
 	}, &reply)
-	r.outcome.Judged = err == nil
+	j.answered = err == nil
 	if reply.Verdict == "wrong" {
-		wrong = errors.New("the judge finds the result wrong: " + words.Shorten(reply.Reason, maxJudgesReason))
+		wrong = fmt.Errorf("the judge finds the %s wrong: %s", subject, words.Shorten(reply.Reason, maxJudgesReason))
 	}
-	reason := cmp.Or(doubt, "every result is judged")
-	r.note(host.Event{Do: "judge the result", Outcome: host.Missed, Reason: reason, Start: start}, cmp.Or(err, wrong))
+	note(j.env, host.Event{Do: "judge the " + subject, Outcome: host.Missed, Reason: reason, Start: start}, cmp.Or(err, wrong))
 	return wrong, err
 }
 
+var closingTags = strings.NewReplacer("</page>", "(/page)", "</result>", "(/result)", "</found>", "(/found)")
+
 // fenced puts a site's text between tags that it cannot close.
-func (r *runner) fenced(tag, text string) string {
+func (j *judge) fenced(tag, text string) string {
 	longest := maxShownToJudge
-	if r.task.Judge.Small() {
+	if j.task.Judge.Small() {
 		longest = maxShownToSmallJudge
 	}
 	// Masking comes first, since a secret that is cut in two could no longer be found.
-	text = words.Shorten(r.env.Secrets.Mask(text), longest)
-	text = strings.NewReplacer("</page>", "(/page)", "</result>", "(/result)").Replace(text)
-	return fmt.Sprintf("<%[1]s>\n%s\n</%[1]s>\n", tag, text)
+	text = words.Shorten(j.env.Secrets.Mask(text), longest)
+	return fmt.Sprintf("<%[1]s>\n%s\n</%[1]s>\n", tag, closingTags.Replace(text))
 }

@@ -21,9 +21,10 @@ import (
 //
 // When it has ended, for a crash or a result that fails its checks (cure):
 //  4. Run it again with the browser, if it took a shortcut.
-//  5. Give up, if no heal can help (diagnose.go).
-//  6. Run it again as another run has healed it meanwhile.
-//  7. Have the agent do the task, or what is left of it (plan.go chooses which).
+//  5. Run it again if it withheld a write, and the judge accepts what was different (settle.go).
+//  6. Give up, if no heal can help (diagnose.go).
+//  7. Run it again as another run has healed it meanwhile.
+//  8. Have the agent do the task, or what is left of it (plan.go chooses which).
 //
 // Before all of these comes repair, which needs no choice: package match finds an element that has only moved.
 
@@ -34,7 +35,7 @@ const waitAfterHeal = 2 * time.Second
 type missedStep interface {
 	Entry() host.Entry
 	Retry(ctx context.Context, patience time.Duration)
-	Fail(err error)
+	SetError(err error)
 	Wait() time.Duration
 	ShortenWait(wait time.Duration)
 	LastChance()
@@ -61,7 +62,7 @@ func (r *runner) healStep(ctx context.Context, site siteView, step missedStep) {
 	}
 	if value := step.MissingValue(ctx); value != "" {
 		reason := fmt.Sprintf("%s; the list is there, and the page does not have %q", miss.Reason, value)
-		step.Fail(&action.Miss{Reason: reason, DataProblem: true})
+		step.SetError(&action.Miss{Reason: reason, DataProblem: true})
 		return
 	}
 
@@ -91,7 +92,7 @@ func (r *runner) askForCure(ctx context.Context, step missedStep) {
 		fault := step.Entry().Err
 		cure, err := step.Heal(ctx, r.task.Text())
 		if is[*llm.Error](err) {
-			step.Fail(fmt.Errorf("%s; no model could heal it: %w", fault.Error(), err))
+			step.SetError(fmt.Errorf("%s; no model could heal it: %w", fault.Error(), err))
 			return
 		}
 		if err != nil {
@@ -120,6 +121,12 @@ func (r *runner) cure(ctx context.Context, rerun *host.Rerun, fault error) (agai
 		return true, nil
 	}
 
+	if doubt := host.DoubtOf(fault); doubt != nil && !doubt.Sent {
+		if fault = r.settle(ctx, rerun, fault); fault == nil {
+			return true, nil
+		}
+	}
+
 	r.outcome.Picture = rerun.Screenshot()
 	named := fmt.Errorf("%s: %w", r.name, fault)
 	if err := r.unhealable(ctx, rerun, named); err != nil || !r.mayHeal() {
@@ -146,14 +153,14 @@ func (r *runner) cure(ctx context.Context, rerun *host.Rerun, fault error) (agai
 
 // giveUp returns the error of a run that is not healed. The diagnosis is nil if a heal might have helped.
 func (r *runner) giveUp(ctx context.Context, rerun *host.Rerun, fault, diagnosis error) error {
-	// Steps that were written by hand may have learned something even so.
-	if len(r.cures) == 0 && rerun.Changed() {
+	// Steps that were written by hand may have learned something even so. What a judge has accepted needs a good run.
+	if len(r.cures) == 0 && r.settled == 0 && rerun.Changed() {
 		r.saveInPlace(ctx)
 	}
 	switch {
 	case diagnosis != nil:
 		return diagnosis
-	case r.task.Heal && rerun.Err == nil:
+	case r.task.Heal && rerun.Err == nil && host.DoubtOf(fault) == nil:
 		return fmt.Errorf("%w; no model can look into that, and with healing off such a result counts as good", fault)
 	}
 	return fault

@@ -27,7 +27,7 @@ type fakeStep struct {
 }
 
 func (s *fakeStep) Entry() host.Entry                   { return host.Entry{Call: host.Act{}, Line: 2, Err: s.err} }
-func (s *fakeStep) Fail(err error)                      { s.err = err }
+func (s *fakeStep) SetError(err error)                  { s.err = err }
 func (s *fakeStep) Wait() time.Duration                 { return s.wait }
 func (s *fakeStep) ShortenWait(wait time.Duration)      { s.wait = min(s.wait, wait) }
 func (s *fakeStep) LastChance()                         {}

@@ -44,6 +44,7 @@ func (r *runner) runAgent(ctx context.Context, recorder *host.Recorder, heal *ag
 	ctx, cancel := context.WithTimeoutCause(ctx, r.task.MaxTime, fmt.Errorf("the agent stopped at its limit on time, %s", r.task.MaxTime))
 	defer cancel()
 
+	recorder.ProvesEarly = r.task.Cache
 	output, err := agent.Run(ctx, r.env, recorder, agent.Job{
 		Task:     r.task.Task,
 		Schema:   r.task.Schema,
@@ -54,6 +55,7 @@ func (r *runner) runAgent(ctx context.Context, recorder *host.Recorder, heal *ag
 		OnStep:   r.task.OnStep,
 	})
 	r.outcome.Write = recorder.WriteFate()
+	r.outcome.DryRun = recorder.HeldWrite()
 	if err != nil {
 		if picture := recorder.Screenshot(); picture != nil {
 			r.outcome.Picture = picture

@@ -25,6 +25,8 @@ type prover struct {
 	want    json.RawMessage
 	// hasGap says that the host has done more than the script says.
 	hasGap bool
+	// hasWritten says that the site may no longer be as the script's first steps found it.
+	hasWritten bool
 	// volatile has the paths of the values that have turned out to change by themselves.
 	volatile []string
 }
@@ -34,6 +36,16 @@ func (p *prover) prove(ctx context.Context, content []byte, options host.ProofOp
 	if p.holdsSecret(content) {
 		return nil, errors.New("the script would hold a secret")
 	}
+	proof, err := p.compare(ctx, content, options)
+	if err == nil || !p.hasWritten || p.hasGap || ctx.Err() != nil {
+		return proof, err
+	}
+	// A write may have taken away what the steps before it need. They are then checked against the pages that were saved,
+	// and stay unproved until a real rerun has passed them.
+	return p.compare(ctx, content, host.ProofOptions{FromSavedPages: true})
+}
+
+func (p *prover) compare(ctx context.Context, content []byte, options host.ProofOptions) (*host.Proof, error) {
 	proof, err := p.host.RerunForProof(ctx, content, options)
 	if err != nil {
 		return nil, err
@@ -44,7 +56,7 @@ func (p *prover) prove(ctx context.Context, content []byte, options host.ProofOp
 	}
 
 	// A rerun that waits just as the agent did, and has all of its steps, can differ only where the site does.
-	careful, err := p.host.RerunForProof(ctx, content, host.ProofOptions{Careful: true})
+	careful, err := p.host.RerunForProof(ctx, content, host.ProofOptions{Careful: true, FromSavedPages: options.FromSavedPages})
 	if err != nil {
 		return nil, err
 	}
@@ -82,14 +94,14 @@ func (r *runner) noteProof(prove func() error) error {
 	r.env.Progress("proving the script")
 	start := time.Now()
 	err := prove()
-	r.note(host.Event{Do: "prove the script", Outcome: host.Hit, Start: start}, err)
+	note(r.env, host.Event{Do: "prove the script", Outcome: host.Hit, Start: start}, err)
 	return err
 }
 
 // proveHealedSteps proves the script of a good run in which a model has healed steps.
 func (r *runner) proveHealedSteps(ctx context.Context, rerun *host.Rerun) error {
 	return r.noteProof(func() error {
-		prover := &prover{host: rerun, secrets: r.env.Secrets, want: rerun.Output}
+		prover := &prover{host: rerun, secrets: r.env.Secrets, want: rerun.Output, hasWritten: rerun.HasWritten()}
 		_, err := prover.prove(ctx, r.file.Bytes(), host.ProofOptions{})
 		return err
 	})
@@ -105,6 +117,10 @@ func (r *runner) proveRecording(ctx context.Context, recorder *host.Recorder, pl
 		return nil, err
 	}
 
+	// Old code that the agent has not run may still lack its evidence.
+	if plan.kind == newScript || plan.old.File.HasEvidence() {
+		file.MarkObserved()
+	}
 	file.Baseline = plan.baseline()
 	// The baseline is that of the script's other results, and the schema stands in for it.
 	if r.hasSchemaVariant(ctx, file) {
@@ -129,7 +145,7 @@ func (r *runner) compileAndProve(ctx context.Context, recorder *host.Recorder, p
 	// A task that names the browser wants one.
 	wantsBrowser := r.env.KeepBrowser || words.Has(r.task.OwnText(), "browser")
 	seeksShortcut := plan.kind == newScript && trace.Uses("page") && !wantsBrowser
-	prover := &prover{host: recorder, secrets: r.env.Secrets, want: output, hasGap: trace.HasGap}
+	prover := &prover{host: recorder, secrets: r.env.Secrets, want: output, hasGap: trace.HasGap, hasWritten: recorder.HasWritten()}
 	proof, err := prover.prove(ctx, file.Bytes(), host.ProofOptions{RecordExchanges: seeksShortcut})
 	if err != nil {
 		return nil, err

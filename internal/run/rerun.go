@@ -21,8 +21,12 @@ func (r *runner) rerun(ctx context.Context) error {
 	for {
 		r.runScript(ctx, rerun)
 		r.outcome.Output = rerun.Output
-		r.outcome.Write = rerun.WriteFate()
+		r.outcome.DryRun = rerun.HeldWrite()
+		if r.outcome.DryRun != nil {
+			return nil
+		}
 		fault := r.check(ctx, rerun)
+		r.outcome.Write = rerun.WriteFate()
 		if fault == nil {
 			r.saveGoodRun(ctx, rerun)
 			return nil
@@ -37,15 +41,22 @@ func (r *runner) rerun(ctx context.Context) error {
 	}
 }
 
-// runScript runs the script to its end, and heals its steps on the way if it may.
+// runScript runs the script to its end, and on the way heals its steps and settles doubts about its writes if it may.
 func (r *runner) runScript(ctx context.Context, rerun *host.Rerun) {
-	r.cures = nil
 	if !r.mayHeal() {
 		rerun.Run(ctx)
 		return
 	}
 	for ctx, step := range rerun.RunWithHealing(ctx, min(r.task.Policy.Wait, r.env.StepTimeout)) {
-		r.healStep(ctx, r.viewOf(rerun), step)
+		doubt := host.DoubtOf(step.Entry().Err)
+		if doubt == nil {
+			r.healStep(ctx, r.viewOf(rerun), step)
+			// The step may have been done by now, and its write be in doubt.
+			doubt = host.DoubtOf(step.Entry().Err)
+		}
+		if doubt != nil && doubt.Sent {
+			step.SetError(r.settle(ctx, rerun, step.Entry().Err))
+		}
 	}
 }
 
@@ -75,8 +86,12 @@ func Exec(ctx context.Context, env host.Env, given Script) (Outcome, error) {
 	rerun.Run(ctx)
 	outcome.Output = rerun.Output
 	outcome.Write = rerun.WriteFate()
+	outcome.DryRun = rerun.HeldWrite()
+	if outcome.DryRun != nil {
+		return outcome, nil
+	}
 	if rerun.Err == nil {
-		rerun.MarkProved()
+		rerun.NoteGoodRun()
 		err = checkSchema(given.Schema, rerun.Output)
 	} else {
 		fault := fmt.Errorf("%s: %w", given.Name, rerun.Err)

@@ -95,13 +95,22 @@ type runner struct {
 	baselineGrew bool
 	// cures says what a model has changed in the file's steps.
 	cures []string
-	claim *claim
+	// settled counts the doubts that the judge has accepted.
+	settled int
+	claim   *claim
+	judge   *judge
 }
 
 // Run does a task.
 func Run(ctx context.Context, env host.Env, task Task) (Outcome, error) {
-	r := &runner{task: task, env: env, name: ScriptName(task.Task), claim: newClaim(env, task)}
+	r := &runner{task: task, env: env, name: ScriptName(task.Task), claim: newClaim(env, task), judge: &judge{task: task, env: env}}
 	err := r.lookUpAndRun(ctx)
+	r.outcome.Judged = r.outcome.Judged || r.judge.answered
+	if r.outcome.DryRun != nil {
+		// It has stopped where it was meant to, and has saved nothing.
+		err = nil
+		r.claim.abandon()
+	}
 
 	if pause := r.claim.release(ctx); pause != nil && r.file != nil {
 		if err != nil {
@@ -150,6 +159,7 @@ func (r *runner) lookUpAndRun(ctx context.Context) error {
 // load reads the task's script, if it has one.
 func (r *runner) load() error {
 	var err error
+	r.cures = nil
 	r.content, err = r.env.Workspace.Read(r.name)
 	if errors.Is(err, fs.ErrNotExist) {
 		r.content = nil
@@ -168,13 +178,13 @@ func (r *runner) load() error {
 }
 
 // note adds to the run's record something that it has done beside a script's steps. An error makes that a failure.
-func (r *runner) note(event host.Event, err error) {
+func note(env host.Env, event host.Event, err error) {
 	if err != nil {
 		event.Outcome = host.Failed
 		event.Reason = err.Error()
 	}
-	if r.env.Note != nil {
-		r.env.Note(event)
+	if env.Note != nil {
+		env.Note(event)
 	}
 }
 

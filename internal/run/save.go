@@ -28,9 +28,9 @@ func (r *runner) saveLearned(ctx context.Context, file *script.File) error {
 
 // saveGoodRun saves what a good run has learned. If a model has healed steps, that is a new version, and must be proved.
 func (r *runner) saveGoodRun(ctx context.Context, rerun *host.Rerun) {
-	rerun.MarkProved()
+	rerun.NoteGoodRun()
 	if len(r.cures) == 0 {
-		if rerun.Changed() || r.baselineGrew {
+		if rerun.Changed() || r.baselineGrew || r.settled > 0 {
 			r.saveInPlace(ctx)
 		}
 		return

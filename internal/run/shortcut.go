@@ -103,6 +103,9 @@ func (s shortcutSearch) compileAndProve(ctx context.Context, parts script.Shortc
 // splitTrace cuts a trace into the steps that lead to a page, the extractions from it, and code that needs no page. It
 // returns the calls of those extractions too.
 func splitTrace(trace host.Trace) (parts script.Shortcut, reads []host.Entry, err error) {
+	if trace.Wrote {
+		return parts, nil, errors.New("the task may change the site")
+	}
 	for i, piece := range trace.Pieces {
 		calls := trace.Calls[i]
 		method, assigned := pageMethodOf(piece, calls)
@@ -144,5 +147,5 @@ func requestCanReplace(call host.Entry) bool {
 	element := call.Element
 	buttonOfRow := element.Role == "button" && element.List != nil && element.List.Rows
 	isData := buttonOfRow || slices.Contains([]string{"link", "clickable", "option"}, element.Role)
-	return !call.Write && !call.Move.OneTime && call.Move.Method != browser.Upload && !isData
+	return !call.Move.OneTime && call.Move.Method != browser.Upload && !isData
 }

@@ -18,13 +18,13 @@ import (
 func (r *runner) healWithAgent(ctx context.Context, rerun *host.Rerun, fault error) error {
 	r.env.Progress(fmt.Sprintf("the agent takes over, since %s: %v", r.name, fault))
 	reason := rerun.Redact(fmt.Sprintf("%s: %v", r.name, fault))
-	r.note(host.Event{Do: "hand over to the agent", Outcome: host.Missed, Reason: reason, Start: time.Now()}, nil)
+	note(r.env, host.Event{Do: "hand over to the agent", Outcome: host.Missed, Reason: reason, Start: time.Now()}, nil)
 
 	// The agent may change the file's steps. If it bears the script out, that is to be saved as it has run.
 	hasResult := rerun.Err == nil && checkSchema(r.task.Schema, rerun.Output) == nil
 	asRun := r.content
 	if hasResult && len(r.cures) == 0 {
-		rerun.MarkProved()
+		rerun.NoteGoodRun()
 		asRun = r.file.Bytes()
 	}
 	source := rerun.Log().ResultSource()
@@ -97,7 +97,7 @@ func (r *runner) alwaysHadResults() bool {
 func (r *runner) checkAgent(ctx context.Context, output json.RawMessage) error {
 	result := r.resultOf(output)
 	if sign := r.newErrorSign(result); sign != "" {
-		if wrong, err := r.judge(ctx, output, sign, ""); wrong != nil || err != nil {
+		if wrong, err := r.judge.result(ctx, output, sign, ""); wrong != nil || err != nil {
 			return fmt.Errorf("in its own run too, %s", sign)
 		}
 		return nil
@@ -107,6 +107,6 @@ func (r *runner) checkAgent(ctx context.Context, output json.RawMessage) error {
 	if departure == "" || r.task.Schema != nil || result.Empty() || bytes.Equal(output, r.outcome.Output) {
 		return nil
 	}
-	wrong, _ := r.judge(ctx, output, departure, "")
+	wrong, _ := r.judge.result(ctx, output, departure, "")
 	return wrong
 }

@@ -24,7 +24,8 @@ const (
 	// MaxBytes bounds a script file.
 	MaxBytes = 4 << 20
 
-	format     = 1
+	// format is the one that is written. Format 1 lacks the evidence, which a script gains on its first good run.
+	format     = 2
 	blockStart = "# --- rote steps, format "
 	blockHelp  = ": one line for each step. Delete a line to have that step learned again. ---"
 )
@@ -42,6 +43,8 @@ type About struct {
 	Template string `json:"template,omitempty"`
 	// Blank lists the parameters that were empty when the script was learned, so that it does not use them.
 	Blank []int `json:"blank,omitempty"`
+	// Observed is a digest of the code as it was in the first good run that recorded evidence.
+	Observed string `json:"observed,omitempty"`
 }
 
 // Baseline is what a script's good results have had in common. It has a line of its own in the block.
@@ -75,7 +78,7 @@ func Parse(content []byte) (*File, error) {
 		switch {
 		case starts:
 			version, _, _ = strings.Cut(strings.TrimSpace(version), ":")
-			if version != strconv.Itoa(format) {
+			if known, err := strconv.Atoi(version); err != nil || known < 1 || known > format {
 				return nil, fmt.Errorf("line %d: the steps have format %s, and this Rote reads format %d; use a newer Rote", number, version, format)
 			}
 			inBlock = true
@@ -128,6 +131,17 @@ func (f *File) Bytes() []byte {
 		out = fmt.Appendf(out, "# %s\n", schema.Encode(step))
 	}
 	return out
+}
+
+// HasEvidence reports whether the code, as it is now, has had a good run. A step that has no evidence then stands for one
+// that sends nothing and is asked nothing.
+func (f *File) HasEvidence() bool {
+	return f.Observed == f.digest()
+}
+
+// MarkObserved notes that the code has had a good run.
+func (f *File) MarkObserved() {
+	f.Observed = f.digest()
 }
 
 // Unproved reports whether some step has been checked only against pages saved while learning.

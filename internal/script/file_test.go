@@ -19,7 +19,7 @@ func TestCodeAddedBelowTheBlockIsKept(t *testing.T) {
 
 func TestAFileThatCannotBeTrustedIsRefusedByCause(t *testing.T) {
 	for content, want := range map[string]string{
-		strings.Replace(sample, "format 1", "format 2", 1): "line 4: the steps have format 2",
+		strings.Replace(sample, "format 1", "format 3", 1): "line 4: the steps have format 3",
 		sample + `# {"id":"cd",` + "\n":                    "line 7: this step is damaged",
 		sample + `# {"id":"cd","recipes":[null]}`:          "a recipe has a part missing",
 		"\xff\xfep\x00": "not UTF-8",

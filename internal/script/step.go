@@ -6,6 +6,7 @@ import (
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/evidence"
 	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/shortcut"
@@ -26,6 +27,8 @@ type Step struct {
 	// Sends has the signatures of the step's writes, and Safe those of its requests that may be repeated.
 	Sends []string `json:"sends,omitempty"`
 	Safe  []string `json:"safe,omitempty"`
+	// Background has the signatures of requests to third parties that nothing needs. A proof goes on without them.
+	Background []string `json:"background,omitempty"`
 	// Ambient has the IDs of the requests that the step's page sends by itself, during any later step too.
 	Ambient []string `json:"ambient,omitempty"`
 	// Unproved says that the step comes after a write, and has been checked only against pages saved while learning.
@@ -35,6 +38,10 @@ type Step struct {
 	Recipes []*recipe.Recipe `json:"recipes,omitempty"`
 	// Effect is what follows a step that has no element, such as goto.
 	Effect *browser.Effect `json:"effect,omitempty"`
+	// Questions has the IDs of what the dialogs of such a step ask. An act's are in its moves.
+	Questions []string `json:"questions,omitempty"`
+	// Evidence is what was true when the step sent something. It is nil if it sends nothing, or has had no good run yet.
+	Evidence *evidence.Write `json:"evidence,omitempty"`
 	// Branches are the pages on which the step cannot be done, and for which the code has a branch.
 	Branches []Branch `json:"forks,omitempty"`
 	// Ways read an extraction's values from a reply, with no browser.

@@ -16,6 +16,8 @@ const (
 	Refuse Verdict = iota
 	// Journal lets a write go once it is in the journal. If it cannot be put there, the caller must Withdraw it.
 	Journal
+	// Drop keeps a request from being sent, and lets its step go on.
+	Drop
 	Allow
 )
 
@@ -35,7 +37,13 @@ var ErrRepeat = errors.New("this write is done already, and is not sent again")
 
 var errNotRemaining = errors.New("a write has been sent already, and the script had no such write left to do, so this one is not sent")
 
-var allow = Decision{Verdict: Allow}
+// ErrDryRun refuses the first write of a dry run, and all that follows it.
+var ErrDryRun = errors.New("the dry run has come to its first write")
+
+var (
+	allow = Decision{Verdict: Allow}
+	drop  = Decision{Verdict: Drop}
+)
 
 func refuse(reason error) Decision {
 	return Decision{Verdict: Refuse, Reason: reason}
@@ -47,6 +55,11 @@ type Input struct {
 	Control Control
 	// Fingerprint names the call by all that it was given. It is "" unless an agent has made the call.
 	Fingerprint string
+	// Learning says that the step is done for the first time, so that nothing is known of what it sends.
+	Learning bool
+	// Check, if not nil, compares each of the step's requests with its evidence. An error refuses the request. It may be
+	// called from any goroutine, and must do no I/O.
+	Check func(browser.Request) error
 }
 
 // DecideInput decides on the current step, before the page or the site gets anything from it.
@@ -55,52 +68,97 @@ func (l *Ledger) DecideInput(input Input) Decision {
 	defer l.mu.Unlock()
 	attempt := l.current
 
-	if l.done[input.Fingerprint] || l.remaining.wroteUnseenWith(input.Control) {
+	if l.held != nil {
+		return refuse(ErrDryRun)
+	}
+	if l.done[input.Fingerprint] != nil || l.remaining.wroteUnseenWith(input.Control) {
 		return refuse(ErrRepeat)
 	}
+	attempt.input = input
 	attempt.noteFingerprint(input.Fingerprint)
-	if !attempt.step.Write {
+	// A dry run lets the page make its request, so as to show it.
+	if !attempt.step.Write || l.mode == dryRunning {
 		return allow
 	}
 	return l.journal(attempt, attempt.step.Do)
 }
 
-// DecideRead decides on a GET or the like. That can be a write too, if a step that is marked as one sends nothing else.
+// DecideRead decides on a GET or the like. That can be a write too: if a step that is marked as one sends nothing else, or
+// if its address says so.
 func (l *Ledger) DecideRead(request browser.Request) Decision {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	attempt := l.current
 
-	if len(attempt.sent) > 0 {
+	switch {
+	case l.held != nil:
+		return drop
+	case len(attempt.sent) > 0:
 		return allow
-	}
-	healing := l.remaining != nil || attempt.step.Healed
-	if healing && l.repeats(attempt, request) {
+	case (l.remaining != nil || attempt.step.Healed) && l.repeats(attempt, request):
 		return refuse(ErrRepeat)
 	}
-	if attempt.journalled && attempt.step.Write && len(attempt.reads) < maxRequests {
+	if attempt.input.Learning && !attempt.step.Repeatable && l.names.changesByLink(request) {
+		attempt.byLink = true
+	}
+	// A write that is known to post something only reads by GET.
+	mayBeTheWrite := attempt.isWrite() && len(attempt.step.Sends) == 0
+	decision := allow
+	if mayBeTheWrite {
+		decision = l.admit(attempt, request, attempt.step.Do)
+	}
+	if decision.Verdict != Refuse && len(attempt.reads) < maxRequests && (attempt.isWrite() || request.Cause == browser.ByInput) {
 		attempt.reads = append(attempt.reads, request)
+	}
+	return decision
+}
+
+// DecideBeacon decides on a request whose reply the page does not need, such as a report to an analytics service. It is no
+// write, but a proof or a dry run does without it, in case it is one after all.
+func (l *Ledger) DecideBeacon() Decision {
+	if l.mode == sending {
+		return allow
+	}
+	return drop
+}
+
+// DecideResource decides on a picture, a script or the like. Only a dry run minds those, since a page can write by one.
+func (l *Ledger) DecideResource() Decision {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	mayBeTheWrite := l.current.isWrite() && len(l.current.step.Sends) == 0
+	if l.mode == dryRunning && (l.held != nil || mayBeTheWrite) {
+		return drop
 	}
 	return allow
 }
 
-// DecideSend decides on a request that could change the site. It is a write unless it is known to be safe to repeat.
+// DecideSend decides on a request that could change the site. It is a write unless it is known to be safe to repeat, or
+// the page sends it by itself.
 func (l *Ledger) DecideSend(request browser.Request) Decision {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	attempt := l.current
-
-	if slices.Contains(l.ambient, l.names.AmbientID(request)) {
-		return allow
-	}
 	signature := l.names.Signature(request)
+
+	switch {
+	case l.held != nil:
+		return drop
+	case slices.Contains(l.ambient, l.names.AmbientID(request)):
+		return allow
+	case request.ThirdParty && slices.Contains(attempt.step.Background, signature):
+		return l.DecideBeacon()
+	case l.isIdleTraffic(attempt, request):
+		l.noteIdle(request)
+		return l.DecideBeacon()
+	}
 	safe := l.isSafe(attempt.step, request, signature)
 	if reason := l.limitHealing(attempt, request, signature, safe); reason != nil {
 		return refuse(reason)
 	}
 	// An agent may send one form in two ways, such as by Enter and then by the button.
 	fingerprint := fingerprintOf(request)
-	if l.done[fingerprint] {
+	if l.done[fingerprint] != nil {
 		return refuse(ErrRepeat)
 	}
 	attempt.noteFingerprint(fingerprint)
@@ -108,13 +166,43 @@ func (l *Ledger) DecideSend(request browser.Request) Decision {
 		return allow
 	}
 
-	decision := l.journal(attempt, attempt.step.Do+" sends "+signature)
+	decision := l.admit(attempt, request, attempt.step.Do+" sends "+signature)
 	if decision.Verdict != Refuse && len(attempt.sent) < maxRequests {
 		attempt.sent = append(attempt.sent, request)
 	}
 	return decision
 }
 
+// admit decides on a request that is a write: it must agree with the step's evidence, and is then journalled.
+func (l *Ledger) admit(attempt *Attempt, request browser.Request, entry string) Decision {
+	if check := attempt.input.Check; check != nil && l.mode != proving {
+		if doubt := check(request); doubt != nil {
+			return refuse(doubt)
+		}
+	}
+	if l.mode == dryRunning {
+		l.held = &request
+		return refuse(ErrDryRun)
+	}
+	return l.journal(attempt, entry)
+}
+
+// isIdleTraffic reports whether a request is the page's own business, as a heartbeat is. One that comes late after a write
+// or that has a value of the task's, may be a part of the task.
+func (l *Ledger) isIdleTraffic(attempt *Attempt, request browser.Request) bool {
+	return request.Cause == browser.WhileIdle && !request.Navigation && !attempt.isWrite() && !l.names.HasParam(request)
+}
+
+// maxIdle bounds the kinds of idle request that are remembered.
+const maxIdle = 8
+
+func (l *Ledger) noteIdle(request browser.Request) {
+	if id := l.names.AmbientID(request); len(l.idle) < maxIdle && !slices.Contains(l.idle, id) {
+		l.idle = append(l.idle, id)
+	}
+}
+
+// isSafe reports whether a request is known to be safe to repeat.
 func (l *Ledger) isSafe(step Step, request browser.Request, signature string) bool {
 	switch {
 	case step.Repeatable, slices.Contains(step.Safe, signature):
@@ -154,13 +242,13 @@ func (l *Ledger) repeats(attempt *Attempt, request browser.Request) bool {
 		return slices.ContainsFunc(l.remaining.done, func(earlier *Attempt) bool { return l.names.repeats(earlier, request) })
 	}
 	return slices.ContainsFunc(l.journalled, func(earlier *Attempt) bool {
-		return earlier.step.ID != attempt.step.ID && l.names.repeats(earlier, request)
+		return earlier.wrote() && earlier.step.ID != attempt.step.ID && l.names.repeats(earlier, request)
 	})
 }
 
 // journal admits a write. Each call has one entry in the journal, however many requests it sends.
 func (l *Ledger) journal(attempt *Attempt, entry string) Decision {
-	if l.proving {
+	if l.mode == proving {
 		l.keptBack = fmt.Errorf("it would have sent a write that was not seen while learning: %s", entry)
 		return refuse(l.keptBack)
 	}

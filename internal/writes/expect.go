@@ -2,7 +2,10 @@ package writes
 
 import (
 	"net/http"
+	"net/url"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/page/cues"
@@ -42,4 +45,28 @@ func (n Namer) MayBeSafe(instruction string, request browser.Request) bool {
 // answersNotice reports whether a request looks like the one that closing a consent banner sends.
 func answersNotice(request browser.Request, signature string) bool {
 	return request.Method == http.MethodPost && cues.NoticeAddress.In(request.URL) && !cues.Change.In(signature)
+}
+
+// changesByLink reports whether a GET that a step has asked for has the address of a change, such as /cart/add?item=7. It
+// must name what to change, since /users/add is a form.
+func (n Namer) changesByLink(request browser.Request) bool {
+	address, err := url.Parse(request.URL)
+	if err != nil || request.ThirdParty || request.Cause != browser.ByInput && !request.Navigation {
+		return false
+	}
+	parts := strings.Split(address.Path, "/")
+	for name, values := range address.Query() {
+		parts = append(append(parts, name), values...)
+	}
+	namesSomething := address.RawQuery != "" || strings.Contains(n.Route(request.URL), "*")
+	return namesSomething && slices.ContainsFunc(parts, func(part string) bool {
+		return cues.ChangeByLink.In(part) && !slices.Contains(n.Params, part)
+	})
+}
+
+var graphQLQuery = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query\b|\{)`)
+
+// IsQuery reports whether a POST is a GraphQL query, which only reads by the rules of that protocol.
+func IsQuery(request browser.Request) bool {
+	return graphQLQuery.MatchString(request.Body) && !graphQLMutation.MatchString(request.Body)
 }

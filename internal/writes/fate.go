@@ -1,6 +1,11 @@
 package writes
 
-import "net/http"
+import (
+	"net/http"
+	"slices"
+
+	"github.com/rote/rote/internal/browser"
+)
 
 // Fate is what has become of a run's writes.
 type Fate string
@@ -39,12 +44,23 @@ func (l *Ledger) Fate(statusOf StatusOf) Fate {
 func (a *Attempt) fate(statusOf StatusOf) Fate {
 	status := a.status(statusOf)
 	switch {
+	case a.ending.SentNothing && len(a.sent)+len(a.reads) == 0:
+		return None
 	case status == NoAnswer || status >= http.StatusInternalServerError:
 		return Unknown
 	case status >= http.StatusBadRequest:
+		if slices.ContainsFunc(a.sent, func(request browser.Request) bool { return wasTaken(statusOf(request)) }) {
+			return Partial
+		}
 		return Refused
-	case a.ending.Failed:
+	case a.ending.Refused:
+		return Refused
+	case a.ending.Failed || a.ending.Doubted:
 		return Unknown
 	}
 	return Accepted
+}
+
+func wasTaken(status int) bool {
+	return status >= http.StatusOK && status < http.StatusBadRequest
 }

@@ -6,6 +6,8 @@
 package writes
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"sync"
 
@@ -21,6 +23,8 @@ type Step struct {
 	Write, Repeatable bool
 	// Safe has the signatures of requests that it may send again, and Sends those of its own writes.
 	Safe, Sends []string
+	// Background has those of requests to third parties that it can do without.
+	Background []string
 	// ClosesNotice says that it is an optional step which a heal has added for a banner or the like.
 	ClosesNotice bool
 	// Healed says that a model has changed the step during this call.
@@ -41,8 +45,12 @@ type Attempt struct {
 	journalled bool
 	// sent has the requests that could change the site, and that are not known to be safe to repeat.
 	sent []browser.Request
-	// reads has the GETs of a write that has sent nothing else. Any of them may be that write.
+	// reads has the GETs of a call that has sent nothing else. If it is a write, any of them may be that write.
 	reads []browser.Request
+	// input is what the call has given to the page.
+	input Input
+	// byLink says that the call is taken for a write because of one of its reads.
+	byLink bool
 	// fingerprints name the call and each of its requests by their whole content.
 	fingerprints []string
 }
@@ -50,14 +58,34 @@ type Attempt struct {
 // maxRequests bounds what is kept of one call, since a page may go on sending for as long as it is open.
 const maxRequests = 100
 
+func (a *Attempt) isWrite() bool {
+	return a.step.Write || a.byLink
+}
+
 // wrote reports whether the call has changed the site, or may have.
 func (a *Attempt) wrote() bool {
-	if a.ending.HasStatus && a.ending.Status == NotSent {
+	switch {
+	case a.ending.HasStatus && a.ending.Status == NotSent:
+		return false
+	case len(a.sent) > 0:
+		return true
+	case a.ending.Withheld:
 		return false
 	}
-	reachedSite := a.ending.Received || len(a.reads) > 0
-	return len(a.sent) > 0 || a.journalled && a.step.Write && reachedSite
+	return a.journalled && a.isWrite() && (a.ending.Received || len(a.reads) > 0)
 }
+
+// mode is what a run does with a write.
+type mode int
+
+const (
+	// sending journals it, and sends it.
+	sending mode = iota
+	// proving refuses it, and so fails.
+	proving
+	// dryRunning refuses it, and ends there.
+	dryRunning
+)
 
 // Ledger is the account of one run's writes. It is safe for concurrent use, since a page sends requests at any time.
 type Ledger struct {
@@ -69,26 +97,38 @@ type Ledger struct {
 	journalled []*Attempt
 	// ambient has the IDs of the requests that the script's pages send by themselves.
 	ambient []string
-	// done has the fingerprints of the writes that an agent has done.
-	done map[string]bool
+	// idle has the IDs of those that they have been seen to send between steps.
+	idle []string
+	// done has the writes that an agent has done, by their fingerprints.
+	done map[string]*Attempt
 	// remaining is nil until an agent takes over after a write.
 	remaining *remainingWrites
-	// proving is set in a proof, and keptBack is then the last write that it would have sent.
-	proving  bool
+
+	mode mode
+	// keptBack is the refusal of the last write that a proof would have sent.
 	keptBack error
+	// held is the first write of a dry run, or nil.
+	held *browser.Request
 }
 
 // New returns the ledger of a run that may write.
 func New(names Namer) *Ledger {
-	ledger := &Ledger{names: names, done: map[string]bool{}}
-	ledger.Start(nil)
-	return ledger
+	return newLedger(names, sending)
 }
 
 // NewForProof returns a ledger that refuses every write.
 func NewForProof(names Namer) *Ledger {
-	ledger := New(names)
-	ledger.proving = true
+	return newLedger(names, proving)
+}
+
+// NewForDryRun returns a ledger that holds the first write, and from then on refuses everything.
+func NewForDryRun(names Namer) *Ledger {
+	return newLedger(names, dryRunning)
+}
+
+func newLedger(names Namer, mode mode) *Ledger {
+	ledger := &Ledger{names: names, mode: mode, done: map[string]*Attempt{}}
+	ledger.Start(nil)
 	return ledger
 }
 
@@ -120,8 +160,34 @@ func (l *Ledger) Revise(attempt *Attempt, step Step) {
 	defer l.mu.Unlock()
 	attempt.step = step
 	attempt.sent = slices.DeleteFunc(attempt.sent, func(request browser.Request) bool {
-		return slices.Contains(step.Safe, l.names.Signature(request))
+		signature := l.names.Signature(request)
+		return slices.Contains(step.Safe, signature) || slices.Contains(step.Background, signature)
 	})
+}
+
+// Clear notes that an attempt which was taken for a write has turned out to be none, apart from any requests that it sent
+// and that have none of these signatures.
+func (l *Ledger) Clear(attempt *Attempt, safe []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	attempt.byLink = false
+	attempt.sent = slices.DeleteFunc(attempt.sent, func(request browser.Request) bool {
+		return slices.Contains(safe, l.names.Signature(request))
+	})
+	if !attempt.wrote() {
+		maps.DeleteFunc(l.done, func(_ string, done *Attempt) bool { return done == attempt })
+	}
+}
+
+// CountAsWrite notes that what an attempt has read was probably a write.
+func (l *Ledger) CountAsWrite(attempt *Attempt) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	attempt.byLink = true
+	if !attempt.journalled {
+		attempt.journalled = true
+		l.journalled = append(l.journalled, attempt)
+	}
 }
 
 // End notes how an attempt's call has ended.
@@ -136,7 +202,8 @@ func (l *Ledger) Succeeded(attempt *Attempt) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	attempt.ending.Failed = false
-	attempt.ending.FormAgain = false
+	attempt.ending.Refused = false
+	attempt.ending.Doubted = false
 }
 
 // Remember has the ledger refuse from now on the same call, and any request with the same content as one of its own.
@@ -144,7 +211,7 @@ func (l *Ledger) Remember(attempt *Attempt) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, fingerprint := range attempt.fingerprints {
-		l.done[fingerprint] = true
+		l.done[fingerprint] = attempt
 	}
 }
 
@@ -166,15 +233,39 @@ func (l *Ledger) writes() []*Attempt {
 	return slices.DeleteFunc(slices.Clone(l.journalled), func(attempt *Attempt) bool { return !attempt.wrote() })
 }
 
-// Signatures returns those of the requests by which an attempt has written.
-func (l *Ledger) Signatures(attempt *Attempt) []string {
+// Requests returns what an attempt has sent that could change the site, and what it read before that.
+func (l *Ledger) Requests(attempt *Attempt) (sent, reads []browser.Request) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var signatures []string
-	for _, request := range attempt.sent {
-		signatures = append(signatures, l.names.Signature(request))
-	}
-	return signatures
+	return slices.Clone(attempt.sent), slices.Clone(attempt.reads)
+}
+
+// Idle returns the ambient IDs of the requests that pages have sent between steps.
+func (l *Ledger) Idle() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.idle)
+}
+
+// Hold stops a dry run at a write that has made no request.
+func (l *Ledger) Hold() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.held = cmp.Or(l.held, &browser.Request{})
+}
+
+// InDoubt reports whether the site has refused an attempt's write, or has not answered it as it should.
+func (l *Ledger) InDoubt(attempt *Attempt) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return attempt.ending.Refused || attempt.ending.Doubted
+}
+
+// Held returns the write at which a dry run has stopped, or nil.
+func (l *Ledger) Held() *browser.Request {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.held
 }
 
 // KeptBack returns the refusal of the last write that a proof would have sent, or nil. The script may have caught it.

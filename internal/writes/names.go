@@ -151,3 +151,13 @@ func bodyFields(body string) []string {
 	}
 	return nil
 }
+
+// HasParam reports whether a request's query or body has one of the task's values.
+func (n Namer) HasParam(request browser.Request) bool {
+	_, query, _ := strings.Cut(request.URL, "?")
+	text := query + " " + request.Body
+	if unescaped, err := url.QueryUnescape(text); err == nil {
+		text = unescaped
+	}
+	return slices.ContainsFunc(n.Params, func(param string) bool { return words.Vars{"value": param}.Within(text) })
+}

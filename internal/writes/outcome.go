@@ -25,15 +25,35 @@ type Ending struct {
 	// Status counts only with HasStatus. It is that of a fetch, or of the page that failed to load.
 	Status    int
 	HasStatus bool
-	// FormAgain says that the site has answered with the same form.
-	FormAgain bool
+	// Withheld says that the step's write has surely not left the browser.
+	Withheld bool
+	// SentNothing says that the page has made no request at all, though it took the input.
+	SentNothing bool
+	// Refused says that the site's answer is a refusal, whatever its status. Doubted says that it is not the learned one.
+	Refused, Doubted bool
+	// Said quotes the reply to a fetch that has failed.
+	Said string
 }
 
 // StatusOf returns the status with which the site has answered a page's request so far.
 type StatusOf func(browser.Request) int
 
-// ErrUnknown matches the error of a run that has sent a write, and has had no word of whether it arrived.
+// ErrUnknown matches the error of a run that has sent a write, and has had no sure word of whether the site took it.
 var ErrUnknown = errors.New("it is unknown whether the write arrived, and it is not sent again")
+
+// InDoubt returns the error of a run whose write has had an answer that is neither the learned one nor a clear refusal. It
+// matches ErrUnknown.
+func InDoubt(fault error) error {
+	return inDoubt{fault}
+}
+
+type inDoubt struct{ fault error }
+
+func (d inDoubt) Error() string {
+	return d.fault.Error() + "; it is unknown whether the site took the write, and that is not sent again"
+}
+
+func (d inDoubt) Unwrap() []error { return []error{d.fault, ErrUnknown} }
 
 // status returns the worst status with which the site has answered a write. NoAnswer is the worst of all.
 func (a *Attempt) status(statusOf StatusOf) int {
@@ -56,6 +76,13 @@ func (a *Attempt) status(statusOf StatusOf) int {
 		worst = max(worst, status)
 	}
 	return worst
+}
+
+func (a *Attempt) saying() string {
+	if a.ending.Said == "" {
+		return ""
+	}
+	return ", saying " + a.ending.Said
 }
 
 // snapshot returns copies of the writes, so that the browser can be asked about them without the ledger's lock.
@@ -81,9 +108,11 @@ func (l *Ledger) Explain(fault error, statusOf StatusOf, signingIn bool) error {
 			return fmt.Errorf("%w: %w", ErrUnknown, fault)
 		case signingIn:
 		case status >= http.StatusBadRequest:
-			return fmt.Errorf("%w; the site has refused the write (%d), and it is not sent again", fault, status)
-		case write.ending.FormAgain:
+			return fmt.Errorf("%w; the site has refused the write (%d%s), and it is not sent again", fault, status, write.saying())
+		case write.ending.Refused && write.ending.Failed:
 			return fault
+		case write.ending.Doubted && write.ending.Failed:
+			return InDoubt(fault)
 		}
 	}
 	return nil
@@ -102,7 +131,7 @@ func (l *Ledger) IgnoredFailure() error {
 		case status == http.StatusTooManyRequests && slices.ContainsFunc(writes[i+1:], isRetry):
 			// A site that limits the rate has not taken the write, so a script may well try it again.
 		case status >= http.StatusBadRequest:
-			return fmt.Errorf("the script has gone on, though a write was answered with %d", status)
+			return fmt.Errorf("the script has gone on, though a write was answered with %d%s", status, write.saying())
 		}
 	}
 	return nil

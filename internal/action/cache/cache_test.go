@@ -141,7 +141,7 @@ func TestABrokenStoreWarnsAndTheActIsStillDone(t *testing.T) {
 func TestAnEntryOfAnotherFormatIsPassedOver(t *testing.T) {
 	withFixture(t, func(f *fixture) {
 		f.learnClick(f.call("click Save"), "Save", "no_entry")
-		f.entries.all[0].Body = strings.Replace(f.entries.all[0].Body, `"format":1`, `"format":2`, 1)
+		f.entries.all[0].Body = strings.Replace(f.entries.all[0].Body, `"format":2`, `"format":3`, 1)
 		f.learnClick(f.call("click Save"), "Save", "no_entry")
 	})
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/rote/rote/internal/store"
 )
 
-// format is the version of an entry's body. An entry of another version is passed over.
-const format = 1
+// format is the version of an entry's body. Earlier ones are read too, and an entry of a later one is passed over.
+const format = 2
 
 // alwaysServed is the count of agreeing results for an entry that a person put in the place of a wrong one. No
 // threshold holds it back.
@@ -38,7 +38,7 @@ type entry struct {
 // decodeEntry reads a stored entry's body, and reports whether that can be applied.
 func decodeEntry(stored store.Entry) (e entry, ok bool) {
 	e.Entry = stored
-	if json.Unmarshal([]byte(stored.Body), &e.body) != nil || e.Format != format {
+	if json.Unmarshal([]byte(stored.Body), &e.body) != nil || e.Format < 1 || e.Format > format {
 		return e, false
 	}
 	switch e.Method {

@@ -26,11 +26,12 @@ func (c Cue) Find(text string) string {
 // These are found in instructions and addresses.
 var (
 	// Change is a word for changing something.
-	Change = cue(`\b(orders?|buy|pay(ments?|outs?)?|purchases?|checkout|book(ings?)?|reserve|transfers?|donate|charges?|refunds?|` +
-		`delete|remove|cancel|send|save|create|add|update|publish|register|sign.?up|subscribe|confirm|approve|upload|mutation)\b`)
-	// ChangeByLink begins the part of an address by which a mere link changes something.
-	ChangeByLink = cue(`^(add|remove|delete|del|(up|down)?vote|(un)?(like|follow|subscribe|star|watch)|approve|toggle|buy|cancel)` +
-		`(?-i:$|[^a-z]|to)`)
+	Change = cue(`\b(order|buy|pay|purchase|checkout|book|reserve|transfer|donate|delete|remove|cancel|` +
+		`send|save|create|add|update|publish|register|sign.?up|subscribe|confirm|approve|upload|mutation)\b|` +
+		`/(orders|payments?|payouts?|purchases|bookings|reservations|transfers|charges|refunds)/?$`)
+	// ChangeByLink is a part of an address by which a mere link changes something.
+	ChangeByLink = cue(`^((up|down)?vote|(un)?(like|follow|subscribe)|approve|toggle|buy|cancel|del|` +
+		`(add|remove|delete)([-_]?to[-_]?[a-z]+|[-_]?(item|product|from[-_]?[a-z]+))?)(\.\w+)?$`)
 	// NoticeAddress is in the address of a request that closing a consent banner may send. One without it is refused.
 	NoticeAddress = cue(`consent|cookie|privacy|gdpr|notice|banner|dismiss|analytics|telemetry|beacon|/(collect|track|events?)\b`)
 	// Login is a word for signing in.

@@ -1,0 +1,202 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+)
+
+// Observation is what a write has led to in one run.
+type Observation struct {
+	// Before and After are the page around the step. Both are nil for a fetch.
+	Before, After *Page
+	// Reply is the body of the answer to a script's request, or "".
+	Reply string
+}
+
+// Outcome is one way in which a site answers when it takes a write. A text is kept as "place:words", two digests.
+type Outcome struct {
+	// Route is that of the page that follows.
+	Route string `json:"route,omitempty"`
+	// Notices are the messages that appear. Alert says that one of them had the role of an alert.
+	Notices []string `json:"notices,omitempty"`
+	Alert   bool     `json:"alert,omitempty"`
+	// Invalid says that a field is marked as invalid, as in a test of a form's checks.
+	Invalid bool `json:"invalid,omitempty"`
+
+	// A notice is the site's word on the write. The rest counts only if there is none.
+
+	// Lines are the other texts that appear. If they are many, Sampled is set and these are some of them.
+	Lines   []string `json:"lines,omitempty"`
+	Sampled bool     `json:"sampled,omitempty"`
+	// Lists are the places of the lists that get new items.
+	Lists []string `json:"lists,omitempty"`
+	// Gained and Lost are the slots of the values that the page shows more often, or less often, than before.
+	Gained []string `json:"gained,omitempty"`
+	Lost   []string `json:"lost,omitempty"`
+	// Reply has the fields of a JSON reply, which may be sampled too.
+	Reply        []string `json:"reply,omitempty"`
+	ReplySampled bool     `json:"replySampled,omitempty"`
+}
+
+// maxLines is the most texts that a short answer has. Each of those counts. Of a longer answer, which has data that Rote
+// knows nothing of, half of a sample must come again.
+const maxLines = 10
+
+// mark is a text with its place, both as they are and as evidence keeps them.
+type mark struct {
+	line
+	words string
+}
+
+func (m mark) String() string { return m.place + ":" + m.words }
+
+func parseMark(text string) mark {
+	place, words, _ := strings.Cut(text, ":")
+	return mark{line: line{place: place}, words: words}
+}
+
+func marksToStrings(marks []mark) []string {
+	var texts []string
+	for _, each := range marks {
+		if !slices.Contains(texts, each.String()) {
+			texts = append(texts, each.String())
+		}
+	}
+	return texts
+}
+
+// sample returns at most maxLines texts, spread evenly, and whether there were more.
+func sample(texts []string) ([]string, bool) {
+	if len(texts) <= maxLines {
+		return texts, false
+	}
+	var some []string
+	for i := range maxLines {
+		some = append(some, texts[i*len(texts)/maxLines])
+	}
+	return some, true
+}
+
+// change is an observation, sorted for comparing.
+type change struct {
+	Observation
+	context Context
+	// inBrowser says that the pages are a browser's, and not made of a reply.
+	inBrowser bool
+	wording wording
+	// present has the page's texts after the step, and appeared those that it did not have before.
+	present, appeared []mark
+	// invalid has the fields that have become so.
+	invalid []formField
+	reply   []mark
+}
+
+func newChange(o Observation, c Context) *change {
+	ch := &change{Observation: o, context: c, inBrowser: o.After != nil, wording: newWording(c.data())}
+	ch.readReply()
+	if ch.After == nil {
+		return ch
+	}
+	if ch.Before == nil {
+		ch.Before = &Page{}
+	}
+
+	type seen struct {
+		text   string
+		notice bool
+	}
+	before := map[seen]bool{}
+	for _, each := range ch.Before.lines {
+		before[seen{each.message, each.kind == noticeLine}] = true
+		// An item is data, so its words are not worth the time.
+		if each.kind != itemLine {
+			before[seen{ch.wording.own(each.message), each.kind == noticeLine}] = true
+		}
+	}
+	for _, each := range ch.After.linesOf(plainLine, noticeLine, controlLine, itemLine) {
+		own := each.message
+		if each.kind != itemLine {
+			own = ch.wording.own(each.message)
+		}
+		if own == "" {
+			continue
+		}
+		found := mark{line: each, words: digest(own)}
+		ch.present = append(ch.present, found)
+		if !before[seen{own, each.kind == noticeLine}] {
+			ch.appeared = append(ch.appeared, found)
+		}
+	}
+	for _, field := range ch.After.fields {
+		// A form that is emptied after a good write has empty required fields.
+		reset := field.problem != "" && field.value == "" && ch.Before.hasFilled(field.label)
+		if field.invalid && !reset && !slices.ContainsFunc(ch.Before.fields, func(was formField) bool { return was.invalid && was.label == field.label }) {
+			ch.invalid = append(ch.invalid, field)
+		}
+	}
+	return ch
+}
+
+func (p *Page) hasFilled(label string) bool {
+	return slices.ContainsFunc(p.fields, func(field formField) bool { return field.label == label && field.value != "" })
+}
+
+func ofKind(marks []mark, kind lineKind) []mark {
+	return slices.DeleteFunc(slices.Clone(marks), func(each mark) bool { return each.kind != kind })
+}
+
+// shownMore returns how many more lines have a value after the step than before it.
+func (ch *change) shownMore(value Value) int {
+	kinds := []lineKind{plainLine, itemLine, controlLine}
+	return len(ch.After.linesWith(value, kinds...)) - len(ch.Before.linesWith(value, kinds...))
+}
+
+// WithOutcome returns the evidence with one more way in which the site takes the write.
+func (w Write) WithOutcome(o Observation, c Context) Write {
+	w.Outcomes = withKind(w.Outcomes, newChange(o, c).outcome())
+	return w
+}
+
+func (ch *change) outcome() Outcome {
+	var outcome Outcome
+	if ch.After != nil {
+		notices := ofKind(ch.appeared, noticeLine)
+		outcome.Route = ch.context.route(ch.After.url)
+		outcome.Notices, _ = sample(marksToStrings(notices))
+		outcome.Alert = slices.ContainsFunc(notices, func(notice mark) bool { return notice.isAlert })
+		outcome.Invalid = len(ch.invalid) > 0
+		if len(notices) > 0 {
+			return outcome
+		}
+		ch.addContent(&outcome)
+	}
+	outcome.Reply, outcome.ReplySampled = sample(marksToStrings(ch.reply))
+	return outcome
+}
+
+// addContent notes what has changed on a page that gives no notice.
+func (ch *change) addContent(outcome *Outcome) {
+	lines := ofKind(ch.appeared, plainLine)
+	items := ofKind(ch.appeared, itemLine)
+	if len(lines)+len(items) == 0 {
+		// All that shows may be that "Close" has become "Reopen".
+		lines = ofKind(ch.appeared, controlLine)
+	}
+	outcome.Lines, outcome.Sampled = sample(marksToStrings(lines))
+	for _, item := range items {
+		outcome.Lists = append(outcome.Lists, item.place)
+	}
+	outcome.Lists = sortedSet(outcome.Lists)
+
+	for _, value := range ch.context.Values {
+		if value.Secret || value.Login || !value.isDistinct() {
+			continue
+		}
+		switch more := ch.shownMore(value); {
+		case more > 0 && value.Unsent:
+			outcome.Gained = append(outcome.Gained, value.Slot)
+		case more < 0 && pathOf(ch.Before.url) == pathOf(ch.After.url):
+			outcome.Lost = append(outcome.Lost, value.Slot)
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package evidence
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rote/rote/internal/page/recipe"
+	"github.com/rote/rote/internal/words"
+)
+
+var (
+	// figure is a number, a time or an id. It has ASCII letters only, so that it ends within a text that has no spaces.
+	figure = regexp.MustCompile(`[A-Za-z_-]*\p{Nd}[\p{Nd}A-Za-z_-]*(?:[.,:/]\p{Nd}[\p{Nd}A-Za-z_-]*)*`)
+	// writtenDate has its month as a word, and may begin with a weekday: "Fr., 5. März 2027" or "March 5, 2027".
+	writtenDate = regexp.MustCompile(`(?:\pL+\.?, )?(?:\d{1,2}(?:\.|\pL{2})? (?:\pL{2} )?\pL+\.?(?: \pL{2})?,? \d{4}|\pL+\.? \d{1,2}\pL{0,2}, \d{4})\b`)
+	// timeOfDay ends with AM or PM.
+	timeOfDay = regexp.MustCompile(`(?i)(\d:\d\d)[\s\p{Z}]?[ap]\.?m\b`)
+	// countedWord follows a number. Only its first letters count, so that "1 item" and "2 items" are alike.
+	countedWord = regexp.MustCompile(`(\p{Nd} \pL{3})\pL+`)
+)
+
+// wording tells a site's own words from the data in them.
+type wording struct {
+	// texts are the data that has letters, and numbers each number in any data.
+	texts   words.Vars
+	numbers []string
+}
+
+func newWording(data []string) wording {
+	w := wording{texts: words.Vars{}}
+	for i, text := range data {
+		if strings.ContainsFunc(text, unicode.IsLetter) {
+			w.texts[fmt.Sprint("value", i)] = text
+		}
+		for _, number := range slices.Concat(figure.FindAllString(text, -1), digits.FindAllString(text, -1)) {
+			w.numbers = append(w.numbers, canonical(number))
+		}
+	}
+	return w
+}
+
+// canonical writes a figure so that 12.5 and 12,50 are the same.
+func canonical(text string) string {
+	if number, ok := recipe.Number(text, false); ok && !strings.ContainsFunc(text, unicode.IsLetter) {
+		if value, err := number.Float64(); err == nil {
+			return fmt.Sprint(value)
+		}
+	}
+	return strings.ToLower(text)
+}
+
+// withoutData returns a text without the data, and with its dates as bare numbers.
+func (w wording) withoutData(text string) string {
+	text = words.Unslotted(w.texts.Slot(words.Clean(text)))
+	text = writtenDate.ReplaceAllStringFunc(words.Clean(text), func(date string) string {
+		return strings.Join(digits.FindAllString(date, -1), " ") + " ."
+	})
+	text = timeOfDay.ReplaceAllString(text, "$1")
+	return countedWord.ReplaceAllString(text, "$1")
+}
+
+// own returns the site's own words in a text: it has no data, figures or dates. It is "" if nothing else is left.
+func (w wording) own(text string) string {
+	return strings.Join(words.Split(figure.ReplaceAllString(w.withoutData(text), " ")), " ")
+}
+
+// QuestionID names what a dialog asks. The data is left out, and so is each figure that the data has. Any other figure
+// counts: to delete 4812 items is not to delete 1.
+func QuestionID(question string, data []string) string {
+	w := newWording(data)
+	text := figure.ReplaceAllStringFunc(w.withoutData(question), func(found string) string {
+		if slices.Contains(w.numbers, canonical(found)) {
+			return " "
+		}
+		return found
+	})
+	return words.Digest(words.Split(text)...)
+}
