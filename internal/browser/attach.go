@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 )
 
-// attachment is a DevTools session: a tab's own, or that of one of its frames which is from another site.
+// attachment is a DevTools session: a tab's own, that of one of its frames which is from another site, or a worker's.
 type attachment struct {
 	endpoint
 	tab      *tab
@@ -41,7 +41,10 @@ func (b *Browser) onAttached(parent target.SessionID, e *target.EventAttachedToT
 		t = outer.tab
 	case info.Type == "page" && session != nil:
 		t = session.addTab(cdp.FrameID(info.TargetID), attached)
-	default: // It is a worker, or a tab of someone else who shares this browser. Let it run, and leave it alone.
+	case holdsWorker(session, parent, info):
+		b.attachWorker(session, outer, attached)
+		return
+	default: // It is a worker that is not held, or a tab of someone else who shares this browser. Let it run, and leave it alone.
 		go func() {
 			ctx := context.Background()
 			_ = send(attached, runtime.RunIfWaitingForDebugger, cdp.Empty{}).wait(ctx)
@@ -90,8 +93,8 @@ func (a *attachment) prepare() {
 		send(to, runtime.Enable, cdp.Empty{}),
 		send(to, runtime.AddBinding, runtime.AddBindingParams{Name: arrivedBinding, ExecutionContextName: worldName}),
 		send(to, runtime.AddBinding, runtime.AddBindingParams{Name: socketBinding}),
-		a.installScript(pageScript, ""),
-		a.installScript(worldScript, worldName),
+		installScript(to, pageScript, ""),
+		installScript(to, worldScript, worldName),
 		send(to, network.Enable, network.EnableParams{}),
 		// A service worker's requests would pass unseen.
 		send(to, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}),
@@ -106,7 +109,7 @@ func (a *attachment) prepare() {
 		avoidsResends = s.Network.avoidsResends
 	})
 	if level != interceptNone {
-		calls = append(calls, enableInterception(to, level))
+		calls = append(calls, enableInterception(to, level)...)
 	}
 	if avoidsResends {
 		calls = append(calls, disableKeepAlive(to))
@@ -128,9 +131,9 @@ func (a *attachment) prepare() {
 }
 
 // installScript has a script run in every document, in the named isolated world, or with "" in the page's own.
-func (a *attachment) installScript(source, world string) *call {
+func installScript(to endpoint, source, world string) *call {
 	params := page.AddScriptToEvaluateOnNewDocumentParams{Source: source, WorldName: world, RunImmediately: new(true)}
-	return send(a.endpoint, page.AddScriptToEvaluateOnNewDocument, params)
+	return send(to, page.AddScriptToEvaluateOnNewDocument, params)
 }
 
 func (a *attachment) onContextCreated(e *runtime.EventExecutionContextCreated) {

@@ -107,7 +107,7 @@ func (a *attachment) onResponse(e *network.EventResponseReceived) {
 	if e.Type == network.ResourceTypeDocument && e.FrameID == a.tab.id {
 		a.tab.status = status
 	}
-	a.tab.session.Network.noteStatus(e.RequestID, status)
+	a.tab.session.Network.noteAnswer(e.RequestID, e.Response, e.Type)
 	a.step().noteStatus(e.RequestID, status)
 	if e.Type == network.ResourceTypeFetch {
 		a.step().noteFetchAnswered(e.RequestID)

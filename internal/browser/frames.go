@@ -19,6 +19,10 @@ type tab struct {
 	status   int             // The HTTP status of the last document.
 	dragged  *input.DragData // What the page is dragging, or nil.
 
+	opener        string // The address of the tab that was current when this one appeared.
+	lastRequested string // The address of the last document that it has asked for.
+	sentByRote    bool   // Goto or Back is under way, and has not made its request yet.
+
 	ready         bool // Rote's scripts are installed.
 	justOpened    bool // A page opened it, and nothing has been loaded in it yet.
 	parsing       bool // The document has come, but DOMContentLoaded has not.
@@ -45,6 +49,28 @@ func (t *tab) frame(id cdp.FrameID) *frame {
 		t.frames[id] = &frame{id: id}
 	}
 	return t.frames[id]
+}
+
+// leaveFor notes that the tab asks for a new document, and returns the address that has led it there, or "" if Rote has.
+func (t *tab) leaveFor(request Request) (from string) {
+	switch {
+	case request.Redirected:
+		from = t.lastRequested
+	case t.sentByRote:
+	case t.url == "" || t.url == "about:blank":
+		from = t.opener
+	default:
+		from = t.url
+	}
+	t.lastRequested = request.URL
+	t.sentByRote = false
+	return from
+}
+
+// steer marks the tab's next request for a document as Rote's own, until the returned function is called.
+func (t *tab) steer() (done func()) {
+	t.session.monitor.locked(func() { t.sentByRote = true })
+	return func() { t.session.monitor.locked(func() { t.sentByRote = false }) }
 }
 
 // canRunScripts reports whether the tab's document has been parsed and has Rote's scripts.

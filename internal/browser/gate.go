@@ -42,6 +42,10 @@ func (n *Network) holdRequest(from *attachment, e *eventRequestPaused) {
 	request := newRequest(from, e.Request, e.ResourceType, e.NetworkID)
 	if e.RedirectedRequestID != "" {
 		request.Cause = ByLoad
+		request.Redirected = true
+	}
+	if request.Navigation && e.FrameID == from.tab.id {
+		request.From = from.tab.leaveFor(request)
 	}
 	harmless := request.isHarmless()
 	if harmless && n.requestGate == nil {
@@ -60,11 +64,12 @@ func (n *Network) holdRequest(from *attachment, e *eventRequestPaused) {
 	}()
 }
 
-// holdMessage decides on a WebSocket message that js/sockets.js is holding. The caller holds the lock.
+// holdMessage decides on a WebSocket message that js/sockets.js is holding, or on the opening of a socket. The caller
+// holds the lock.
 func (n *Network) holdMessage(from *attachment, e *runtime.EventBindingCalled) {
 	during := n.steps.current
 	during.held++
-	message := Request{Method: "WS", URL: e.Payload, Partial: true}
+	message := socketRequest(e.Payload)
 	message.Cause = during.causeOf(message)
 	// Each message waits for the one before it, so that they leave in the order in which they were sent.
 	previous, decided := n.lastMessage, make(chan struct{})
@@ -74,9 +79,9 @@ func (n *Network) holdMessage(from *attachment, e *runtime.EventBindingCalled) {
 		if previous != nil {
 			<-previous
 		}
-		allowed := n.admit(during, message, false)
+		allowed := n.admit(during, message, message.isHarmless())
 		release := runtime.EvaluateParams{
-			Expression: fmt.Sprintf(`window[Symbol.for("rote.sockets")].release(%t)`, allowed),
+			Expression: fmt.Sprintf(`globalThis[Symbol.for("rote.sockets")].release(%t)`, allowed),
 			ContextID:  e.ExecutionContextID,
 		}
 		// This fails only if the page, and so the socket, has gone.

@@ -116,7 +116,7 @@ func TestSocketMessagesAreReleasedInTheirOwnOrder(t *testing.T) {
 		})
 		f.step(Wait{}, func() {
 			for _, address := range []string{"wss://slow.test", "wss://quick.test"} {
-				f.emit(cdproto.EventRuntimeBindingCalled, runtime.EventBindingCalled{Name: socketBinding, Payload: address})
+				f.emit(cdproto.EventRuntimeBindingCalled, runtime.EventBindingCalled{Name: socketBinding, Payload: "WS " + address})
 			}
 		})
 		got := f.received(runtime.CommandEvaluate)

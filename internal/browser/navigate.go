@@ -56,6 +56,7 @@ func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, erro
 
 // navigate returns once the tab has the document at an address.
 func (s *Session) navigate(ctx context.Context, t *tab, address string) error {
+	defer t.steer()()
 	result, err := ask(ctx, t.endpoint, page.Navigate, page.NavigateParams{URL: address})
 	if ctx.Err() != nil {
 		// The page must not come later, in the middle of another step.
@@ -147,6 +148,7 @@ func (s *Session) Back(ctx context.Context, wait Wait) (Effect, error) {
 		if previous < 0 || history.Entries[previous].URL == "about:blank" {
 			return errors.New("there is no page to go back to")
 		}
+		defer t.steer()()
 		entry := page.NavigateToHistoryEntryParams{EntryID: history.Entries[previous].ID}
 		if err := send(t.endpoint, page.NavigateToHistoryEntry, entry).wait(ctx); err != nil {
 			return err

@@ -23,6 +23,7 @@ type Network struct {
 	statuses      map[network.RequestID]int // Of each request that passed the writeGate; 0 until it is answered.
 	lastMessage   chan struct{}             // It is closed once the last held WebSocket message is decided.
 	exchanges     exchangeLog
+	connections   connectionLog
 }
 
 // interception says which requests wait for the gates. Each level includes those before it.
@@ -46,8 +47,9 @@ func (n *Network) Intercept(ctx context.Context) error {
 	return n.intercept(ctx, interceptData)
 }
 
-// InterceptAll is like Intercept, and also holds the requests for pictures, scripts, styles and every other resource.
-// Only the request gate sees those.
+// InterceptAll is like Intercept, and also holds the requests for pictures, scripts, styles and every other resource,
+// and the opening of a WebSocket to another host. Only the request gate sees those. The gates also get all that the
+// workers send which start from now on.
 func (n *Network) InterceptAll(ctx context.Context) error {
 	return n.intercept(ctx, interceptAll)
 }
@@ -65,7 +67,7 @@ func (n *Network) intercept(ctx context.Context, level interception) error {
 		}
 	})
 	for _, to := range endpoints {
-		calls = append(calls, enableInterception(to, level))
+		calls = append(calls, enableInterception(to, level)...)
 	}
 	for _, sent := range calls {
 		if err := sent.wait(ctx); err != nil && !movedOn(err) { // A frame that has gone sends nothing.
@@ -76,30 +78,18 @@ func (n *Network) intercept(ctx context.Context, level interception) error {
 	return nil
 }
 
-func enableInterception(to endpoint, level interception) *call {
+// everyRequest matches the requests of all kinds.
+var everyRequest = fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "*"}}}
+
+func enableInterception(to endpoint, level interception) []*call {
 	if level == interceptAll {
-		return send(to, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "*"}}})
+		return []*call{send(to, fetch.Enable, everyRequest), installScript(to, openingsScript, "")}
 	}
 	var params fetch.EnableParams
 	for _, kind := range dataKinds {
 		params.Patterns = append(params.Patterns, &fetch.RequestPattern{ResourceType: kind})
 	}
-	return send(to, fetch.Enable, params)
-}
-
-// AvoidResends has each request use a connection of its own. Chromium sends a request again by itself, a POST too, if a
-// connection that it has used before breaks with no answer. HTTP/2 has no such header, so there it can still happen.
-func (n *Network) AvoidResends(ctx context.Context) error {
-	n.monitor.locked(func() { n.avoidsResends = true })
-	t, err := n.tabs.usable()
-	if err != nil {
-		return err
-	}
-	return disableKeepAlive(t.endpoint).wait(ctx)
-}
-
-func disableKeepAlive(to endpoint) *call {
-	return send(to, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"Connection": "close"}})
+	return []*call{send(to, fetch.Enable, params)}
 }
 
 // Sent returns the requests that could change the site and have gone out since the last step began.
@@ -122,7 +112,7 @@ func (n *Network) noteRequest(from *attachment, e *eventRequestWillBeSent) {
 			n.steps.current.noteSent(request)
 		}
 	}
-	n.noteStatus(e.RequestID, statusOf(e.RedirectResponse))
+	n.noteAnswer(e.RequestID, e.RedirectResponse, e.Type)
 	n.exchanges.add(from, e)
 }
 

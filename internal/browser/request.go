@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/chromedp/cdproto/network"
 	"golang.org/x/net/publicsuffix"
@@ -17,8 +18,14 @@ type Request struct {
 	URL     string
 	Body    string
 	Partial bool // Body lacks a part, such as a message's data.
+	// Extra has what else the page has put in: its headers, or after InterceptAll a message's data.
+	Extra string
 
 	Cause Cause
+	// From is the address that has led a tab to this one. It is "" for a frame, and for an address that Goto opens.
+	From string
+	// Redirected says that the request follows a redirect.
+	Redirected bool
 	// Navigation says that the request is for a document, and not a script's request for data.
 	Navigation bool
 	// ThirdParty says that a script of the page sends it to another site.
@@ -50,6 +57,7 @@ func newRequest(from *attachment, data requestData, kind network.ResourceType, i
 		Method:     data.Method,
 		URL:        data.URL,
 		Body:       data.body(),
+		Extra:      data.pagesHeaders(),
 		Navigation: kind == network.ResourceTypeDocument,
 		Resource:   !slices.Contains(dataKinds, kind),
 		id:         id,
@@ -64,6 +72,16 @@ func newRequest(from *attachment, data requestData, kind network.ResourceType, i
 	return request
 }
 
+// socketRequest reads a report of js/sockets.js. That has a method and an address, and may have data on further lines.
+func socketRequest(report string) Request {
+	head, data, _ := strings.Cut(report, "\n")
+	method, address, _ := strings.Cut(head, " ")
+	if method == http.MethodGet {
+		return Request{Method: method, URL: address, Extra: data, Resource: true}
+	}
+	return Request{Method: "WS", URL: address, Extra: data, Partial: true}
+}
+
 // body returns what the request posts. The content of a file is left out.
 func (d requestData) body() string {
 	if d.PostData != "" {
@@ -74,6 +92,25 @@ func (d requestData) body() string {
 		body = append(body, entry.Bytes...)
 	}
 	return string(body)
+}
+
+// pagesHeaders returns the names and values of the headers in which a page could put something, one to a line.
+func (d requestData) pagesHeaders() string {
+	var lines strings.Builder
+	for name, value := range d.Headers {
+		text, _ := value.(string)
+		switch lower := strings.ToLower(name); {
+		case lower == "origin" || lower == "user-agent" || strings.HasPrefix(lower, "sec-"):
+		case lower == "referer":
+			if referrer, err := url.Parse(text); err == nil {
+				text = referrer.RequestURI()
+			}
+			lines.WriteString(text + "\n")
+		default:
+			lines.WriteString(name + ": " + text + "\n")
+		}
+	}
+	return lines.String()
 }
 
 // Reads reports whether an HTTP method only reads.

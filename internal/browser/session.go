@@ -81,11 +81,12 @@ func newSession(b *Browser, id cdp.BrowserContextID, window Window) *Session {
 	s.Screen = &Screen{monitor: m, tabs: s.Tabs}
 	s.Downloads = &Downloads{monitor: m, browser: b.root(), context: id}
 	s.Network = &Network{
-		monitor:   m,
-		tabs:      s.Tabs,
-		steps:     s.steps,
-		endpoints: func() []endpoint { return b.endpointsOf(s) },
-		statuses:  map[network.RequestID]int{},
+		monitor:     m,
+		tabs:        s.Tabs,
+		steps:       s.steps,
+		endpoints:   func() []endpoint { return b.endpointsOf(s) },
+		statuses:    map[network.RequestID]int{},
+		connections: connectionLog{},
 	}
 	s.Storage = &Storage{monitor: m, browser: b.root(), context: id, tabs: s.Tabs, network: s.Network, origins: map[string]bool{}}
 	return s
@@ -112,6 +113,9 @@ func (s *Session) addTab(id cdp.FrameID, attached endpoint) *tab {
 		t.justOpened = step.running || s.browser.clients == 0
 		step.tabRequestedAt = time.Time{}
 		step.effect.Tab = true
+	}
+	if s.Tabs.current != nil {
+		t.opener = s.Tabs.current.url
 	}
 	s.Tabs.add(t)
 	step.activity++

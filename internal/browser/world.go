@@ -34,6 +34,9 @@ var (
 		" getOrigin, getStorage, setStorage};\n}"
 	// pageScript must wrap the page's own timers and sockets, so it runs in the page's world.
 	pageScript = `if (!window[Symbol.for("rote.watch")]) {` + source("watch", "sockets") + "}"
+	// openingsScript runs after pageScript where every request is held, and workerScript runs in the workers there.
+	openingsScript = source("openings")
+	workerScript   = source("sockets", "openings")
 )
 
 // source joins the named files of js/.
