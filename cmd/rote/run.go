@@ -29,7 +29,7 @@ type runFlags struct {
 func (f *runFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.Workspace, "workspace", "default", "the `name` of the workspace that holds scripts and files")
-	flags.StringArrayVar(&f.secrets, "secret", nil, "the `name` of a secret, whose value is that environment variable's; NAME@a.example,b.example binds it to domains")
+	flags.StringArrayVar(&f.secrets, "secret", nil, "the `name` of a secret, whose value is that environment variable's; NAME@a.example,b.example sends it to those domains in place of the task's sites")
 	flags.StringVar(&f.Profile, "profile", "", "the `name` of the profile whose cookies and storage the run uses and keeps")
 	flags.BoolVar(&f.Record, "record", false, "make an MP4 of a run that uses the browser")
 	flags.BoolVar(&f.KeepBrowser, "keep-browser", false, "use the browser even where one request would give the same result")

@@ -129,7 +129,11 @@ func (b *batch) reasonToStop(outcome engine.Outcome, err error) error {
 func (b *batch) write(j *job) (err error) {
 	l := line{Row: j.number, Input: schema.Object{}, Result: j.result}
 	for i, column := range b.in.columns {
-		l.Input = l.Input.With(column, b.secrets.Mask(j.Values[i]))
+		value := b.secrets.MaskValue(j.Values[i])
+		l.Input = l.Input.With(column, value)
+		if warning := b.secrets.MaskWarning("the input "+column, value); warning != "" {
+			l.Warning = strings.TrimPrefix(l.Warning+"; "+warning, "; ")
+		}
 	}
 	b.Meter.count(j.result)
 	if j.result.Error != nil {

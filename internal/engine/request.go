@@ -35,7 +35,8 @@ type RunOptions struct {
 	Schema json.RawMessage
 	// Secrets are values by name. No model sees them, and they are masked in all that the run returns.
 	Secrets map[string]string
-	// SecretDomains keeps secrets, by name, to some domains and their subdomains. Others may go anywhere.
+	// SecretDomains keeps secrets, by name, to some domains and their subdomains. Any other may go only to the sites
+	// that the task names, and to those that they led to when its script was learned.
 	SecretDomains map[string][]string
 	// Profile names the cookies and storage that the run starts with and leaves. It is created if need be.
 	Profile string

@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/rote/rote/internal/host"
@@ -21,11 +23,18 @@ type Outcome struct {
 	Recording, Screenshot string // paths, or "" for a file that the run does not have
 }
 
-func (o *Outcome) mask(secrets *secret.Set) {
-	o.Output = secrets.MaskJSON(o.Output)
+// mask masks the outcome of a run that has ended with this error, or with nil. The warning gains all that was masked or
+// kept back, unless the error says it already.
+func (o *Outcome) mask(secrets *secret.Set, err error) {
+	o.Output = secrets.MaskResult(o.Output)
 	o.NotSaved = secrets.MaskError(o.NotSaved)
 	o.Healed = secrets.Mask(o.Healed)
-	o.Warning = secrets.Mask(o.Warning)
+
+	warnings := append([]string{o.Warning, secrets.MaskWarning("the result", string(o.Output))}, secrets.Warnings()...)
+	warnings = slices.DeleteFunc(warnings, func(warning string) bool {
+		return warning == "" || err != nil && strings.Contains(err.Error(), warning)
+	})
+	o.Warning = secrets.Mask(strings.Join(warnings, "; "))
 }
 
 // Result is the outcome of a run as users get it: from the Go API, and as JSON from the command, a batch and MCP.

@@ -81,7 +81,7 @@ func (e *Engine) run(ctx context.Context, request Request, scriptName string, pa
 	}
 	outcome, err := e.prepareAndRun(ctx, env, request, scriptName, do)
 	outcome.Usage = env.Model.Usage()
-	outcome.mask(secrets)
+	outcome.mask(secrets, err)
 	return outcome, secrets.MaskError(err)
 }
 

@@ -117,24 +117,14 @@ func escapeFor(contentType, value string) string {
 	return value
 }
 
-// permit keeps a request from taking a secret out of its domains.
-func (s *site) permit(request *http.Request) error {
-	text := fmt.Sprintln(request.URL, request.Header)
-	if request.GetBody != nil && request.Body != nil && request.Body != http.NoBody {
-		body, _ := request.GetBody() // It is in memory.
-		content, _ := io.ReadAll(body)
-		text += string(content)
-	}
-	return s.env.Secrets.Permit(request.URL.String(), text)
-}
-
 // send makes a request with the run's cookies. The status is that of the first answer, before any redirect.
 func (s *site) send(request *http.Request, write bool) (reply *Reply, status int, err error) {
 	ctx := request.Context()
-	client := s.httpClient()
-	// Go's transport sends some requests again if a connection that it has used before breaks.
+	client := *s.httpClient()
 	if write || !browser.Reads(request.Method) {
+		// A write that is sent only once would fail on a connection which the site is just closing.
 		client.CloseIdleConnections()
+		client.Transport = sendOnce{client.Transport}
 	}
 	client.CheckRedirect = func(next *http.Request, before []*http.Request) error {
 		status = cmp.Or(status, next.Response.StatusCode)

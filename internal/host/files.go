@@ -1,12 +1,16 @@
 package host
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/browser"
@@ -82,12 +86,15 @@ func (w workspaceFiles) read(name string) ([]byte, error) {
 	return content, err
 }
 
-// write writes a file whole, with secrets masked. With onlyCheck it checks the name, and leaves the file as it is.
+// write writes a file whole, with secrets masked. With onlyCheck it checks the file, and leaves the workspace as it is.
 func (w workspaceFiles) write(name, content string, onlyCheck bool) error {
-	name = w.env.Secrets.Mask(name)
+	name = w.maskName(name)
 	err := checkWritable(name)
+	if err == nil {
+		content, err = w.maskContent(name, content)
+	}
 	if err == nil && !onlyCheck {
-		err = w.put(name, w.env.Secrets.Mask(content))
+		err = w.put(name, content)
 	}
 	switch {
 	case store.Failed(err):
@@ -96,6 +103,43 @@ func (w workspaceFiles) write(name, content string, onlyCheck bool) error {
 		return &action.BadCall{Cause: err}
 	}
 	return nil
+}
+
+// maskName masks the secrets in a file's name, and warns if there are any.
+func (w workspaceFiles) maskName(name string) string {
+	secrets := w.env.Secrets
+	masked := secrets.MaskValue(name)
+	if masked == name {
+		return name
+	}
+	// A tag has characters that do not belong in a name.
+	plain := strings.NewReplacer("</", "_", "<", "", ">", "").Replace(masked)
+	secrets.Warn(secrets.MaskWarning("the name of the file "+plain, masked))
+	return plain
+}
+
+// maskContent masks the secrets in a text file, and warns if there are any. It refuses any other file that holds one,
+// since a change of length would break that.
+func (w workspaceFiles) maskContent(name, content string) (string, error) {
+	secrets := w.env.Secrets
+	masked := secrets.MaskValue(content)
+	if masked == content {
+		return content, nil
+	}
+	if !isText([]byte(content)) {
+		return "", fmt.Errorf("%s is not written: it has the value of the secret %s, and masking that would break a file "+
+			"that is not UTF-8 text; page.download saves a file as it is", name, secrets.NamesIn(masked))
+	}
+	if json.Valid([]byte(content)) && !json.Valid([]byte(masked)) {
+		masked = string(secrets.MaskResult([]byte(content))) // A number that is masked needs quotes.
+	}
+	secrets.Warn(secrets.MaskWarning("the file "+name, masked))
+	return masked, nil
+}
+
+// isText reports whether a file is plain text. A PDF is not, even if all of its bytes are letters.
+func isText(content []byte) bool {
+	return utf8.Valid(content) && !bytes.Contains(content, []byte{0}) && strings.HasPrefix(http.DetectContentType(content), "text/")
 }
 
 func checkWritable(name string) error {
@@ -126,9 +170,7 @@ func (w workspaceFiles) addDownload(download browser.Download) (schema.Object, e
 	if err != nil {
 		return nil, err
 	}
-	// The tag that masks a secret has characters that do not belong in a name.
-	base := w.env.Secrets.Mask(filepath.Base(download.Name))
-	base = strings.NewReplacer("/", "_", "<", "", ">", "").Replace(base)
+	base := strings.NewReplacer("/", "_", "<", "", ">", "").Replace(w.maskName(filepath.Base(download.Name)))
 	name, err := w.env.Workspace.Add(path.Join(downloadsFolder, strings.TrimLeft(base, ".")), file)
 	if err != nil {
 		return nil, err

@@ -72,11 +72,6 @@ func (g *gate) carryOut(ctx context.Context, decision writes.Decision) error {
 	return decision.Reason
 }
 
-// permit keeps a page's request from taking a secret out of its domains.
-func permit(secrets *secret.Set, request browser.Request) error {
-	return secrets.Permit(request.URL, request.URL+"\n"+request.Body)
-}
-
 // track has requests count towards a call from now on, and tells the ledger what is now known of its step.
 func (g *gate) track(call *invocation) {
 	step := ledgerStep(call.step)

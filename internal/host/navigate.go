@@ -79,7 +79,7 @@ func (l *live) navigationOf(call Call) (navigation, error) {
 		if err != nil {
 			return nil, &action.BadCall{Cause: err}
 		}
-		if err := l.env.Secrets.Permit(whole, address); err != nil {
+		if err := l.env.Secrets.PermitRequest(whole, address); err != nil {
 			return nil, err
 		}
 		return func(ctx context.Context, wait browser.Wait) (browser.Effect, error) {

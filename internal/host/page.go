@@ -103,6 +103,9 @@ func (s *site) attach(ctx context.Context, session *browser.Session) (page, erro
 	if err := intercept(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.guardSecrets(ctx, session); err != nil {
+		return nil, err
+	}
 	// A request may come after the call that opened the page has ended.
 	ctx = context.WithoutCancel(ctx)
 	session.Network.SetGates(

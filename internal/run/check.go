@@ -83,7 +83,7 @@ func checkSchema(wanted *schema.Schema, output json.RawMessage) error {
 }
 
 func (r *runner) resultOf(output json.RawMessage) check.Result {
-	value, _ := schema.Decode(r.env.Secrets.MaskJSON(output))
+	value, _ := schema.Decode(r.env.Secrets.MaskResult(output))
 	return check.Result{Value: value, Params: r.task.Params, Asked: r.task.OwnText()}
 }
 

@@ -12,6 +12,7 @@ import (
 
 // rerun runs the task's script, and goes up the ladder of cures for as long as its result has a fault.
 func (r *runner) rerun(ctx context.Context) error {
+	r.env.Secrets.BindToScript(r.file.SecretSites, r.file.Code)
 	rerun, err := host.Start(ctx, r.env, r.file)
 	if err != nil {
 		return err
@@ -77,6 +78,7 @@ type Script struct {
 // Exec runs a script as it is. It is neither checked nor healed.
 func Exec(ctx context.Context, env host.Env, given Script) (Outcome, error) {
 	outcome := Outcome{Cache: Hit, Script: given.Name}
+	bindToExec(env.Secrets, given.File, env.Params)
 	rerun, err := host.Start(ctx, env, given.File)
 	if err != nil {
 		return outcome, err
@@ -99,7 +101,8 @@ func Exec(ctx context.Context, env host.Env, given Script) (Outcome, error) {
 		err = cmp.Or(rerun.ExplainByWrite(fault), fault)
 	}
 
-	if !rerun.Changed() {
+	sitesGrew := err == nil && rememberSites(env.Secrets, given.File)
+	if !rerun.Changed() && !sitesGrew {
 		return outcome, err
 	}
 	if content := saveable(env, given.File); content != nil {

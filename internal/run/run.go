@@ -104,6 +104,7 @@ type runner struct {
 // Run does a task.
 func Run(ctx context.Context, env host.Env, task Task) (Outcome, error) {
 	r := &runner{task: task, env: env, name: ScriptName(task.Task), claim: newClaim(env, task), judge: &judge{task: task, env: env}}
+	bindToTask(env.Secrets, task)
 	err := r.lookUpAndRun(ctx)
 	r.outcome.Judged = r.outcome.Judged || r.judge.answered
 	if r.outcome.DryRun != nil {

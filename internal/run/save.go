@@ -15,6 +15,7 @@ import (
 
 // saveLearned saves the first version of the task's script.
 func (r *runner) saveLearned(ctx context.Context, file *script.File) error {
+	rememberSites(r.env.Secrets, file)
 	err := r.env.Workspace.Save(ctx, r.name, func([]byte) store.Version {
 		return store.Version{Content: file.Bytes(), Reason: "learned"}
 	})
@@ -30,7 +31,8 @@ func (r *runner) saveLearned(ctx context.Context, file *script.File) error {
 func (r *runner) saveGoodRun(ctx context.Context, rerun *host.Rerun) {
 	rerun.NoteGoodRun()
 	if len(r.cures) == 0 {
-		if rerun.Changed() || r.baselineGrew || r.settled > 0 {
+		sitesGrew := rememberSites(r.env.Secrets, r.file)
+		if rerun.Changed() || r.baselineGrew || r.settled > 0 || sitesGrew {
 			r.saveInPlace(ctx)
 		}
 		return
@@ -57,6 +59,8 @@ const (
 // saveHealed saves a new version. If the code has been edited meanwhile, only healed steps can be joined to that.
 func (r *runner) saveHealed(ctx context.Context, file *script.File, reason string, part healedPart) error {
 	began, _ := script.Parse(r.content) // It has been parsed before.
+	file.SecretSites = began.SecretSites
+	rememberSites(r.env.Secrets, file)
 	var conflict error
 	err := r.env.Workspace.Save(context.WithoutCancel(ctx), r.name, func(content []byte) store.Version {
 		now, err := script.Parse(content)

@@ -45,6 +45,8 @@ type About struct {
 	Blank []int `json:"blank,omitempty"`
 	// Observed is a digest of the code as it was in the first good run that recorded evidence.
 	Observed string `json:"observed,omitempty"`
+	// SecretSites has, for each secret, the digests of the sites beyond the task's own that it has gone to in good runs.
+	SecretSites map[string][]string `json:"secretSites,omitempty"`
 }
 
 // Baseline is what a script's good results have had in common. It has a line of its own in the block.

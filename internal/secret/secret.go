@@ -1,4 +1,5 @@
-// Package secret keeps the values of secrets out of text.
+// Package secret keeps the values of secrets out of text (secret.go, value.go), and away from sites that they are not
+// bound to (binding.go, permit.go).
 package secret
 
 import (
@@ -12,17 +13,23 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf16"
 )
 
-// Set holds a run's secrets. The zero value and nil hold none.
+// Set holds a run's secrets. The zero value and nil hold none. It is safe for concurrent use.
 type Set struct {
 	values map[string]string
 	forms  *regexp.Regexp // one group for each of names
 	names  []string
 
-	bindings []binding
+	// mu guards the fields below.
+	mu       sync.Mutex
+	bindings []*binding
+	// named has the sites that the task names. reached has those that they have led to, or that a script's code names.
+	named, reached []string
+	warnings       []string
 }
 
 // NewSet returns the secrets with these names and values.
@@ -111,6 +118,11 @@ func spellings(r rune) []string {
 	return slices.Compact(all)
 }
 
+// Empty reports whether there is no secret to keep.
+func (s *Set) Empty() bool {
+	return s == nil || s.forms == nil
+}
+
 // Names returns the secrets' names, sorted.
 func (s *Set) Names() []string {
 	if s == nil {
@@ -137,32 +149,57 @@ var tag = regexp.MustCompile(`<secret>[^<>]*</secret>`)
 
 // Mask replaces each secret in a text by its Tag. Masking twice changes nothing more.
 func (s *Set) Mask(text string) string {
-	if s == nil || s.forms == nil {
+	return s.maskExcept(text, nil)
+}
+
+// exception reports whether a secret that was found between two texts is to stay as it is.
+type exception func(name, before, found, after string) bool
+
+// maskExcept masks a text around the tags that it has already. The exception may be nil.
+func (s *Set) maskExcept(text string, stays exception) string {
+	if s.Empty() {
 		return text
 	}
 	var out strings.Builder
 	from := 0
 	for _, span := range tag.FindAllStringIndex(text, -1) {
 		if found := text[span[0]:span[1]]; slices.ContainsFunc(s.names, func(n string) bool { return Tag(n) == found }) {
-			out.WriteString(s.mask(text[from:span[0]]) + found)
+			out.WriteString(s.mask(text[from:span[0]], stays) + found)
 			from = span[1]
 		}
 	}
-	return out.String() + s.mask(text[from:])
+	return out.String() + s.mask(text[from:], stays)
 }
 
-func (s *Set) mask(text string) string {
-	return s.forms.ReplaceAllStringFunc(text, func(found string) string {
-		groups := s.forms.FindStringSubmatch(found)[1:]
-		return Tag(s.names[slices.IndexFunc(groups, func(group string) bool { return group != "" })])
-	})
+func (s *Set) mask(text string, stays exception) string {
+	var out strings.Builder
+	copied := 0
+	for from := 0; ; {
+		span := s.forms.FindStringIndex(text[from:])
+		if span == nil {
+			return out.String() + text[copied:]
+		}
+		start, end := from+span[0], from+span[1]
+		groups := s.forms.FindStringSubmatch(text[start:end])[1:]
+		name := s.names[slices.IndexFunc(groups, func(group string) bool { return group != "" })]
+		if stays != nil && stays(name, text[:start], text[start:end], text[end:]) {
+			from = start + 1 // Another secret may begin within this one.
+			continue
+		}
+		out.WriteString(text[copied:start] + Tag(name))
+		copied, from = end, end
+	}
 }
 
 var jsonScalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`)
 
 // MaskJSON masks the strings and numbers of a JSON document, which stays valid and in its order.
 func (s *Set) MaskJSON(document []byte) []byte {
-	if s == nil || s.forms == nil {
+	return s.maskScalars(document, s.Mask)
+}
+
+func (s *Set) maskScalars(document []byte, mask func(string) string) []byte {
+	if s.Empty() {
 		return document
 	}
 	return jsonScalar.ReplaceAllFunc(document, func(scalar []byte) []byte {
@@ -170,7 +207,7 @@ func (s *Set) MaskJSON(document []byte) []byte {
 		if scalar[0] == '"' && json.Unmarshal(scalar, &text) != nil {
 			return scalar
 		}
-		masked := s.Mask(text)
+		masked := mask(text)
 		if masked == text {
 			return scalar
 		}
