@@ -38,6 +38,10 @@ func batchCommand() *cobra.Command {
 			case options.Output == "-":
 				options.Output = ""
 			}
+			options.WritersPerHost = 1
+			if cmd.Flags().Changed("per-host") {
+				options.WritersPerHost = options.PerHost
+			}
 			options.CSV = format == "csv" || format == "" && strings.EqualFold(filepath.Ext(options.Output), ".csv")
 			if err := options.Request.SetTask(args[0]); err != nil {
 				return err
@@ -54,10 +58,13 @@ func batchCommand() *cobra.Command {
 	flags.StringVar(&options.Output, "output", "", "the `file` for the results (default standard output)")
 	flags.StringVar(&format, "format", "", "jsonl or csv (default jsonl, or csv if --output ends in .csv)")
 	flags.IntVar(&options.Parallel, "parallel", min(2*runtime.GOMAXPROCS(0), 16), "the most rows that run at once")
-	flags.IntVar(&options.PerHost, "per-host", 4, "the most rows that are at one host at once")
+	flags.IntVar(&options.PerHost, "per-host", 4, "the most rows that are at one host at once; unless this is given, rows that write go one at a time")
 	flags.BoolVar(&options.Resume, "resume", false, "skip the rows that an interrupted batch has given, even if this output lacks them")
 	flags.BoolVar(&options.Restart, "restart", false, "run every row, even those that have written before")
+	flags.BoolVar(&options.RetryFailed, "retry-failed", false, "run only the rows that are new, or have failed and sent nothing or were refused")
+	flags.IntSliceVar(&options.ForceRows, "force-row", nil, "the `numbers` of rows to run even though they look like a total, units or a cut-off line")
 	cmd.MarkFlagsMutuallyExclusive("resume", "restart")
+	cmd.MarkFlagsMutuallyExclusive("retry-failed", "restart")
 	return cmd
 }
 

@@ -181,7 +181,7 @@ func (s *sheetRun) startAndHold(release <-chan struct{}, flags ...string) (*exec
 			}
 		}
 	})
-	cmd, said := s.start(nil, flags...)
+	cmd, said := s.start(nil, append(flags, "--per-host", "4")...)
 	s.until(func() bool {
 		return s.count("GET 3")+s.count("POST 5")+s.count("GET 9")+s.count("GET 10") == 4 && strings.Count(s.read("out"), "\n") == 2
 	})

@@ -142,6 +142,14 @@ func (u upgraded) resumesTheBatch() {
 		answer{u.t, 200, lines[i]}.want(200, fmt.Sprintf(`"row":%d,`, i+3), want)
 	}
 	u.wantPosts("/api/orders item=rug", "/api/orders item=vase")
+
+	// The rows that the release has run have records now, so a retry with a row on top runs only that.
+	header, rows, _ := strings.Cut(orderRows, "\n")
+	cmd = u.command(u.shop.settings, "batch", fmt.Sprintf(orderTask, "item"), "--retry-failed")
+	cmd.Stdin = strings.NewReader(header + "\nclock\n" + rows)
+	out, _ = cmd.Output() // It still counts the row whose write is unknown as failed.
+	answer{u.t, 200, string(out)}.want(200, `"ordered clock"`)
+	u.wantPosts("/api/orders item=clock")
 }
 
 func (u upgraded) rerun(settings map[string]string, output string, arguments ...string) {

@@ -1,5 +1,9 @@
 // Package batch runs a task once for each row of a sheet, several at a time, and gives the results in the rows' order.
 // One that is interrupted can be resumed, and runs no row again that may have written.
+//
+// Begin at Run. A row that does not look like data is found by package sheet, and held back in job.go. What is kept of a
+// batch is a bookmark, by which it is resumed (resume.go), and a record of each row (history.go). By those records a
+// copy of its sheet is known (copies.go), and its failed rows are run again (retry.go).
 package batch
 
 import (
@@ -8,7 +12,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rote/rote/internal/engine"
 	"github.com/rote/rote/internal/llm"
@@ -27,23 +33,38 @@ type Options struct {
 	// Request is run for each row. Its task's parameters name columns, and its MaxCostUSD is for all rows together.
 	Request engine.Request
 	// Input and Output are paths. "-" is standard input, and "" standard output.
-	Input, Output     string
-	CSV               bool // in place of JSON Lines
-	Parallel, PerHost int
+	Input, Output string
+	CSV           bool // in place of JSON Lines
+	// Parallel is the most rows that run at once. PerHost is the most at one host, and WritersPerHost the most of those
+	// that write.
+	Parallel, PerHost, WritersPerHost int
 	// Resume goes on from where the batch was interrupted, whatever its output. Restart forgets all that it has done.
 	Resume, Restart bool
-	Meter           *Meter
+	// RetryFailed runs only the rows that are new, or have failed and surely changed nothing.
+	RetryFailed bool
+	// ForceRows has the numbers of rows that run even if they do not look like data.
+	ForceRows []int
+	Meter     *Meter
 }
 
 // batch is a batch that is under way.
 type batch struct {
 	Options
-	engine  *engine.Engine
-	secrets *secret.Set
-	hosts   hosts
-	in      *input
-	out     *output
+	engine    *engine.Engine
+	secrets   *secret.Set
+	workspace *store.Workspace
+	in        *input
+	out       *output
+
+	visits, writers *turns
+	writes          atomic.Bool // the task is known to write
+
+	name    store.BatchName
 	kept    *store.Batch // how far it has come
+	history history      // of its own rows, when this process began
+	earlier []earlier    // the task's other batches
+	retry   *retry       // nil unless it goes through its sheet anew
+	leftOut int          // counts the rows that had run before, and got no line
 
 	mu      sync.Mutex
 	stopped error // why no further row starts
@@ -52,27 +73,31 @@ type batch struct {
 // Run returns an error if a row has failed, or not all have run. When the context ends, rows that have written run to
 // their end, and the others are left for a later run.
 func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
-	b := &batch{Options: options, engine: e, secrets: secret.NewSet(options.Request.Secrets), hosts: hosts{most: options.PerHost, busy: map[string]*host{}}}
+	b := &batch{Options: options, engine: e, secrets: secret.NewSet(options.Request.Secrets)}
+	b.visits = newTurns(b.PerHost)
+	b.writers = newTurns(b.WritersPerHost)
 	b.Request.Budget = &llm.Budget{Most: cmp.Or(b.Request.MaxCostUSD, engine.DefaultMaxCost)}
 	columns := columnsOf(b.Request.Task)
 	switch {
 	case len(columns) == 0:
 		return errors.New("the task names no column; write one as @{{column}}")
-	case b.Parallel < 1 || b.Parallel > maxParallel || b.PerHost < 1:
+	case b.Parallel < 1 || b.Parallel > maxParallel || b.PerHost < 1 || b.WritersPerHost < 1:
 		return fmt.Errorf("--parallel must be from 1 to %d, and --per-host at least 1", maxParallel)
 	case !(b.Request.Budget.Most > 0):
 		return errors.New("--max-cost cannot be negative")
 	}
-	if b.in, err = openInput(b.Input, columns); err != nil {
+	if b.in, err = openInput(b.Input, columns, b.RetryFailed || b.Request.DryRun); err != nil {
 		return b.secrets.MaskError(err)
 	}
 	defer b.in.file.Close()
-	workspace, err := e.Workspace(ctx, b.Request.Project, b.Request.Workspace)
-	if err != nil {
+	if err := b.checkForceRows(); err != nil {
 		return err
 	}
-	b.Request.OpenWorkspace = workspace
-	if b.kept, err = b.openProgress(ctx, workspace); err != nil {
+	if b.workspace, err = e.Workspace(ctx, b.Request.Project, b.Request.Workspace); err != nil {
+		return err
+	}
+	b.Request.OpenWorkspace = b.workspace
+	if b.kept, err = b.openProgress(ctx); err != nil {
 		return err
 	}
 	defer b.kept.Close()
@@ -80,15 +105,28 @@ func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, b.out.close()) }()
-	b.out.csv, b.out.kept = b.CSV, b.kept
-	resumed, err := b.resume()
+	b.out.csv = b.CSV
+	b.out.dryRun = b.Request.DryRun
+	b.out.kept = b.kept
+	goesOn, release, err := b.prepare(ctx)
+	defer release()
 	if err == nil {
-		err = b.out.begin(resumed, columns)
+		err = b.out.begin(goesOn, columns)
 	}
 	if err != nil {
 		return err
 	}
+	b.writes.Store(b.kept.Wrote())
 	return b.secrets.MaskError(b.finish(ctx))
+}
+
+func (b *batch) checkForceRows() error {
+	isAbsent := func(number int) bool { return number < 1 || !b.in.isStream() && number > b.in.total }
+	if absent := slices.IndexFunc(b.ForceRows, isAbsent); absent >= 0 {
+		return fmt.Errorf("--force-row %d: there is no such row; give the number that the output has, which counts from 1 "+
+			"without the header and blank lines", b.ForceRows[absent])
+	}
+	return nil
 }
 
 // finish runs the rows that are left.
@@ -120,10 +158,17 @@ func (b *batch) finish(ctx context.Context) error {
 		}
 	}
 	endMeter()
+	if b.leftOut > 0 {
+		b.Meter.say("%d rows have run before and were left out; --restart takes every row", b.leftOut)
+	}
 	if whole && startErr == nil {
 		return b.end(wasFinished && b.kept.Rows == rowsBefore)
 	}
-	return fmt.Errorf("%w after %d rows, and the same command resumes it: %w", ErrStopped, b.kept.Rows, cmp.Or(writeErr, b.stopped, startErr, errInterrupted))
+	reason := cmp.Or(writeErr, b.stopped, startErr, errInterrupted)
+	if b.Request.DryRun || errors.Is(reason, errCopy) {
+		return fmt.Errorf("%w after %d rows: %w", ErrStopped, b.kept.Rows, reason)
+	}
+	return fmt.Errorf("%w after %d rows, and the same command resumes it: %w", ErrStopped, b.kept.Rows, reason)
 }
 
 // ErrStopped means that a batch has rows left.
@@ -135,31 +180,32 @@ var errInterrupted = errors.New("it was interrupted")
 func (b *batch) start(ctx context.Context, jobs chan<- *job) error {
 	reading, cancel := context.WithCancel(ctx)
 	defer cancel()
-	rows := make(chan row)
+	rows := make(chan *job)
 	slots := make(chan struct{}, b.Parallel)
 	var readErr error
 	go func() { // A stream may keep this waiting for good.
 		defer close(rows)
 		for {
-			var r row
-			if r, readErr = b.in.next(); readErr != nil {
+			var j *job
+			if j, readErr = b.nextJob(); readErr != nil {
 				return
 			}
 			select {
-			case rows <- r:
+			case rows <- j:
 			case <-reading.Done():
 				return
 			}
 		}
 	}()
+	b.readScript()
 	request := b.Request
 	alone := true
 	tries := 0
 	for {
-		j := &job{done: make(chan struct{})}
+		var j *job
 		more := false
 		select {
-		case j.row, more = <-rows:
+		case j, more = <-rows:
 		case <-ctx.Done():
 		}
 		switch {
@@ -186,8 +232,9 @@ func (b *batch) start(ctx context.Context, jobs chan<- *job) error {
 		<-j.done
 		if j.began {
 			request.Files = nil // They are in the workspace now.
-			alone = j.result.Script == nil
+			alone = j.result.Script == nil && !j.held
 			tries++
+			b.readScript() // The row may have learned or healed it.
 		}
 		if alone && tries >= b.engine.Policy.Tries {
 			_ = b.stop(fmt.Errorf("no script can be saved, since learning has failed on %d rows", tries))

@@ -1,9 +1,11 @@
 package batch
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,29 +17,27 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// row is a row of the input that is not blank.
-type row struct {
-	sheet.Row
-	number int    // from 1
-	digest string // of its values and those of all rows before it
-}
-
-// own returns the digest of its values alone.
-func (r row) own() string { return words.Digest(r.Values...) }
+// maxStreamRows bounds the rows of a stream that are read ahead to see whether it is a copy of another sheet.
+const maxStreamRows = 100_000
 
 // input is a file, which can be read again, or a stream.
 type input struct {
 	file    *os.File
 	label   string
 	columns []string
-	start   int64 // where a file's rows begin; -1 for a stream
-	total   int   // of a file's rows
+	// reopen returns the input from its start. It is nil for a stream.
+	reopen func() (io.Reader, error)
+	// total and all count the rows of an input that is no stream.
+	total int
+	all   contents
 	// first and path are digests of its first row and of a file's path.
 	first, path string
 
-	read  sheet.Reader
-	last  row
-	ahead []row // read, and not yet taken
+	feed   *feed
+	screen *sheet.Screen // nil while the input is only being checked
+	seen   contents
+	last   row
+	ahead  []row // read, and not yet taken
 }
 
 // columnsOf returns the columns that a task names, each once.
@@ -55,27 +55,23 @@ func placeOf(columns []string, param string) int {
 	return slices.Index(columns, strings.TrimSpace(param))
 }
 
-// openInput reads a file through, so that no row runs if the rest cannot be read. "-" is standard input.
-func openInput(path string, columns []string) (in *input, err error) {
-	in = &input{file: os.Stdin, label: "standard input", columns: columns, start: -1}
+// openInput reads a file through, so that no row runs if the rest cannot be read. "-" is standard input. With whole, it
+// reads a stream to its end too, and keeps it in memory.
+func openInput(path string, columns []string, whole bool) (in *input, err error) {
+	in = &input{file: os.Stdin, label: "standard input", columns: columns}
 	if path != "-" {
 		if in.file, err = os.Open(path); err != nil {
 			return nil, err
 		}
 		in.label = path
 	}
-	if info, err := in.file.Stat(); err == nil && info.Mode().IsRegular() {
-		in.start, _ = in.file.Seek(0, io.SeekCurrent)
-	}
-	for err = in.rewind(); err == nil && in.start >= 0; {
-		_, err = in.next()
-	}
-	if errors.Is(err, io.EOF) {
-		in.total = in.last.number
-		err = in.rewind()
+	if info, statErr := in.file.Stat(); statErr == nil && info.Mode().IsRegular() {
+		err = in.useFile(path)
+	} else if whole {
+		err = in.useMemory()
 	}
 	if err == nil {
-		err = in.identify(path)
+		err = in.survey()
 	}
 	if err != nil {
 		_ = in.file.Close()
@@ -84,44 +80,102 @@ func openInput(path string, columns []string) (in *input, err error) {
 	return in, nil
 }
 
-func (in *input) identify(path string) (err error) {
-	if path != "-" && in.start >= 0 {
-		if path, err = filepath.Abs(path); err == nil {
-			path, err = filepath.EvalSymlinks(path)
-		}
-		in.path = words.Digest(path)
-		if err != nil {
-			return err
-		}
+func (in *input) useFile(path string) error {
+	start, err := in.file.Seek(0, io.SeekCurrent)
+	in.reopen = func() (io.Reader, error) {
+		_, err := in.file.Seek(start, io.SeekStart)
+		return in.file, err
 	}
-	if err = in.readAhead(); errors.Is(err, io.EOF) {
-		return nil
+	if err != nil || path == "-" {
+		return err
 	}
-	in.first = in.last.digest
+	if path, err = filepath.Abs(path); err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	in.path = words.Digest(path)
 	return err
 }
 
-// has reports whether a file has a row whose own digest is this one.
-func (in *input) has(digest string) (bool, error) {
+func (in *input) useMemory() error {
+	content, err := io.ReadAll(in.file)
+	in.reopen = func() (io.Reader, error) { return stream{bytes.NewReader(content)}, nil }
+	return err
+}
+
+// stream hides a reader's Seek, by which package sheet knows a file.
+type stream struct{ io.Reader }
+
+func (in *input) isStream() bool { return in.reopen == nil }
+
+// survey learns what can be known of the input before a row runs.
+func (in *input) survey() error {
+	if err := in.rewind(); err != nil {
+		return err
+	}
+	if first := in.feed.first(); first != nil {
+		in.first = chain("", first.Values)
+	} else if !errors.Is(in.feed.err, io.EOF) {
+		return fmt.Errorf("%s: %w", in.label, in.feed.err)
+	}
+	if in.isStream() {
+		return nil
+	}
+	in.all = contents{}
+	return in.each(func(r row) {
+		in.total = r.number
+		in.all[r.identity]++
+	})
+}
+
+// each gives all rows of an input that is no stream to visit, without their doubts, and goes back to the first.
+func (in *input) each(visit func(row)) error {
+	in.screen = nil
 	for {
-		switch r, err := in.next(); {
-		case errors.Is(err, io.EOF):
-			return false, in.rewind()
-		case err != nil:
-			return false, err
-		case r.own() == digest:
-			return true, in.rewind()
+		r, err := in.next()
+		if errors.Is(err, io.EOF) {
+			return in.rewind()
 		}
+		if err != nil {
+			return err
+		}
+		visit(r)
 	}
 }
 
+// has reports whether an input that is no stream has such a row.
+func (in *input) has(matches func(row) bool) (found bool, err error) {
+	err = in.each(func(r row) { found = found || matches(r) })
+	return found, err
+}
+
+// streamContents counts a stream's rows so far, and those that it gives soon. It reports whether those are all.
+func (in *input) streamContents() (rows contents, whole bool) {
+	if in.all != nil {
+		return in.all, true
+	}
+	rows = maps.Clone(in.seen)
+	for _, next := range in.feed.peek(maxStreamRows) {
+		rows[identityOf(next.Values)]++
+	}
+	if in.feed.err != nil {
+		in.all = rows
+	}
+	return rows, in.all != nil
+}
+
+// rewind goes to the first row. For a stream it can be called only once.
 func (in *input) rewind() (err error) {
-	in.last, in.ahead = (row{}), nil
-	if in.start >= 0 {
-		_, err = in.file.Seek(in.start, io.SeekStart)
+	in.last = row{}
+	in.ahead = nil
+	in.seen = contents{}
+	in.screen = &sheet.Screen{}
+	in.feed = &feed{isStream: in.isStream()}
+	var source io.Reader = stream{in.file}
+	if !in.isStream() {
+		source, err = in.reopen()
 	}
 	if err == nil {
-		in.read, err = sheet.Open(in.file, in.columns)
+		in.feed.read, err = sheet.Open(source, in.columns)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", in.label, err)
@@ -129,13 +183,24 @@ func (in *input) rewind() (err error) {
 	return nil
 }
 
+// chain returns the digest of a row's values and those of all rows before it.
+func chain(before string, values []string) string {
+	return words.Digest(append([]string{before}, values...)...)
+}
+
 func (in *input) readAhead() error {
-	next, err := in.read()
+	next, err := in.feed.next()
 	if err != nil {
 		return fmt.Errorf("%s: %w", in.label, err)
 	}
-	in.last = row{next, in.last.number + 1, words.Digest(append([]string{in.last.digest}, next.Values...)...)}
-	in.ahead = append(in.ahead, in.last)
+	r := row{Row: next, number: in.last.number + 1, digest: chain(in.last.digest, next.Values), identity: identityOf(next.Values)}
+	in.seen[r.identity]++
+	r.copy = in.seen[r.identity]
+	if in.screen != nil {
+		r.doubt = in.screen.Doubt(next, in.feed.peek)
+	}
+	in.last = r
+	in.ahead = append(in.ahead, r)
 	return nil
 }
 
@@ -153,8 +218,8 @@ func (in *input) next() (row, error) {
 var errChanged = errors.New("the input is not what it was")
 
 // skipDone skips the rows that are in the output. It fails with errChanged unless those, and all up to the last row that
-// may have written, are as they were.
-func (in *input) skipDone(kept *store.Batch) error {
+// may have written, are as they were. It gives each row up to there to visit.
+func (in *input) skipDone(kept *store.Batch, visit func(row)) error {
 	last, digest := kept.Rows, kept.Digest
 	for number, mark := range kept.Marks {
 		if number > last {
@@ -171,5 +236,6 @@ func (in *input) skipDone(kept *store.Batch) error {
 		} else if err != nil {
 			return err
 		}
+		visit(in.last)
 	}
 }

@@ -107,6 +107,13 @@ func (m *Meter) count(result engine.Result) {
 	m.unpriced = m.unpriced || result.LLMCostUSD == nil
 }
 
+// skip counts a row that is not run.
+func (m *Meter) skip() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.earlier++
+}
+
 func (m *Meter) show(inPlace bool) {
 	m.withoutLine(func() {
 		rows, cost := fmt.Sprint(m.earlier+m.rows), "cost unknown"

@@ -27,10 +27,19 @@ type line struct {
 	engine.Result
 }
 
-// resultColumns follow the row's number and its input in CSV.
-var resultColumns = strings.Fields("ok output error cache script inputTokens outputTokens llmCostUsd durationMs warning runId")
+// resultColumns returns those that follow the row's number and its input in CSV.
+func (o *output) resultColumns() []string {
+	names := strings.Fields("ok output error cache script inputTokens outputTokens llmCostUsd durationMs warning runId")
+	if !o.kept.NoWriteColumn {
+		names = append(names, "write")
+	}
+	if o.dryRun {
+		names = append(names, "dryRun")
+	}
+	return names
+}
 
-func csvHeader(columns []string) []byte {
+func csvHeader(columns, resultColumns []string) []byte {
 	names := []string{"row"}
 	for _, column := range columns {
 		if slices.ContainsFunc(append(slices.Clip(resultColumns), "row"), func(own string) bool { return sheet.Fold(own) == sheet.Fold(column) }) {
@@ -41,7 +50,7 @@ func csvHeader(columns []string) []byte {
 	return csvLine(append(names, resultColumns...))
 }
 
-func (l line) csv() []byte {
+func (l line) csv(resultColumns []string) []byte {
 	cells := []string{strconv.Itoa(l.Row)}
 	for _, member := range l.Input {
 		cells = append(cells, schema.Text(member.Value))
@@ -69,11 +78,12 @@ func csvLine(cells []string) []byte {
 
 // output takes the lines in order, and keeps the bookmark.
 type output struct {
-	file *os.File
-	own  bool   // it is not standard output
-	name string // of a file, by which it is known again; "" for a pipe or a terminal
-	csv  bool
-	kept *store.Batch
+	file   *os.File
+	own    bool   // it is not standard output
+	name   string // of a file, by which it is known again; "" for a pipe or a terminal
+	csv    bool
+	dryRun bool
+	kept   *store.Batch
 }
 
 // openOutput opens a file without emptying it. "" is standard output.
@@ -112,8 +122,9 @@ func (o *output) size() int64 {
 }
 
 // continues reports whether this is the file that has the batch's earlier lines.
-func (o *output) continues() bool {
-	kept := o.kept
+func (o *output) continues() bool { return o.hasLinesOf(o.kept) }
+
+func (o *output) hasLinesOf(kept *store.Batch) bool {
 	if o.name == "" || o.name != kept.Output || o.size() < kept.Size {
 		return false
 	} else if !o.own || kept.Last == 0 { // Standard output cannot be read.
@@ -154,7 +165,8 @@ func (o *output) begin(resumed bool, columns []string) error {
 	var header []byte
 	kept.Output, kept.CSV = o.name, o.csv
 	if o.csv && length == 0 {
-		header = csvHeader(columns)
+		kept.NoWriteColumn = false
+		header = csvHeader(columns, o.resultColumns())
 	}
 	return o.put(header, false, func() {})
 }
@@ -163,25 +175,35 @@ func (o *output) begin(resumed bool, columns []string) error {
 func (o *output) write(r row, l line, wrote bool) error {
 	text := append(schema.Encode(l), '\n')
 	if o.csv {
-		text = l.csv()
+		text = l.csv(o.resultColumns())
 	}
 	err := o.put(text, wrote, func() {
-		o.kept.Rows = r.number
-		o.kept.Digest = r.digest
-		o.kept.Ended = false
+		o.advance(r, !l.OK, wrote)
 		o.kept.Last = int64(len(text))
 		o.kept.LastDigest = words.Digest(string(text))
-		if wrote {
-			o.kept.Written = r.own()
-		}
-		if !l.OK {
-			o.kept.Failed++
-		}
 	})
 	if err == nil && wrote {
 		err = o.kept.Unmark(r.number)
 	}
 	return err
+}
+
+// pass moves the bookmark past a row that gets no line.
+func (o *output) pass(r row, failed, wrote bool) error {
+	o.advance(r, failed, wrote)
+	return o.kept.Save(false)
+}
+
+func (o *output) advance(r row, failed, wrote bool) {
+	o.kept.Rows = r.number
+	o.kept.Digest = r.digest
+	o.kept.Ended = false
+	if wrote {
+		o.kept.Written = r.own()
+	}
+	if failed {
+		o.kept.Failed++
+	}
 }
 
 // put appends a text. The bookmark is saved before, with the text's length, and after, once advance has moved it on.

@@ -22,18 +22,27 @@ type lines struct {
 	number  int             // of the last line
 	row     strings.Builder // what Read has given since it was last reset
 	unread  string          // of the last line
+	end     End             // of the last line
 }
 
 func newLines(from io.Reader) *lines {
 	scanner := bufio.NewScanner(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
 	scanner.Buffer(nil, maxRow)
+	l := &lines{scanner: scanner}
+	openEnd := OpenPipe
+	if _, isFile := from.(io.Seeker); isFile {
+		openEnd = OpenFile
+	}
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if atEOF && len(data) > 0 && !bytes.ContainsAny(data, "\r\n") {
+			l.end = openEnd
+		}
 		if at := bytes.IndexByte(data, '\r'); at >= 0 && at+1 < len(data) && data[at+1] != '\n' && bytes.IndexByte(data[:at], '\n') < 0 {
 			return at + 1, data[:at], nil // as a Macintosh CSV ends its lines
 		}
 		return bufio.ScanLines(data, atEOF)
 	})
-	return &lines{scanner: scanner}
+	return l
 }
 
 func (l *lines) next() (string, error) {

@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -21,12 +20,28 @@ type Row struct {
 	Line   int
 	Values []string
 	Fault  error // why this row alone cannot be used
+
+	// Cells are those of all columns, and Names those columns' names. Places says which of them the Values are from.
+	Cells, Names   []string
+	Places         []int
+	AfterBlankLine bool
+	End            End
 }
+
+// End says how a row ends.
+type End int
+
+// The ways in which a row can end.
+const (
+	Whole    End = iota // with a line end, or a quote or brace that closes it
+	OpenFile            // a file ends within its last cell, or right after it
+	OpenPipe            // a stream does
+)
 
 // Reader returns the next row that is not blank, or io.EOF. After any other error, where rows begin is unknown.
 type Reader func() (Row, error)
 
-// Open reads as far as it must to know the format, and where these columns are.
+// Open reads as far as it must to know the format, and where these columns are. A source that is no io.Seeker is a stream.
 func Open(from io.Reader, columns []string) (Reader, error) {
 	source := newLines(from)
 	line, err := source.next()
@@ -43,46 +58,10 @@ func Open(from io.Reader, columns []string) (Reader, error) {
 	case !json.Valid([]byte(line)):
 		return nil, fmt.Errorf("line %d is not a whole JSON object; JSON Lines has one on each line", source.number)
 	}
-	return func() (_ Row, err error) {
-		for isBlank(line) {
-			if line, err = source.next(); err != nil {
-				return Row{}, err
-			}
-		}
-		row := Row{Line: source.number, Values: make([]string, len(columns))}
-		row.Fault, line = readObject(line, columns, row.Values), ""
-		return row, nil
-	}, nil
+	return (&objects{source: source, columns: columns, line: line}).next, nil
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
-
-// readObject gives a number or any other value as it is written, and null as nothing.
-func readObject(line string, columns, values []string) error {
-	decoded, err := schema.Decode([]byte(line))
-	object, isObject := decoded.(schema.Object)
-	if err != nil || !isObject {
-		return errors.New("it is not a JSON object")
-	}
-	var keys []string
-	for _, member := range object {
-		keys = append(keys, member.Key)
-	}
-	places, err := locate(keys, columns)
-	for i, place := range places {
-		switch value := object[place].Value.(type) {
-		case nil:
-		case string:
-			values[i] = value
-		default:
-			values[i] = string(schema.Encode(value))
-		}
-	}
-	if err == nil && filled(values) == 0 {
-		return errNoValue
-	}
-	return err
-}
 
 var errNoValue = errors.New("it has no value in any column of the task")
 

@@ -132,6 +132,7 @@ func openTable(source *lines, line string, columns []string) (Reader, error) {
 }
 
 func (t *table) next() (Row, error) {
+	lineAbove := t.source.number
 	for {
 		t.source.row.Reset()
 		cells, err := t.reader.Read()
@@ -152,10 +153,19 @@ func (t *table) next() (Row, error) {
 			t.header, t.line, t.reader = rival, line, newCSV(t.source, rival.separator)
 			continue
 		}
-		if cells = trimmed(cells); filled(cells) == 0 || filled(cells) > 1 && t.repeats(cells) { // Joined files repeat theirs.
+		cells = trimmed(cells)
+		if filled(cells) == 0 {
 			continue
 		}
-		row := Row{Line: line, Values: make([]string, len(t.columns))}
+		if filled(cells) > 1 && t.repeats(cells) { // Joined files repeat theirs.
+			lineAbove = t.source.number
+			continue
+		}
+		row := Row{Line: line, Values: make([]string, len(t.columns)), Cells: cells, Names: t.names, Places: t.places}
+		row.AfterBlankLine = t.begun && line > lineAbove+1
+		if !strings.HasSuffix(text, `"`) {
+			row.End = t.source.end
+		}
 		row.Fault, t.begun = t.pick(cells, row.Values), true
 		return row, nil
 	}

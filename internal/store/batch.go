@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	batchFormat  = 1
+	batchFormat  = 2
 	bookmarkFile = "bookmark"
 	staleFile    = "from-backup"
 	// bookmarkBytes is within one sector, so that a bookmark is written whole or not at all.
@@ -32,12 +32,15 @@ type Batch struct {
 	Bookmark
 	// Marks are as they were found, by row.
 	Marks map[int]Mark
+	// Records are as they were found, oldest first. A row's later record replaces its earlier ones.
+	Records []RowRecord
 	// Stale says that this has come from a backup, so the batch may have gone further than it says.
 	Stale bool
 
-	folder Folder
-	file   *os.File
-	unlock func()
+	folder  Folder
+	file    *os.File // of the bookmark
+	records *os.File
+	unlock  func()
 }
 
 // Bookmark says how far a batch's output has come.
@@ -47,6 +50,13 @@ type Bookmark struct {
 	Digest       string // of those rows' values
 	Written      string // the digest of the last of them that wrote, alone; "" if none has
 	Ended        bool   // the input had no more
+
+	// Restarted is when the batch was told to run every row, in Unix nanoseconds, or 0. What was written before does not count.
+	Restarted int64 `json:",omitempty"`
+	// Unrecorded says that its rows have no records, since it has written under format 1.
+	Unrecorded bool `json:",omitempty"`
+	// NoWriteColumn says that its CSV was begun under format 1, which had no column for that.
+	NoWriteColumn bool `json:",omitempty"`
 
 	Output     string // names the file that it goes to, if it does
 	CSV        bool
@@ -59,18 +69,19 @@ type Bookmark struct {
 type Mark struct {
 	Digest string // of the values of all rows up to it
 	Step   string
+	Record RowRecord
 	Result json.RawMessage `json:",omitempty"` // once it has ended
 }
 
 func (s *Store) batches() string { return filepath.Join(s.folder, "batches") }
 
-// Batches returns the names of the kept batches that have the same task as a name, and the same first row or path.
-func (w *Workspace) Batches(like BatchName) (names []BatchName, err error) {
+// Batches returns the names of the kept batches whose task has this digest.
+func (w *Workspace) Batches(task string) (names []BatchName, err error) {
 	all, err := os.ReadDir(w.store.batches())
 	for _, each := range all {
-		rest, ours := strings.CutPrefix(each.Name(), w.id+"-"+like.Task+"-")
-		if first, path, _ := strings.Cut(rest, "-"); ours && each.IsDir() && (first == like.First || path != "" && path == like.Path) {
-			names = append(names, BatchName{like.Task, first, path})
+		rest, ours := strings.CutPrefix(each.Name(), w.id+"-"+task+"-")
+		if first, path, _ := strings.Cut(rest, "-"); ours && each.IsDir() {
+			names = append(names, BatchName{task, first, path})
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
@@ -84,7 +95,26 @@ func (w *Workspace) OpenBatch(ctx context.Context, name BatchName) (*Batch, erro
 	if err := os.MkdirAll(w.store.batches(), 0o700); err != nil {
 		return nil, err
 	}
-	return w.store.openBatch(ctx, strings.Join([]string{w.id, name.Task, name.First, name.Path}, "-"), time.Second)
+	return w.store.openBatch(ctx, w.batchFolder(name), time.Second)
+}
+
+// ReadBatch returns what is kept of a batch now, even if another process is running it. The caller must not change it.
+func (w *Workspace) ReadBatch(name BatchName) (*Batch, error) {
+	b := &Batch{folder: Folder(filepath.Join(w.store.batches(), w.batchFolder(name)))}
+	return b, b.read()
+}
+
+// ScratchBatch returns a batch of which nothing is kept. The caller must Close it.
+func ScratchBatch() (*Batch, error) {
+	folder, err := os.MkdirTemp("", "rote-batch-")
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{folder: Folder(folder), unlock: func() { _ = os.RemoveAll(folder) }}, nil
+}
+
+func (w *Workspace) batchFolder(name BatchName) string {
+	return strings.Join([]string{w.id, name.Task, name.First, name.Path}, "-")
 }
 
 func (s *Store) openBatch(ctx context.Context, name string, patience time.Duration) (*Batch, error) {
@@ -95,10 +125,10 @@ func (s *Store) openBatch(ctx context.Context, name string, patience time.Durati
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{Marks: map[int]Mark{}, folder: Folder(folder), unlock: unlock}
+	b := &Batch{folder: Folder(folder), unlock: unlock}
 	if err := b.read(); err != nil {
 		b.Close()
-		return nil, fmt.Errorf("read how far the batch has come, in %s: %w", folder, err)
+		return nil, err
 	}
 	return b, nil
 }
@@ -126,26 +156,49 @@ func (b *Batch) Finished() bool { return b.Ended && len(b.Marks) == 0 }
 // Wrote reports whether any of its rows may have written.
 func (b *Batch) Wrote() bool { return b.Written != "" || len(b.Marks) > 0 }
 
+// read takes the records last. A mark is removed only once its row has a record, so even a batch that is running shows
+// each row that has written in one or the other.
 func (b *Batch) read() error {
+	b.Marks = map[int]Mark{}
 	files, err := b.folder.Files("")
 	for _, file := range files {
-		var content []byte
+		if err == nil && file.Name != recordsFile {
+			err = b.readFile(file.Name)
+		}
+	}
+	if err == nil {
+		err = b.readFile(recordsFile)
+	}
+	if err != nil {
+		return fmt.Errorf("read how far the batch has come, in %s: %w", b.folder, err)
+	}
+	if b.Format == 1 {
+		b.Unrecorded = b.Wrote()
+		b.NoWriteColumn = b.CSV
+	}
+	return nil
+}
+
+func (b *Batch) readFile(name string) error {
+	content, err := read(b.folder, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	switch row, _ := strconv.Atoi(name); {
+	case name == staleFile:
+		b.Stale = true
+	case err != nil || len(content) == 0:
+	case name == recordsFile:
+		b.Records = parseRecords(content)
+	case name == bookmarkFile:
+		err = json.Unmarshal(content, &b.Bookmark)
+		if b.Format > batchFormat {
+			err = fmt.Errorf("it has format %d, and this Rote knows only up to %d; use a newer Rote", b.Format, batchFormat)
+		}
+	case row > 0:
 		var mark Mark
-		if err == nil {
-			content, err = read(b.folder, file.Name)
-		}
-		switch row, _ := strconv.Atoi(file.Name); {
-		case file.Name == staleFile:
-			b.Stale = true
-		case err != nil || len(content) == 0:
-		case file.Name == bookmarkFile:
-			if err = json.Unmarshal(content, &b.Bookmark); b.Format > batchFormat {
-				err = fmt.Errorf("it has format %d, and this Rote knows only up to %d; use a newer Rote", b.Format, batchFormat)
-			}
-		case row > 0:
-			err = json.Unmarshal(content, &mark)
-			b.Marks[row] = mark
-		}
+		err = json.Unmarshal(content, &mark)
+		b.Marks[row] = mark
 	}
 	return err
 }
@@ -192,20 +245,26 @@ func (b *Batch) Trust() error { return b.folder.Remove(staleFile) }
 
 // Forget deletes all that is kept.
 func (b *Batch) Forget() error {
-	if b.file != nil {
-		_ = b.file.Close()
-	}
+	b.closeFiles()
 	b.Bookmark = Bookmark{}
 	b.Marks = nil
-	b.file = nil
+	b.Records = nil
 	return os.RemoveAll(string(b.folder))
 }
 
 // Close lets another process have the batch.
 func (b *Batch) Close() {
-	if b.file != nil {
-		_ = b.file.Close()
-	}
+	b.closeFiles()
 	_ = os.Remove(string(b.folder) + ".lock") // One that stays is used again.
 	b.unlock()
+}
+
+func (b *Batch) closeFiles() {
+	for _, file := range []*os.File{b.file, b.records} {
+		if file != nil {
+			_ = file.Close() // What had to last has been synced.
+		}
+	}
+	b.file = nil
+	b.records = nil
 }
