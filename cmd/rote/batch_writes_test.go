@@ -278,3 +278,21 @@ func TestADryBatchShowsEachWriteAndLeavesNothingBehind(t *testing.T) {
 	r.batch("a.csv", sheet).want(1).says("all 4 rows have run")
 	r.batch("b.csv", longer, "--retry-failed").want(0, "Eva 3")
 }
+
+// Nothing shows that this script writes until its first row tries to, and it would hide that the write was stopped.
+func TestARowInDoubtIsStoppedAtItsWrite(t *testing.T) {
+	r := newRefundsBy(t, "try:\n    fetch(site, data={'amount': params[0], 'customer': params[1]}, write=True)\nexcept Exception:\n    pass\nprint('paid')")
+	const sheet = "customer,iban,amount\nMåne AB,,80\nIda,SE-45-5000,15\nOle,SE-12-3000,65\n"
+	r.batch("a.csv", sheet).want(1, "Ida 15", "Ole 65").hasFates("1 none, 2 accepted, 3 accepted")
+	r.batch("a.csv", sheet, "--retry-failed", "--force-row", "1").want(0, "Måne AB 80")
+}
+
+func TestRetryTellsApartRowsThatASpreadsheetWouldNot(t *testing.T) {
+	r := newRefunds(t)
+	const sheet = "customer,amount\n007,0\n007,00\nOle,40\n"
+	r.batch("a.csv", sheet).want(1, "007 0", "007 00", "Ole 40").hasFates("1 refused, 2 accepted, 3 accepted")
+	for range 2 {
+		r.batch("a.csv", sheet, "--retry-failed").want(1, "007 0")
+	}
+	r.batch("a.csv", "customer,amount\nOle,040\n007,00\nOle,40\n", "--retry-failed").want(0, "Ole 040")
+}

@@ -61,7 +61,6 @@ type batch struct {
 
 	name    store.BatchName
 	kept    *store.Batch // how far it has come
-	history history      // of its own rows, when this process began
 	earlier []earlier    // the task's other batches
 	retry   *retry       // nil unless it goes through its sheet anew
 	leftOut int          // counts the rows that had run before, and got no line

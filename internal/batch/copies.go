@@ -121,8 +121,8 @@ func (b *batch) hasWrittenElsewhere(r row) bool {
 // isToRun reports false for a row that this batch itself has run before.
 func (b *batch) isToRun(r row) bool {
 	_, marked := b.kept.Marks[r.number]
-	_, done := b.history.find(r, b.leavesOut)
-	return !marked && !done
+	record, _ := b.in.known.recordOf(r)
+	return !marked && !b.leavesOut(record)
 }
 
 // refuseCopyOfUnrecorded returns an error if a file has the first row of a batch of format 1, and its last that wrote.

@@ -9,8 +9,8 @@ import (
 	"github.com/rote/rote/internal/writes"
 )
 
-// history has the records of rows that have run, by the rows' identity. Rows with the same values cannot be told apart,
-// so it only counts them: if two have written, then the first two of any sheet are taken to be those.
+// history has the records of rows that have run, by the rows' identity. Rows with the same values cannot be told apart:
+// if two of them have written, then the first two of any sheet are taken to be those.
 type history map[string][]store.RowRecord
 
 // mayHaveWritten reports whether running a row again could repeat a write.
@@ -35,6 +35,9 @@ func historyOf(records []store.RowRecord, since int64) history {
 			h[record.Digest] = slices.DeleteFunc(copies, func(older store.RowRecord) bool { return older.Copy == record.Copy })
 		}
 		h[record.Digest] = append(h[record.Digest], record)
+	}
+	for _, copies := range h {
+		slices.SortFunc(copies, byCopy)
 	}
 	return h
 }
@@ -63,7 +66,41 @@ func (h history) merge(other history) {
 	}
 }
 
-// find returns the record that stands for a row, among those of some kind.
+// copyFor pairs a row with one of the records that no row has taken yet, and returns its Copy, or else a number that none has.
+// A record with exactly the row's values comes first, since rows that differ in a date's order or in leading zeros have
+// the same identity. Then comes one whose exact values the sheet no longer has.
+func (h history) copyFor(r row, taken map[int]bool, sheetHas map[string]bool) int {
+	records := h[r.identity]
+	own := r.own()
+	for _, record := range records {
+		if !taken[record.Copy] && record.Exact == own {
+			return record.Copy
+		}
+	}
+	number := len(taken) + 1
+	for _, record := range records {
+		if !taken[record.Copy] && !sheetHas[record.Exact] {
+			return record.Copy
+		}
+		number = max(number, record.Copy+1)
+	}
+	for taken[number] {
+		number++
+	}
+	return number
+}
+
+// recordOf returns the record that copyFor has paired a row with.
+func (h history) recordOf(r row) (_ store.RowRecord, found bool) {
+	for _, record := range h[r.identity] {
+		if record.Copy == r.copy {
+			return record, true
+		}
+	}
+	return store.RowRecord{}, false
+}
+
+// find returns the record that stands for a row of another sheet, among those of some kind.
 func (h history) find(r row, ofKind func(store.RowRecord) bool) (_ store.RowRecord, found bool) {
 	count := 0
 	for _, record := range h[r.identity] {
@@ -102,7 +139,7 @@ func (h history) count(sheet contents, ofKind func(store.RowRecord) bool) (all, 
 }
 
 // renumbered returns all records, with those that have written and then the other settled ones as the first copies of
-// their values. So the record of a row that runs again replaces none of those.
+// their values. So of a sheet's equal rows, the first are paired with those.
 func (h history) renumbered() (all []store.RowRecord) {
 	rank := func(record store.RowRecord) int {
 		switch {

@@ -30,12 +30,16 @@ type input struct {
 	// total and all count the rows of an input that is no stream.
 	total int
 	all   contents
+	exact map[string]bool // the digests of those rows' values as they are written
+	// known is the batch's own history, whose records the rows are paired with.
+	known history
 	// first and path are digests of its first row and of a file's path.
 	first, path string
 
 	feed   *feed
 	screen *sheet.Screen // nil while the input is only being checked
 	seen   contents
+	taken  map[string]map[int]bool // the copies so far of each identity that is known
 	last   row
 	ahead  []row // read, and not yet taken
 }
@@ -121,9 +125,11 @@ func (in *input) survey() error {
 		return nil
 	}
 	in.all = contents{}
+	in.exact = map[string]bool{}
 	return in.each(func(r row) {
 		in.total = r.number
 		in.all[r.identity]++
+		in.exact[r.own()] = true
 	})
 }
 
@@ -168,6 +174,7 @@ func (in *input) rewind() (err error) {
 	in.last = row{}
 	in.ahead = nil
 	in.seen = contents{}
+	in.taken = map[string]map[int]bool{}
 	in.screen = &sheet.Screen{}
 	in.feed = &feed{isStream: in.isStream()}
 	var source io.Reader = stream{in.file}
@@ -195,13 +202,25 @@ func (in *input) readAhead() error {
 	}
 	r := row{Row: next, number: in.last.number + 1, digest: chain(in.last.digest, next.Values), identity: identityOf(next.Values)}
 	in.seen[r.identity]++
-	r.copy = in.seen[r.identity]
+	r.copy = in.copyOf(r)
 	if in.screen != nil {
 		r.doubt = in.screen.Doubt(next, in.feed.peek)
 	}
 	in.last = r
 	in.ahead = append(in.ahead, r)
 	return nil
+}
+
+func (in *input) copyOf(r row) int {
+	if len(in.known[r.identity]) == 0 {
+		return in.seen[r.identity]
+	}
+	if in.taken[r.identity] == nil {
+		in.taken[r.identity] = map[int]bool{}
+	}
+	number := in.known.copyFor(r, in.taken[r.identity], in.exact)
+	in.taken[r.identity][number] = true
+	return number
 }
 
 func (in *input) next() (row, error) {

@@ -48,11 +48,11 @@ func (b *batch) nextJob() (*job, error) {
 	j := &job{row: r, done: make(chan struct{})}
 	if mark, marked := b.kept.Marks[r.number]; marked {
 		j.mark = &mark
-	} else if record, found := b.history.find(r, b.leavesOut); found {
+	} else if record, found := b.in.known.recordOf(r); found && b.leavesOut(record) {
 		j.leftOut = &record
 	}
 	if b.retry != nil {
-		j.doubt = cmp.Or(j.doubt, b.retry.doubtOf(r, b.history))
+		j.doubt = cmp.Or(j.doubt, b.retry.doubtOf(r, b.in.known))
 	}
 	if b.retry != nil && j.leftOut != nil {
 		if mark, found := b.retry.takeUnreported(r); found {

@@ -82,7 +82,7 @@ func (b *batch) prepare(ctx context.Context) (goesOn bool, release func(), err e
 	case b.RetryFailed || b.Request.DryRun:
 		goesOn = !b.Request.DryRun
 		release, err = b.beginRetry(ctx)
-		b.history = historyOf(b.kept.Records, 0)
+		b.in.known = historyOf(b.kept.Records, 0)
 	default:
 		goesOn, err = b.resume()
 	}
@@ -114,7 +114,7 @@ func (b *batch) resume() (bool, error) {
 		}
 		return false, b.startAgain()
 	}
-	b.history = historyOf(b.kept.Records, 0)
+	b.in.known = historyOf(b.kept.Records, 0)
 	if err := b.refuseCopy(); err != nil {
 		return false, err
 	}
@@ -143,7 +143,7 @@ const retryOrRestart = "--retry-failed runs only the rows that have not written,
 
 // startAgain forgets a batch that has not written.
 func (b *batch) startAgain() error {
-	b.history = nil
+	b.in.known = nil
 	if err := b.kept.Forget(); err != nil {
 		return err
 	}

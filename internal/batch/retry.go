@@ -114,7 +114,7 @@ func (t *retry) takeUnreported(r row) (_ store.Mark, found bool) {
 
 // doubtOf says why a row with new values must not run, or returns "". Correcting a row does not undo its write.
 func (t *retry) doubtOf(r row, known history) string {
-	if r.copy <= len(known[r.identity]) {
+	if _, found := known.recordOf(r); found {
 		return ""
 	}
 	if origin, found := originOf(r, t.gone); found && mayHaveWritten(origin) {

@@ -18,8 +18,8 @@ type row struct {
 	number int    // from 1
 	digest string // of its values and those of all rows before it
 
-	// identity is the same for all rows with these values, however their sheets were saved. copy says which of this
-	// sheet's rows with that identity it is, from 1.
+	// identity is the same for all rows with these values, however their sheets were saved. copy tells it from this
+	// sheet's other rows with that identity, from 1.
 	identity string
 	copy     int
 	// doubt says why the row does not look like data, or is "". Such a row must not write.
@@ -49,6 +49,7 @@ func (r row) record(ok bool, write writes.Fate) store.RowRecord {
 	return store.RowRecord{
 		Row:    r.number,
 		Digest: r.identity,
+		Exact:  r.own(),
 		Copy:   r.copy,
 		Cells:  r.cellDigests(),
 		OK:     ok,

@@ -124,17 +124,3 @@ func kindOf(cell string) kind {
 	}
 	return textKind
 }
-
-// zeroFraction matches the zeros that a spreadsheet adds to a number's decimals, or takes from them. Three decimals may
-// be thousands, and so are left alone.
-var zeroFraction = regexp.MustCompile(`^(-?\d+)(?:[.,]00?|([.,]\d)0)$`)
-
-// Canonical returns a value in a form that stays the same when a spreadsheet saves it again, also in another locale.
-func Canonical(value string) string {
-	value = strings.Join(strings.Fields(norm.NFC.String(value)), " ")
-	if !digitsOnly.MatchString(value) {
-		return value
-	}
-	value = zeroFraction.ReplaceAllString(value, "$1$2")
-	return strings.TrimLeft(strings.ReplaceAll(value, ",", "."), "0")
-}

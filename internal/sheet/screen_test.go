@@ -194,14 +194,19 @@ func TestFewOrdinaryRowsAreDoubtedAndFewTotalsMissed(t *testing.T) {
 }
 
 func TestAValueIsTheSameAfterASpreadsheetHasSavedIt(t *testing.T) {
-	for _, same := range [][]string{{"12", "12.00", "12,0", "012"}, {"12.5", "12,50"}, {"Zoë Lee", "Zoe\u0308\u00a0 Lee"}} {
+	for _, same := range [][]string{
+		{"12", "12.00", "12,0", "012"},
+		{"1250.5", "1,250.50", "1.250,50 €", "1\u202f250,5", "$1'250.50", "1.2505E+03"},
+		{"2026-03-14", "14.03.2026", "3/14/26"},
+		{"Zoë Lee", "Zoe\u0308\u00a0 Lee"},
+	} {
 		for _, value := range same {
 			if Canonical(value) != Canonical(same[0]) {
 				t.Errorf("%q is not %q", value, same[0])
 			}
 		}
 	}
-	for _, pair := range [][2]string{{"12", "120"}, {"1.000", "1"}, {"1.05", "1.5"}, {"-3", "3"}, {"oak", "Oak"}} {
+	for _, pair := range [][2]string{{"12", "120"}, {"1.000", "1"}, {"1.05", "1.5"}, {"-3", "3"}, {"oak", "Oak"}, {"A12", "B12"}, {"2026-03-14", "2026-04-14"}} {
 		if Canonical(pair[0]) == Canonical(pair[1]) {
 			t.Errorf("%q is taken for %q", pair[0], pair[1])
 		}

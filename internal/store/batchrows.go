@@ -13,8 +13,9 @@ const recordsFile = "rows"
 // RowRecord says how a row of a batch has gone. It knows the row by digests, wherever that stands in a sheet.
 type RowRecord struct {
 	Row    int      // its number when it ran
-	Digest string   // of its values
-	Copy   int      // which of the sheet's rows with those values it was, from 1
+	Digest string   // of its values, in a form that stays when the sheet is saved again
+	Exact  string   // the digest of its values as they were written
+	Copy   int      // tells it from the other rows with that Digest, from 1
 	Cells  []string // a short digest of each value, by which a corrected row is known again
 	OK     bool
 	Write  string // what has become of its writes, as a result has it
