@@ -232,3 +232,9 @@ func (f *freezer) dumpBucket() {
 		check(f.t, client.FGetObject(ctx, bucket, object.Key, file, minio.GetObjectOptions{}))
 	}
 }
+
+func (s *shop) change(edit func(*shopState)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	edit(&s.state)
+}

@@ -98,12 +98,6 @@ func (s *shop) now() shopState {
 	return s.state
 }
 
-func (s *shop) change(edit func(*shopState)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	edit(&s.state)
-}
-
 // takePosts returns the POST requests that the shop has received since the last call.
 func (s *shop) takePosts() []string {
 	s.mu.Lock()

@@ -105,10 +105,11 @@ func (u upgraded) rerunsScripts() {
 	withNoBrowser["ROTE_BROWSER"] = "/no/such/browser"
 	u.rerun(withNoBrowser, `[{"name":"elm desk","price":"$240.00"},{"name":"elm stool","price":"$19.50"}]`, fmt.Sprintf(searchTask, "elm"))
 
-	// Each branch follows one write.
+	// Each branch follows one write, before and after the write has its evidence.
+	u.rerun(u.shop.settings, `{"excess":"200"}`, fmt.Sprintf(payTask, "700"))
 	u.rerun(u.shop.settings, `{"code":"R250-OK"}`, fmt.Sprintf(payTask, "250"))
 	u.rerun(u.shop.settings, `{"excess":"150"}`, fmt.Sprintf(payTask, "650"))
-	u.wantPosts("/pay amount=250", "/pay amount=650")
+	u.wantPosts("/pay amount=700", "/pay amount=250", "/pay amount=650")
 }
 
 // usesTheProfile reruns the healed script, which needs the profile's cookie and its storage.

@@ -49,8 +49,9 @@ func (s *settler) required() *awaited {
 		return &awaited{what: "an answer from " + request.url, fromSite: true}
 	}
 	learned, effect := s.wait.Learned, s.step.effect
+	writeFailed := slices.ContainsFunc(s.step.failures, func(failed failedRequest) bool { return failed.isWrite })
 	switch {
-	case learned == nil || s.wait.Lenient:
+	case learned == nil || s.wait.Lenient || writeFailed:
 		return nil
 	case learned.Tab && !effect.Tab:
 		return &awaited{what: "the tab that this step opened when it was learned"}

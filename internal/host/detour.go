@@ -80,27 +80,48 @@ func (b *branchTaken) Error() string {
 
 // takeBranch returns a *branchTaken if the page is one for which the call's step has a branch.
 func (l *live) takeBranch(ctx context.Context, call *invocation, miss *action.Miss) error {
-	if len(call.step.Branches) == 0 {
-		return nil
+	branch, err := l.branchForPage(ctx, call.step)
+	if branch == nil {
+		return err
+	}
+	return &branchTaken{Number: branch.Number, miss: miss}
+}
+
+// isOnBranchPage reports whether the step after this one has a branch for the page. The whole text must be the same: a
+// looser digest could fit the usual page with an error on it, where the next step would not miss.
+func (l *live) isOnBranchPage(ctx context.Context, step *script.Step) bool {
+	steps := l.steps.file.Steps
+	next := slices.Index(steps, step) + 1
+	if next == 0 || next == len(steps) {
+		return false
+	}
+	branch, _ := l.branchForPage(ctx, steps[next])
+	return branch != nil && branch.Text != ""
+}
+
+// branchForPage returns the branch that a step has for the current page, or nil.
+func (l *live) branchForPage(ctx context.Context, step *script.Step) (*script.Branch, error) {
+	if len(step.Branches) == 0 {
+		return nil, nil
 	}
 	page, err := l.digestPage(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, branch := range slices.Backward(call.step.Branches) {
+	for _, branch := range slices.Backward(step.Branches) {
 		if !branch.Covers(page) {
 			continue
 		}
 		// The branch may have been deleted from the code by hand.
 		code, err := script.ParseCode(ctx, l.env.Parser, l.steps.file)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if code.HasBranch(branch.Number) {
-			return &branchTaken{Number: branch.Number, miss: miss}
+			return &branch, nil
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func (l *live) digestPage(ctx context.Context) (script.PageDigest, error) {

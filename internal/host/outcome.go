@@ -57,10 +57,12 @@ func (w *writeWatch) checkOutcome(ctx context.Context) error {
 	context := w.context()
 	var observation evidence.Observation
 	var verdict evidence.Verdict
+	var branches bool
 	w.await(ctx, func() bool {
 		observation = w.observe(ctx)
 		verdict = w.known.CheckOutcome(observation, context)
-		return !verdict.Awaited
+		branches = !call.options.learn && w.live.isOnBranchPage(ctx, call.step)
+		return branches || !verdict.Awaited
 	})
 
 	accepted := w.evidenceSoFar().WithOutcome(observation, context)
@@ -69,6 +71,11 @@ func (w *writeWatch) checkOutcome(ctx context.Context) error {
 		// It is for the agent to decide what an error means for its task.
 		call.Complaint = evidence.Complaint(observation, context)
 		call.ending.Doubted = call.Complaint != ""
+	case branches:
+		// The script has code of its own for this answer, whose result says what has happened.
+		call.ending.Refused = evidence.Complaint(observation, context) != ""
+		call.ending.Doubted = !call.ending.Refused
+		return nil
 	case verdict.Doubt != nil:
 		call.ending.Refused = verdict.Doubt.Certain
 		call.ending.Doubted = !verdict.Doubt.Certain

@@ -74,10 +74,27 @@ function besideOf(element) {
   for (let node = element.previousSibling; node; node = node.previousSibling) {
     if (node instanceof Element && node.matches("br, hr, " + HEADINGS)) break;
     if (node instanceof Element && (isControl(node) || !isRendered(node))) continue;
-    if (node instanceof Comment || !clean(node.textContent)) continue;
-    return [{ kind: "row", key: "before", text: node.textContent ?? "" }];
+    if (node instanceof Comment) continue;
+    const text = node instanceof Element ? textWithoutSuggestions(node) : node.textContent ?? "";
+    if (clean(text)) return [{ kind: "row", key: "before", text }];
   }
   return [];
+}
+
+/**
+ * An element's text, without the lists that float below its fields. They only echo what has been typed.
+ * @param {Element} element
+ * @returns {string}
+ */
+function textWithoutSuggestions(element) {
+  const follows = element.previousElementSibling;
+  const floats = ["absolute", "fixed"].includes(getComputedStyle(element).position);
+  if (floats && follows && (follows.matches("input") || follows.querySelector("input"))) return "";
+  if (!element.querySelector("input")) return element.textContent ?? "";
+  return [...element.childNodes].map((kid) => {
+    if (kid instanceof Element) return textWithoutSuggestions(kid);
+    return kid instanceof Text ? kid.data : "";
+  }).join("");
 }
 
 /**
