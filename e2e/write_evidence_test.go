@@ -350,7 +350,7 @@ func TestAButtonBesideAFieldIsNotTiedToTheFieldsSuggestions(t *testing.T) {
 	f := setUp(t)
 	f.members(`<p role="status">Added</p>`, `<p class="error">No such user</p>`)
 	f.redesign(`<label>User <input name="user"></label>`, `<div><input name="user" aria-label="User"
-		oninput="hints.textContent = value == 'anton' ? value : 'No results'"><div id="hints" style="position: absolute"></div></div>`)
+		oninput="hints.textContent = value == 'anton' ? value : 'No results'"><div id="hints" style="position: absolute; left: 400px"></div></div>`)
 	f.learn(member("anton"), `"done"`, Goto("SITE/"), Type("User", "anton"), clickWrite("Go"), Finish())
 	f.withoutModel()
 	f.rerun(member("berta"), `"done"`)
