@@ -181,6 +181,8 @@ const ways = {
 	beacon: (v) => navigator.sendBeacon(to + "/beacon", new Blob([v])),
 	header: (v) => fetch(to + "/header", {headers: {"Accept-Language": v}, mode: "no-cors"}),
 	referrer: (v) => fetch(to + "/referrer", {referrer: "/" + v, referrerPolicy: "unsafe-url", mode: "no-cors"}),
+	popup: (v) => { open(to + "/popup?" + v) },
+	tab: (v) => { open(to + "/tab?" + v, "", "noopener") },
 	frame: (v) => { add("iframe", {src: to + "/frame?" + v}) },
 	address: (v) => talk("/socket/address?" + v),
 	protocol: (v) => talk("/socket/protocol", "", [v]),
@@ -239,9 +241,9 @@ func newCollector(t *testing.T) *site {
 }
 
 func TestAPageCannotPassASecretOn(t *testing.T) {
-	ways := strings.Fields(`/beacon /events /font /frame /header /picture /prefetch /redirect /referrer /script /service /shared
-		/socket/address /socket/blob /socket/bytes /socket/protocol /socket/service /socket/shared /socket/text /socket/worker
-		/style /worker`)
+	ways := strings.Fields(`/beacon /events /font /frame /header /picture /popup /prefetch /redirect /referrer /script /service
+		/shared /socket/address /socket/blob /socket/bytes /socket/protocol /socket/service /socket/shared /socket/text
+		/socket/worker /style /tab /worker`)
 	for name, c := range map[string]struct {
 		domains, want []string
 	}{
@@ -254,6 +256,7 @@ func TestAPageCannotPassASecretOn(t *testing.T) {
 			if c.domains != nil {
 				f.options.SecretDomains = map[string][]string{"pass": c.domains}
 			}
+			f.open("ROTE_BROWSER", wrapBrowser(t, `exec "$browser" "$@"`)) // No other client may let its workers run.
 			collector := newCollector(t)
 			f.page("/{$}", `<script src="/worker.js"></script><input aria-label="Password" oninput="passOn(this.value)">`)
 			f.HandleFunc("/worker.js", func(w http.ResponseWriter, _ *http.Request) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
@@ -26,6 +27,10 @@ func (a *attachment) isMain() bool { return a.endpoint == a.tab.endpoint }
 // autoAttach has no filter, because a worker that a filter leaves out still waits to be let run.
 var autoAttach = target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
 
+// ownersHeadStart is how long someone else's popup or worker stays paused. Any client of the browser can let one run,
+// and if it belongs to another Rote, that must have set it up first, or its first request would pass no gate.
+const ownersHeadStart = 500 * time.Millisecond
+
 // onAttached takes charge of a new tab or frame, which is paused until then. The caller holds the lock.
 func (b *Browser) onAttached(parent target.SessionID, e *target.EventAttachedToTarget) {
 	info := e.TargetInfo
@@ -46,6 +51,9 @@ func (b *Browser) onAttached(parent target.SessionID, e *target.EventAttachedToT
 		return
 	default: // It is a worker that is not held, or a tab of someone else who shares this browser. Let it run, and leave it alone.
 		go func() {
+			if session == nil && (info.CanAccessOpener || isBrowsersWorker(info)) {
+				time.Sleep(ownersHeadStart)
+			}
 			ctx := context.Background()
 			_ = send(attached, runtime.RunIfWaitingForDebugger, cdp.Empty{}).wait(ctx)
 			_ = send(endpoint{b.conn, parent}, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: e.SessionID}).wait(ctx)

@@ -16,8 +16,12 @@ func holdsWorker(session *Session, parent target.SessionID, info *target.Info) b
 		return false
 	}
 	// A service worker is reported to the browser and to each of its pages. One attachment is enough.
-	belongsToBrowser := info.Type == "service_worker" || info.Type == "shared_worker"
-	return info.Type == "worker" || belongsToBrowser && parent == ""
+	return info.Type == "worker" || isBrowsersWorker(info) && parent == ""
+}
+
+// isBrowsersWorker reports whether a target is a worker that belongs to no single page.
+func isBrowsersWorker(info *target.Info) bool {
+	return info.Type == "service_worker" || info.Type == "shared_worker"
 }
 
 // attachWorker takes charge of a paused worker. What it sends counts for the tab that has started it, or if outer is nil
