@@ -273,11 +273,11 @@ func TestAPageCannotPassASecretOn(t *testing.T) {
 				}
 			})
 			const task = "Type it on SITE/ @{{}}"
-			f.install(task, "from rote import *\npage.goto('SITE/')\ntry:\n    "+typePassword+"finally:\n    fetch('SITE/wait')")
+			f.install(task, "from rote import *\npage.goto('SITE/')\ntry:\n    "+typePassword+"except Exception:\n    pass\nfetch('SITE/wait')")
 			f.options.NoHeal = true
-			_, err := f.run(task, Act("Password", "fill", "%p%"))
-			if refused := err != nil && strings.Contains(err.Error(), "was kept from going"); refused != (c.want == nil) {
-				t.Errorf("the run gave %v", err)
+			result, err := f.run(task, Act("Password", "fill", "%p%"))
+			if refused := strings.Contains(result.Warning, "was kept from going"); err != nil || refused != (c.want == nil) {
+				t.Errorf("the run gave %v, and the warning %q", err, result.Warning)
 			}
 
 			var got []string

@@ -78,6 +78,7 @@ type Script struct {
 // Exec runs a script as it is. It is neither checked nor healed.
 func Exec(ctx context.Context, env host.Env, given Script) (Outcome, error) {
 	outcome := Outcome{Cache: Hit, Script: given.Name}
+	before := given.File.Bytes()
 	bindToExec(env.Secrets, given.File, env.Params)
 	rerun, err := host.Start(ctx, env, given.File)
 	if err != nil {
@@ -105,7 +106,7 @@ func Exec(ctx context.Context, env host.Env, given Script) (Outcome, error) {
 	if !rerun.Changed() && !sitesGrew {
 		return outcome, err
 	}
-	if content := saveable(env, given.File); content != nil {
+	if content := saveable(env, given.File, before); content != nil {
 		warnIfUnsaved(env, given.Save(content))
 	}
 	return outcome, err

@@ -89,7 +89,7 @@ func (r *runner) saveInPlace(ctx context.Context) {
 		if !bytes.Equal(now, r.content) {
 			return store.Version{}
 		}
-		return store.Version{Content: saveable(r.env, r.file)}
+		return store.Version{Content: saveable(r.env, r.file, r.content)}
 	})
 	warnIfUnsaved(r.env, err)
 }
@@ -100,12 +100,18 @@ func warnIfUnsaved(env host.Env, err error) {
 	}
 }
 
-// saveable returns the content of a file that has learned something, or nil if its block would hold a secret.
-func saveable(env host.Env, file *script.File) []byte {
+// saveable returns the content of a file that has learned something. If its block would hold a secret, only the sites of
+// its secrets are added to the content that it had before. With no news of those either, it returns nil.
+func saveable(env host.Env, file *script.File, before []byte) []byte {
 	block := string(schema.Encode([]any{file.Steps, file.Baseline}))
-	if env.Secrets.Mask(block) != block {
-		env.Progress("what this run learned is not saved, since it holds a secret")
+	if env.Secrets.Mask(block) == block {
+		return file.Bytes()
+	}
+	env.Progress("what this run learned is not saved, since it holds a secret")
+	old, err := script.Parse(before)
+	if err != nil || sameSites(old.SecretSites, file.SecretSites) {
 		return nil
 	}
-	return file.Bytes()
+	old.SecretSites = file.SecretSites
+	return old.Bytes()
 }

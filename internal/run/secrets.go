@@ -30,5 +30,9 @@ func bindToExec(secrets *secret.Set, file *script.File, params []string) {
 func rememberSites(secrets *secret.Set, file *script.File) bool {
 	before := file.SecretSites
 	file.SecretSites = secrets.Remember(before, file.Code)
-	return !maps.EqualFunc(before, file.SecretSites, slices.Equal)
+	return !sameSites(before, file.SecretSites)
+}
+
+func sameSites(a, b secret.Memory) bool {
+	return maps.EqualFunc(a, b, slices.Equal)
 }
