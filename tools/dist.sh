@@ -10,7 +10,7 @@ for target in "$@"; do
 	name="rote_${version}_${GOOS}_$GOARCH"
 	mkdir -p "dist/$name"
 	go build -buildvcs=auto -trimpath -ldflags "-s -w" -o "dist/$name/rote" ./cmd/rote
-	cp -R LICENSE README.md docs examples "dist/$name/"
+	cp -R LICENSE README.md CHANGELOG.md docs examples "dist/$name/"
 	# The licences of what the program is built from.
 	{ go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/rote | sort -u && echo "Go $(go env GOROOT)"; } |
 		while read -r module folder; do

@@ -107,6 +107,24 @@ func TestARerunAcceptsOnlyTheQuestionThatWasLearned(t *testing.T) {
 	})
 }
 
+func TestAQuestionOfFormat1IsLearnedWithItsFiguresWhenItIsNextAsked(t *testing.T) {
+	withFixture(t, func(f *fixture) {
+		act := f.learnClick("Delete")
+		act.Moves[0].QuestionWords = []string{words.Digest("delete files")}
+		question := "Delete 3 files?"
+		f.tab.OnDo = func(_ match.Candidate, _ browser.Operation, wait browser.Wait) (browser.Effect, error) {
+			_, _, err := wait.Answer(question)
+			return browser.Effect{}, err
+		}
+		act.Moves[0] = f.mustAct(act).Move
+		f.mustAct(act)
+		question = "Delete 12 files?"
+		if _, err := f.act(act); !errors.Is(err, browser.ErrQuestion) {
+			f.Errorf("got %v, want the new figure refused", err)
+		}
+	})
+}
+
 func TestADropdownThatOpenedWithoutTheOptionIsNoMiss(t *testing.T) {
 	withFixture(t, func(f *fixture) {
 		f.tab.Add("combobox", "Size", "")

@@ -53,6 +53,13 @@ func TestWhichRequestsTheWriteGateDecidesOn(t *testing.T) {
 	}
 }
 
+func TestAnAnalyticsServiceIsExemptOnlyAsAThirdParty(t *testing.T) {
+	const address = "https://us.sentry.io/api/0/issues/7"
+	if !isAnalytics(address, "https://shop.example/") || isAnalytics(address, "https://team.sentry.io/issues") {
+		t.Error("a request to Sentry must be exempt on a shop's page, and not on Sentry's own")
+	}
+}
+
 func TestAWriteIsHeldAndItsStepOpenUntilTheGateHasDecided(t *testing.T) {
 	withFakeChromium(t, func(f *fakeChromium) {
 		f.session.Network.SetGates(nil, func(Request) error {
