@@ -27,9 +27,9 @@ func (f *fixture) withoutModel() {
 }
 
 // failsWith requires a failure with this text, and this word on its write.
-func (f *fixture) failsWith(fate rote.WriteFate, task, want string, steps ...string) {
+func (f *fixture) failsWith(fate rote.WriteFate, task, want string) {
 	f.t.Helper()
-	if result := f.fails(task, want, steps...); result.Write != fate {
+	if result := f.fails(task, want); result.Write != fate {
 		f.t.Fatalf("the write is %q, and not %q: %s", result.Write, fate, *result.Error)
 	}
 }

@@ -83,7 +83,7 @@ type change struct {
 	context Context
 	// inBrowser says that the pages are a browser's, and not made of a reply.
 	inBrowser bool
-	wording wording
+	wording   wording
 	// present has the page's texts after the step, and appeared those that it did not have before.
 	present, appeared []mark
 	// invalid has the fields that have become so.

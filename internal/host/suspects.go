@@ -22,7 +22,7 @@ import (
 type suspects struct {
 	live     *live
 	requests []suspectRequest
-	links []suspectLink
+	links    []suspectLink
 }
 
 // suspectRequest is a POST that a model has called safe. It is cleared if its reply is what the script then reads.
