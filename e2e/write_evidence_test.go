@@ -73,6 +73,7 @@ func TestAWriteIsDoneOnlyIfTheSiteAnswersAsItDid(t *testing.T) {
 		"Japanese, with no marks":     {`<p>NAMEを追加しました（COUNT人）</p>`, `<p>NAMEは見つかりません</p>`, "nobodyは見つかりません", rote.WriteUnknown},
 		"French, in the same notice":  {`<output>NAME a été ajouté</output>`, `<output>NAME n'a pas été ajouté</output>`, "n'a pas été ajouté", rote.WriteUnknown},
 		"Spanish, in an alert dialog": {``, `<script>alert("No existe")</script>`, "No existe", rote.WriteUnknown},
+		"Dutch, only in the counts":   {`<p role="status">COUNT gelukt, 0 mislukt</p>`, `<p role="status">0 gelukt, COUNT mislukt</p>`, "0 gelukt", rote.WriteUnknown},
 		"in silence":                  {``, ``, `"nobody" has not appeared`, rote.WriteUnknown},
 	} {
 		t.Run(name, func(t *testing.T) {

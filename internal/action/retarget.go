@@ -45,6 +45,9 @@ func (h *healer) retarget(ctx context.Context, element match.Candidate) (Remedy,
 	if err != nil {
 		return Remedy{}, cmp.Or(context.Cause(ctx), error(&Miss{Reason: err.Error()}))
 	}
+	if old.Target.State != "" {
+		move.Target.HoldState(match.Choice{Element: element})
+	}
 	if why := whyNoSuccessor(move, old); why != "" {
 		return refuse(why)
 	}

@@ -132,6 +132,10 @@ func (a *actor) actCall(ctx context.Context, op operation) (pycode.Call, binding
 	if err != nil {
 		return pycode.Call{}, nil, err
 	}
+	if op.method == browser.Click {
+		// The instruction says "click" whatever was meant, so the task's words decide whether a box must be in this state.
+		move.Target.HoldState(match.Choice{Element: subject.element, Instruction: subject.ownText})
+	}
 	// An attribute that has one of this run's values would not hold for the next.
 	maps.DeleteFunc(move.Target.Marks, func(key, mark string) bool {
 		return key != "icon" && slices.ContainsFunc(a.tracer.params(), func(param source) bool { return holds(mark, param.text()) })

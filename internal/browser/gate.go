@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
@@ -93,7 +94,10 @@ func (n *Network) holdMessage(from *attachment, e *runtime.EventBindingCalled) {
 // request may be sent. The gates may be slow, so they run without the lock.
 func (n *Network) admit(during *step, request Request, harmless bool) bool {
 	var requestGate, writeGate Gate
-	n.monitor.locked(func() { requestGate, writeGate = n.requestGate, n.writeGate })
+	n.monitor.locked(func() {
+		requestGate, writeGate = n.requestGate, n.writeGate
+		request.Retry = n.isRetry(during, request)
+	})
 	var refusal error
 	if requestGate != nil {
 		refusal = requestGate(request)
@@ -116,4 +120,18 @@ func (n *Network) admit(during *step, request Request, harmless bool) bool {
 		n.monitor.notify()
 	})
 	return refusal == nil
+}
+
+// isRetry reports whether a step sends a request again whose fate is unknown. After a failure its body may have a new
+// token. The caller holds the lock.
+func (n *Network) isRetry(during *step, request Request) bool {
+	broke := slices.ContainsFunc(during.failures, func(failed failedRequest) bool { return failed.isWrite && failed.status == 0 })
+	return slices.ContainsFunc(during.sent, func(earlier Request) bool {
+		if earlier.id == request.id || earlier.Method != request.Method || earlier.URL != request.URL {
+			return false
+		}
+		status := n.statuses[earlier.id]
+		sameBody := earlier.Body == request.Body && !request.Partial
+		return status >= http.StatusInternalServerError || status == 0 && (broke || sameBody)
+	})
 }

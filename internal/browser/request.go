@@ -26,6 +26,8 @@ type Request struct {
 	From string
 	// Redirected says that the request follows a redirect.
 	Redirected bool
+	// Retry says that the step has made this request before, and that the site has failed it or not answered.
+	Retry bool
 	// Navigation says that the request is for a document, and not a script's request for data.
 	Navigation bool
 	// ThirdParty says that a script of the page sends it to another site.

@@ -163,18 +163,24 @@ func (ch *change) compare(outcome Outcome, varying []string) difference {
 	}
 	// A browser does not always keep a reply.
 	replyUnknown := ch.inBrowser && (len(outcome.Reply) == 0 || ch.Reply == "")
-	if len(outcome.Notices) > 0 && ch.After != nil || replyUnknown {
+	if replyUnknown {
 		return page
 	}
 	missing, unexpected := compareMarks(outcome.Reply, ch.reply, ch.reply, varying, true)
-	if outcome.ReplySampled {
+	// A page may give its notice before the reply has come, so the reply counts too. It may then have more fields, and a
+	// record's own may differ.
+	hasNotice := len(outcome.Notices) > 0 && ch.After != nil
+	if hasNotice {
+		unexpected = nil
+	}
+	if outcome.ReplySampled || hasNotice && ch.context.OfRecord && ch.replyError() == "" {
 		missing, unexpected = compareSample(outcome.Reply, missing), nil
 	}
 	if len(unexpected) > 0 && page.unexpected == "" {
 		page.unexpected = "its reply has " + quoteMarks(unexpected)
 	}
 	if missing > 0 && page.missing == "" {
-		page.missing = "its reply lacks a field that it had"
+		page.missing = "its reply lacks a field that it had: " + words.Shorten(words.Clean(ch.Reply), maxQuoted)
 	}
 	return page
 }

@@ -19,6 +19,8 @@ type Write struct {
 	Requests []Request `json:"requests,omitempty"`
 	// Shown has the slots of the values that the page shows before the step, each with whether it fills a text by itself.
 	Shown map[string]bool `json:"shown,omitempty"`
+	// Review is set if values were entered on earlier pages.
+	Review *Review `json:"review,omitempty"`
 	// Outcomes are the ways in which the site answers when it takes the write.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 }

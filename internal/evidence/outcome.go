@@ -22,6 +22,9 @@ type Outcome struct {
 	Alert   bool     `json:"alert,omitempty"`
 	// Invalid says that a field is marked as invalid, as in a test of a form's checks.
 	Invalid bool `json:"invalid,omitempty"`
+	// Reply has the fields of a JSON reply. If they are many, ReplySampled is set and these are some of them.
+	Reply        []string `json:"reply,omitempty"`
+	ReplySampled bool     `json:"replySampled,omitempty"`
 
 	// A notice is the site's word on the write. The rest counts only if there is none.
 
@@ -33,9 +36,6 @@ type Outcome struct {
 	// Gained and Lost are the slots of the values that the page shows more often, or less often, than before.
 	Gained []string `json:"gained,omitempty"`
 	Lost   []string `json:"lost,omitempty"`
-	// Reply has the fields of a JSON reply, which may be sampled too.
-	Reply        []string `json:"reply,omitempty"`
-	ReplySampled bool     `json:"replySampled,omitempty"`
 }
 
 // maxLines is the most texts that a short answer has. Each of those counts. Of a longer answer, which has data that Rote
@@ -92,7 +92,7 @@ type change struct {
 }
 
 func newChange(o Observation, c Context) *change {
-	ch := &change{Observation: o, context: c, inBrowser: o.After != nil, wording: newWording(c.data())}
+	ch := &change{Observation: o, context: c, inBrowser: o.After != nil, wording: newWording(slices.Concat(c.data(), recordTexts(o.Before, c)))}
 	ch.readReply()
 	if ch.After == nil {
 		return ch
@@ -122,6 +122,10 @@ func newChange(o Observation, c Context) *change {
 			continue
 		}
 		found := mark{line: each, words: digest(own)}
+		// A record's page has counts of its own, which may be zero.
+		if each.kind == noticeLine || each.kind == plainLine && !c.OfRecord {
+			found.words = digest(ch.wording.ownWithZeros(each.message))
+		}
 		ch.present = append(ch.present, found)
 		if !before[seen{own, each.kind == noticeLine}] {
 			ch.appeared = append(ch.appeared, found)
@@ -135,6 +139,20 @@ func newChange(o Observation, c Context) *change {
 		}
 	}
 	return ch
+}
+
+// recordTexts returns what the text fields of a record's form hold. A notice may name the record by one of them.
+func recordTexts(form *Page, c Context) []string {
+	if form == nil || !c.OfRecord {
+		return nil
+	}
+	var texts []string
+	for _, field := range form.fields {
+		if field.isText && field.value != "" {
+			texts = append(texts, field.value)
+		}
+	}
+	return texts
 }
 
 func (p *Page) hasFilled(label string) bool {
@@ -165,10 +183,9 @@ func (ch *change) outcome() Outcome {
 		outcome.Notices, _ = sample(marksToStrings(notices))
 		outcome.Alert = slices.ContainsFunc(notices, func(notice mark) bool { return notice.isAlert })
 		outcome.Invalid = len(ch.invalid) > 0
-		if len(notices) > 0 {
-			return outcome
+		if len(notices) == 0 {
+			ch.addContent(&outcome)
 		}
-		ch.addContent(&outcome)
 	}
 	outcome.Reply, outcome.ReplySampled = sample(marksToStrings(ch.reply))
 	return outcome

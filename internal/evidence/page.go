@@ -47,7 +47,7 @@ type line struct {
 
 type formField struct {
 	name, label, value string
-	invalid            bool
+	isText, invalid    bool
 	// problem is the browser's own message for an invalid field.
 	problem string
 }
@@ -258,6 +258,7 @@ func placeOf(node *dom.Node) string {
 func fieldOf(node *dom.Node) formField {
 	control := node.Control
 	field := formField{name: node.Attrs["name"], label: control.Name, value: control.Value, problem: control.Problem}
+	field.isText = control.Role == "textbox"
 	field.invalid = node.Attrs["aria-invalid"] == "true" || control.Problem != ""
 	// A style marks the field itself, or the element that wraps it.
 	for _, marked := range []*dom.Node{node, node.Parent} {

@@ -66,6 +66,9 @@ func (ch *change) stateIn(path []any, name string, leaf any) string {
 		if cues.ResultCode.In(name) && len(text) <= maxCode && len(path) == 1 {
 			return text
 		}
+		if text == "0" && !ch.context.OfRecord && !ch.wording.hasZero {
+			return text
+		}
 	}
 	return ""
 }

@@ -120,7 +120,7 @@ func learnRequest(request browser.Request, c Context) Request {
 
 // learnField finds the values that a field carries. Those that fill it come before any that are only a part of it.
 func learnField(texts []string, c Context) Field {
-	for _, form := range []Form{Whole, Date, Part} {
+	for _, form := range []Form{Whole, Date, Cents, Part} {
 		field := Field{Form: form, Loose: true}
 		for _, value := range c.Values {
 			if slices.ContainsFunc(texts, func(text string) bool { found, ok := value.formIn(text); return ok && found == form }) {

@@ -70,6 +70,16 @@ func TestAValueThatIsSentAsACodeMustChangeTheRequest(t *testing.T) {
 	}
 }
 
+func TestAnAmountThatIsSentInCentsMustBeThisRuns(t *testing.T) {
+	learned := Write{}.WithRequests([]browser.Request{post("/", "cents=2540")}, typed("25.40"))
+	if doubt := learned.CheckRequest(post("/", "cents=120000"), typed("1,200.00")); doubt != nil {
+		t.Errorf("the right amount gives %v", doubt)
+	}
+	if doubt := learned.CheckRequest(post("/", "cents=100"), typed("1,200.00")); doubt == nil {
+		t.Error("1.00 passes for 1,200.00")
+	}
+}
+
 func TestAnAcceptedDifferenceLeavesTheOtherChecks(t *testing.T) {
 	learned := Write{}.WithRequests([]browser.Request{post("/", "to=Lisbon")}, typed("Lisbon"))
 	learned = learned.Accepting(post("/", "to=Oslo&theme=dark"), typed("Oslo"))

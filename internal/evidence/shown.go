@@ -24,6 +24,7 @@ func (w Write) WithShown(page *Page, c Context) Write {
 		}
 	}
 	w.Shown = shown
+	w.Review = reviewOf(page, c, w.Review)
 	return w
 }
 
@@ -42,7 +43,7 @@ func (w Write) CheckShown(page *Page, c Context) *Doubt {
 			return &Doubt{Reason: fmt.Sprintf("the page shows %s, and not just %s", quote(around[0].text), quote(value.Text))}
 		}
 	}
-	return nil
+	return w.Review.check(page, c, w.Outcomes)
 }
 
 // shows reports whether the page's main content has a value, and whether that is a text by itself.

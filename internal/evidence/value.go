@@ -79,12 +79,14 @@ func (v Value) forms() []string {
 // Form is how a field carries a value.
 type Form string
 
-// Each form allows what those before it do.
+// Each form allows the whole value too.
 const (
 	// Whole is the value itself.
 	Whole Form = ""
 	// Date is a date with its numbers in another order.
 	Date Form = "date"
+	// Cents is an amount in hundredths.
+	Cents Form = "cents"
 	// Part is a longer text, or markup, that has the value's words.
 	Part Form = "part"
 )
@@ -101,6 +103,8 @@ func (v Value) formIn(text string) (Form, bool) {
 		return Whole, true
 	case v.isIn(text, Date):
 		return Date, true
+	case v.isIn(text, Cents) && !roundNumber.MatchString(text):
+		return Cents, true
 	}
 	return Part, v.isDistinct() && v.isIn(text, Part)
 }
@@ -119,6 +123,8 @@ func (v Value) isIn(text string, form Form) bool {
 	switch form {
 	case Date:
 		return sameDate(text, v.Text)
+	case Cents:
+		return isCentsOf(text, v.Text)
 	case Part:
 		return hasWords(text, v.Text) || hasWords(html.UnescapeString(tag.ReplaceAllString(text, " ")), v.Text)
 	}
@@ -130,6 +136,8 @@ var (
 	digits = regexp.MustCompile(`\d+`)
 	// plainNumber has no leading zero, since that is a part of a code such as 007.
 	plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$`)
+	// roundNumber may be a hundred times a value by chance, as a page size or a timeout is.
+	roundNumber = regexp.MustCompile(`^\d0*$`)
 	// longNumber is the number of a telephone, an account or a card, whose groups a form may set otherwise.
 	longNumber = regexp.MustCompile(`^[A-Za-z+(]{0,2}\d([ ()-]*\d){8,}$`)
 )
@@ -146,6 +154,13 @@ func sameNumber(a, b string) bool {
 	x, okX := parseNumber(a)
 	y, okY := parseNumber(b)
 	return okX && okY && x.Cmp(y) == 0
+}
+
+func isCentsOf(text, amount string) bool {
+	const centsInUnit = 100
+	cents, isNumber := parseNumber(text)
+	units, isAmount := parseNumber(amount)
+	return isNumber && isAmount && cents.Cmp(units.Mul(units, big.NewRat(centsInUnit, 1))) == 0
 }
 
 func parseNumber(text string) (*big.Rat, bool) {

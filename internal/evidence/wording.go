@@ -27,11 +27,14 @@ type wording struct {
 	// texts are the data that has letters, and numbers each number in any data.
 	texts   words.Vars
 	numbers []string
+	// hasZero says that one of the data is the number 0.
+	hasZero bool
 }
 
 func newWording(data []string) wording {
 	w := wording{texts: words.Vars{}}
 	for i, text := range data {
+		w.hasZero = w.hasZero || text == "0"
 		if strings.ContainsFunc(text, unicode.IsLetter) {
 			w.texts[fmt.Sprint("value", i)] = text
 		}
@@ -65,6 +68,20 @@ func (w wording) withoutData(text string) string {
 // own returns the site's own words in a text: it has no data, figures or dates. It is "" if nothing else is left.
 func (w wording) own(text string) string {
 	return strings.Join(words.Split(figure.ReplaceAllString(w.withoutData(text), " ")), " ")
+}
+
+// ownWithZeros is like own, but keeps each figure that is zero: "0 created, 3 failed" is not "3 created, 0 failed".
+func (w wording) ownWithZeros(text string) string {
+	if w.hasZero {
+		return w.own(text)
+	}
+	text = figure.ReplaceAllStringFunc(w.withoutData(text), func(found string) string {
+		if found == "0" {
+			return found
+		}
+		return " "
+	})
+	return strings.Join(words.Split(text), " ")
 }
 
 // QuestionID names what a dialog asks. The data is left out, and so is each figure that the data has. Any other figure

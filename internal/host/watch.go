@@ -107,7 +107,7 @@ func (w *writeWatch) await(ctx context.Context, done func() bool) {
 
 // checkShown checks that the page is about this run's values.
 func (w *writeWatch) checkShown(ctx context.Context) error {
-	if len(w.known.Shown) == 0 || w.known.CheckShown(w.before, w.context()) == nil {
+	if !w.hasEvidence || w.known.CheckShown(w.before, w.context()) == nil {
 		return nil
 	}
 	var doubt *evidence.Doubt

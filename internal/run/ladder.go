@@ -69,7 +69,7 @@ func (r *runner) healStep(ctx context.Context, site siteView, step missedStep) {
 	step.LastChance()
 	switch err := r.claimStep(ctx, step); {
 	case err == nil:
-		r.askForCure(ctx, step)
+		r.healStepWithModel(ctx, step)
 	case errors.Is(err, errSuperseded):
 		// The script fails now, and cure runs the new version.
 	case waitLeft > 0:
@@ -85,8 +85,8 @@ func (r *runner) claimStep(ctx context.Context, step missedStep) error {
 	return r.claim.takeToHeal(ctx, r.content)
 }
 
-// askForCure has a model heal a step, and does it again.
-func (r *runner) askForCure(ctx context.Context, step missedStep) {
+// healStepWithModel has a model heal a step, and does it again.
+func (r *runner) healStepWithModel(ctx context.Context, step missedStep) {
 	instruction := step.Entry().Instruction().Text
 	for first := true; missOf(step) != nil; first = false {
 		fault := step.Entry().Err

@@ -21,7 +21,7 @@ const (
 	Allow
 )
 
-// Decision is a verdict with its details. The ledger counts what it has not refused as sent.
+// Decision is a verdict with its details. A write that is allowed or journalled counts as sent from then on.
 type Decision struct {
 	Verdict Verdict
 	// Reason says why something is refused.
@@ -36,6 +36,8 @@ type Decision struct {
 var ErrRepeat = errors.New("this write is done already, and is not sent again")
 
 var errNotRemaining = errors.New("a write has been sent already, and the script had no such write left to do, so this one is not sent")
+
+var errRetry = errors.New("the site has failed the write or not answered it, and the page was kept from sending it again")
 
 // ErrDryRun refuses the first write of a dry run, and all that follows it.
 var ErrDryRun = errors.New("the dry run has come to its first write")
@@ -164,6 +166,11 @@ func (l *Ledger) DecideSend(request browser.Request) Decision {
 	attempt.noteFingerprint(fingerprint)
 	if safe {
 		return allow
+	}
+	// While a step is learned and not yet marked, what it sends again may be a search.
+	knownWrite := attempt.isWrite() || !attempt.input.Learning
+	if request.Retry && knownWrite && request.Cause == browser.ByInput && !IsQuery(request) {
+		return refuse(errRetry)
 	}
 
 	decision := l.admit(attempt, request, attempt.step.Do+" sends "+signature)

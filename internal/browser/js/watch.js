@@ -113,10 +113,32 @@
   follow("setTimeout", ["clearTimeout", "clearInterval"]);
   follow("setInterval", []);
   follow("requestAnimationFrame", ["cancelAnimationFrame"]);
-  window.fetch = new Proxy(fetch, { apply: (send, _, args) => (blame(), Reflect.apply(send, window, args)) });
+  window.fetch = new Proxy(fetch, {
+    apply(send, _, args) {
+      blame();
+      const answer = Reflect.apply(send, window, args);
+      const method = args[1]?.method ?? args[0]?.method ?? "GET";
+      return String(method).toUpperCase() === "GET" ? answer : answer.then(readCopy);
+    },
+  });
   XMLHttpRequest.prototype.send = new Proxy(XMLHttpRequest.prototype.send, {
     apply: (send, request, args) => (blame(), Reflect.apply(send, request, args)),
   });
+
+  const readUnawaited = Response.prototype.arrayBuffer;
+
+  /**
+   * Chromium keeps a reply only if the page reads it, and the reply to a write is evidence even if the page ignores it.
+   * @param {Response} response
+   */
+  function readCopy(response) {
+    if (!/json|html/.test(response.headers.get("Content-Type") ?? "")) return response;
+    const copy = response.clone();
+    // A reply of unknown length may be a stream that never ends, so the step does not wait for it.
+    const content = response.headers.has("Content-Length") ? copy.arrayBuffer() : readUnawaited.call(copy);
+    content.catch(() => {});
+    return response;
+  }
 
   let reading = 0; // bodies of replies
   for (const [owner, names] of /** @type {[any, string[]][]} */ ([

@@ -1,0 +1,99 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rote/rote"
+	. "github.com/rote/rote/internal/testkit/scripted"
+)
+
+// addsByScript serves a form whose button runs this code, in which post() sends the user's name to /add.
+func (f *fixture) addsByScript(code string, answer func(w http.ResponseWriter, name string)) {
+	f.page("/{$}", `<input id="user" aria-label="User"><button id="go">Go</button><p id="toast" role="status"></p><script>
+		const post = () => fetch("/add", {method: "POST", body: JSON.stringify({user: user.value, at: performance.now()})});
+		go.onclick = async () => {`+code+`}</script>`)
+	f.HandleFunc("/add", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		w.Header().Set("Content-Type", "application/json")
+		answer(w, strings.Split(string(body), `"`)[3])
+	})
+	f.learn(member("anton"), `"done"`, Goto("SITE/"), Type("User", "anton"), clickWrite("Go"), Finish())
+	f.withoutModel()
+}
+
+func TestThePagesOwnRetryOfAFailedWriteIsStopped(t *testing.T) {
+	f := setUp(t)
+	f.addsByScript(`while (!(await post()).ok) await new Promise((wake) => setTimeout(wake, 100)); toast.textContent = "Saved"`,
+		func(w http.ResponseWriter, name string) {
+			if name == "berta" {
+				w.WriteHeader(http.StatusGatewayTimeout)
+			}
+		})
+	f.take("")
+	f.failsWith(rote.WriteUnknown, member("berta"), "kept from sending it again")
+	f.wantLog("POST", "POST /add")
+}
+
+func TestAReplyCountsThoughThePageHasShownItsNoticeWithoutReadingIt(t *testing.T) {
+	f := setUp(t)
+	f.addsByScript(`toast.textContent = "Saved"; post()`, func(w http.ResponseWriter, name string) {
+		if name == "nobody" {
+			fmt.Fprint(w, `{"data":{"add":null}}`)
+		} else {
+			fmt.Fprintf(w, `{"data":{"add":{"id":%d}}}`, len(name))
+		}
+	})
+	f.rerun(member("roberta"), `"done"`)
+	f.failsWith(rote.WriteUnknown, member("nobody"), `{"add":null}`)
+}
+
+func TestAWizardDoesNotSendAValueThatTheSiteHasChanged(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<form action="/review"><input name="n" aria-label="Menge"><button>Weiter</button></form>`)
+	f.render("/review", func(r *http.Request) string {
+		count, _ := strconv.Atoi(r.FormValue("n"))
+		return fmt.Sprintf(`<h1>Schritt 2</h1><p>Menge: %d</p><!-- --><form method="post" action="/buy"><button>Los</button></form>`, min(count, 5))
+	})
+	f.page("/buy", "<h1>Danke</h1>")
+	buy := func(count string) string { return "Kaufe @{{" + count + "}} auf SITE/" }
+	f.learn(buy("3"), `"done"`, Goto("SITE/"), Type("Menge", "3"), Click("Weiter"), clickWrite("Los"), Finish())
+	f.withoutModel()
+	f.rerun(buy("4"), `"done"`)
+	f.take("")
+	f.failsWith(rote.WriteNone, buy("40"), "Menge: 5")
+	f.redesign("<!-- -->", `<p role="alert">Der Preis ist gestiegen</p>`)
+	f.failsWith(rote.WriteNone, buy("4"), "Der Preis ist gestiegen")
+	f.wantLog("POST")
+}
+
+func TestANoticeMayNameTheRecordByAFieldOfItsForm(t *testing.T) {
+	f := setUp(t)
+	f.render("/people/{id}", func(r *http.Request) string {
+		name := map[string]string{"11": "Anton", "12": "Berta"}[r.PathValue("id")]
+		if r.Method == http.MethodPost {
+			return `<p role="status">` + name + ` was updated</p>`
+		}
+		return `<form method="post"><input name="name" aria-label="Name" value="` + name + `"><button>Go</button></form>`
+	})
+	save := func(id string) string { return "Save SITE/people/@{{" + id + "}}" }
+	f.learn(save("11"), `"done"`, Goto("SITE/people/11"), clickWrite("Go"), Finish())
+	f.withoutModel()
+	f.rerun(save("12"), `"done"`)
+}
+
+func TestASwitchThatIsOnAlreadyIsNotClickedOff(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<button role="switch" aria-checked="false" onclick="fetch('/flip', {method: 'POST'}); this.ariaChecked = true">Alerts</button>`)
+	f.page("/flip", "")
+	const task = "Turn on the alerts at @{{SITE/}}"
+	f.learn(task, `"done"`, Goto("SITE/"), clickWrite("Alerts"), Finish())
+	f.withoutModel()
+	f.rerun(task, `"done"`)
+	f.redesign(`"false"`, `"true"`)
+	f.failsWith(rote.WriteNone, task, "checked already")
+}
