@@ -71,6 +71,17 @@ func TestAWizardDoesNotSendAValueThatTheSiteHasChanged(t *testing.T) {
 	f.wantLog("POST")
 }
 
+func TestAPickerThatFindsNoMatchDoesNotSendItsDefault(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<form method="post" action="/add"><input type="hidden" id="who" name="who" value="1">
+		<input aria-label="User" oninput="who.value = {anton: 17, berta: 23}[value] ?? who.value"><button>Go</button></form>`)
+	f.page("/add", "<h1>Assigned</h1>")
+	f.learn(member("anton"), `"done"`, Goto("SITE/"), Type("User", "anton"), clickWrite("Go"), Finish())
+	f.withoutModel()
+	f.rerun(member("berta"), `"done"`)
+	f.failsWith(rote.WriteNone, member("nobody"), `"who" is still "1"`)
+}
+
 func TestANoticeMayNameTheRecordByAFieldOfItsForm(t *testing.T) {
 	f := setUp(t)
 	f.render("/people/{id}", func(r *http.Request) string {

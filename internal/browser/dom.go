@@ -154,6 +154,12 @@ func (d *DOM) Focused(ctx context.Context) (element dom.Handle, err error) {
 	return element, err
 }
 
+// HiddenFields returns the values of the hidden fields in one of the current tab's frames, by name.
+func (d *DOM) HiddenFields(ctx context.Context, frame string) (fields map[string]string, err error) {
+	err = d.callInFrame(ctx, frame, "hiddenFields", nil, &fields)
+	return fields, err
+}
+
 // Origin returns the origin of one of the current tab's frames.
 func (d *DOM) Origin(ctx context.Context, frame string) (origin string, err error) {
 	err = d.callInFrame(ctx, frame, "getOrigin", nil, &origin)

@@ -30,7 +30,7 @@ var (
 	worldScript = "if (!globalThis.rote) {\n" +
 		source("tree", "names", "items", "rows", "facts", "near", "search", "selector", "snapshot", "input", "fields", "scroll", "storage") +
 		"globalThis.rote = {refOf, elementOf, adoptRoot, search, describeRef, meant, resolve, xpathOf, containing, snapshot," +
-		" aim, aimAnd, disarm, painted, throughFrame, focusOn, focused, fillDirectly, choose, stateOf, boxesOf, scrollPane," +
+		" aim, aimAnd, disarm, painted, throughFrame, focusOn, focused, fillDirectly, choose, stateOf, boxesOf, hiddenFields, scrollPane," +
 		" getOrigin, getStorage, setStorage};\n}"
 	// pageScript must wrap the page's own timers and sockets, so it runs in the page's world.
 	pageScript = `if (!window[Symbol.for("rote.watch")]) {` + source("watch", "sockets") + "}"

@@ -160,6 +160,8 @@ func (r Request) changedField(fields Fields, c Context) *Doubt {
 		case len(field.Slots) > 0 || name == pathField || slices.Contains(recordsOwn, name):
 		case blank && field.Filled:
 			return &Doubt{Reason: fmt.Sprintf("the request's field %q is empty, and was filled when the step was learned", name)}
+		case field.Default == digest(texts...):
+			return &Doubt{Reason: fmt.Sprintf("the request's field %q is still %s, as it is before anything is entered", name, quote(texts...))}
 		case blank || len(learnField(texts, c).Slots) > 0:
 		case !known:
 			return &Doubt{Reason: fmt.Sprintf("the request has a new field %q, which is %s", name, quote(texts...))}

@@ -33,6 +33,8 @@ type Field struct {
 	// Digest is that of its text when it was learned. Fixed says that this was plain words, which do not change by themselves.
 	Digest string `json:"digest,omitempty"`
 	Fixed  bool   `json:"fixed,omitempty"`
+	// Default digests what a hidden field held until the values were entered. A picker that finds no match leaves that in it.
+	Default string `json:"default,omitempty"`
 }
 
 // pathField is the name under which the segments of a request's path count as a field.
@@ -114,6 +116,13 @@ func learnRequest(request browser.Request, c Context) Request {
 		}
 		field.Filled = name != pathField && !isBlank(texts)
 		kind.Fields[name] = field
+	}
+	for name, text := range c.Defaults {
+		name = c.generalName(name)
+		if field := kind.Fields[name]; text != "" && field.Digest != "" && field.Digest != digest(text) {
+			field.Default = digest(text)
+			kind.Fields[name] = field
+		}
 	}
 	return kind
 }
@@ -197,6 +206,9 @@ func (w Write) Accepting(request browser.Request, c Context) Write {
 			was.Filled = was.Filled && now.Filled
 			was.Blank = was.Blank && !now.Filled
 			was.Fixed = was.Fixed && was.Digest == now.Digest
+			if was.Default == now.Digest {
+				was.Default = ""
+			}
 			kind.Fields[name] = was
 		}
 	}

@@ -24,6 +24,8 @@ type Context struct {
 	OfRecord bool
 	// Untouched has the names of the form's visible fields that the script has left as they were.
 	Untouched []string
+	// Defaults has what the form's hidden fields held before its first value was entered. Only learning needs them.
+	Defaults map[string]string
 }
 
 // Value is one of a run's values.

@@ -139,6 +139,8 @@ func (p *fakePage) LastEffect() browser.Effect                      { return bro
 func (p *fakePage) Alerts() []string                                { return nil }
 func (p *fakePage) ReplyTo(context.Context, browser.Request) string { return "" }
 
+func (p *fakePage) HiddenFields(context.Context, string) (map[string]string, error) { return nil, nil }
+
 func (p *fakePage) Snapshot(context.Context, action.Scope, bool) (*dom.Page, error) {
 	return dom.Parse(strings.NewReader("<h1>Shop</h1>"), p.URL())
 }

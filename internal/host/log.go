@@ -49,6 +49,8 @@ type Entry struct {
 	page       *dom.Page
 	// source is set for an extraction; see Log.ResultSource.
 	source ResultSource
+	// hidden has the page's hidden fields before a value was entered, while the script has no evidence yet.
+	hidden map[string]string
 	// leftPage says that the call led to another page.
 	leftPage bool
 	// fetchDoubt is about the reply to a fetch that has written, or nil.

@@ -31,6 +31,7 @@ type page interface {
 	Alerts() []string
 	SwitchTab(ctx context.Context, index int) error
 	VisibleText(ctx context.Context) (string, error)
+	HiddenFields(ctx context.Context, frame string) (map[string]string, error)
 	Sent() []browser.Request
 	StatusOf(request browser.Request) int
 	ReplyTo(ctx context.Context, request browser.Request) string
@@ -146,6 +147,10 @@ func (p *browserPage) VisibleText(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return snapshot.Root.Text(), nil
+}
+
+func (p *browserPage) HiddenFields(ctx context.Context, frame string) (map[string]string, error) {
+	return p.DOM.HiddenFields(ctx, frame)
 }
 
 func (p *browserPage) Sent() []browser.Request {

@@ -89,6 +89,9 @@ func (g *valueGatherer) addAct(entry Entry) {
 	move := entry.Move
 	if entered := entry.Entered(); entered != "" || move.Method == browser.Fill {
 		g.hasPassword = g.hasPassword || move.Password
+		if g.unsent {
+			g.context.Defaults = entry.hidden
+		}
 		index := len(g.context.Values)
 		if g.addValue(evidence.Value{
 			Slot:   entry.StepID,

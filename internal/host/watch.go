@@ -49,8 +49,13 @@ func (w *writeWatch) beforeInput(ctx context.Context, move action.Move, element 
 		w.before = w.look(ctx)
 	}
 
+	if move.Argument != "" && (learning || !w.live.steps.hadGoodRun) {
+		// A page that cannot be read fails the input itself.
+		call.hidden, _ = w.live.site.page.HiddenFields(ctx, element.Frame)
+	}
+
 	// The gate's goroutine may need the context at any time, so that is made of copies.
-	entry := Entry{Call: call.Call, StepID: call.StepID, Move: move, Element: element, vars: call.vars}
+	entry := Entry{Call: call.Call, StepID: call.StepID, Move: move, Element: element, vars: call.vars, hidden: call.hidden}
 	env, earlier, before, pageURL := w.live.env, call.earlier, w.before, w.live.site.page.URL()
 	w.context = sync.OnceValue(func() evidence.Context {
 		context := env.contextOf(entry, earlier, pageURL)

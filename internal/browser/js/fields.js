@@ -1,6 +1,6 @@
-// Sets and reads the fields that take no keys, and finds the boxes of a split code.
+// Sets and reads the fields that take no keys, reads the hidden ones, and finds the boxes of a split code.
 /* global parentOf, elementsIn, clean, refOf, elementOf, faceOf, isChecked, CHANGED */
-/* exported fillDirectly, choose, stateOf, isSmallField, boxesOf */
+/* exported fillDirectly, choose, stateOf, isSmallField, boxesOf, hiddenFields */
 
 /** @param {Element} element */
 function announce(element) {
@@ -78,4 +78,10 @@ function boxesOf({ ref, count }) {
     if (boxes.length >= count) return count > 2 && boxes.length === count && boxes[0] === first ? boxes.map(refOf) : [];
   }
   return [];
+}
+
+/** The values of the hidden fields that have a name. */
+function hiddenFields() {
+  const fields = /** @type {HTMLInputElement[]} */ (elementsIn(document, "input[type=hidden][name]"));
+  return Object.fromEntries(fields.map((field) => [field.name, field.value]));
 }
