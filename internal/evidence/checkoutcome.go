@@ -161,8 +161,8 @@ func (ch *change) compare(outcome Outcome, varying []string) difference {
 	} else if len(outcome.Notices)+len(outcome.Lines) > 0 {
 		page.missing = "its reply lacks the text that it had"
 	}
-	// A browser does not always keep a reply.
-	replyUnknown := ch.inBrowser && (len(outcome.Reply) == 0 || ch.Reply == "")
+	// A browser does not always keep the reply to a script's request.
+	replyUnknown := ch.inBrowser && (len(outcome.Reply) == 0 || ch.Reply == "" && !outcome.ReplyIsPage)
 	if replyUnknown {
 		return page
 	}

@@ -25,6 +25,8 @@ type Outcome struct {
 	// Reply has the fields of a JSON reply. If they are many, ReplySampled is set and these are some of them.
 	Reply        []string `json:"reply,omitempty"`
 	ReplySampled bool     `json:"replySampled,omitempty"`
+	// ReplyIsPage says that the browser shows that reply as the page that follows.
+	ReplyIsPage bool `json:"replyIsPage,omitempty"`
 
 	// A notice is the site's word on the write. The rest counts only if there is none.
 
@@ -83,7 +85,9 @@ type change struct {
 	context Context
 	// inBrowser says that the pages are a browser's, and not made of a reply.
 	inBrowser bool
-	wording   wording
+	// replyIsPage says that the reply was taken from the page.
+	replyIsPage bool
+	wording     wording
 	// present has the page's texts after the step, and appeared those that it did not have before.
 	present, appeared []mark
 	// invalid has the fields that have become so.
@@ -93,6 +97,7 @@ type change struct {
 
 func newChange(o Observation, c Context) *change {
 	ch := &change{Observation: o, context: c, inBrowser: o.After != nil, wording: newWording(slices.Concat(c.data(), recordTexts(o.Before, c)))}
+	ch.takeReplyFromPage()
 	ch.readReply()
 	if ch.After == nil {
 		return ch
@@ -176,7 +181,7 @@ func (w Write) WithOutcome(o Observation, c Context) Write {
 }
 
 func (ch *change) outcome() Outcome {
-	var outcome Outcome
+	outcome := Outcome{ReplyIsPage: ch.replyIsPage}
 	if ch.After != nil {
 		notices := ofKind(ch.appeared, noticeLine)
 		outcome.Route = ch.context.route(ch.After.url)

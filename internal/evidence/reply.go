@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +17,19 @@ const maxReply = 1 << 20
 
 // oneWord is a state such as "created" or "REJECTED".
 var oneWord = regexp.MustCompile(`^(\p{Ll}[\p{Ll}_-]*|\p{Lu}[\p{Lu}_]*|\p{Lo}{1,6})$`)
+
+// takeReplyFromPage handles a form that is answered with JSON, which a browser shows as a page with one text.
+func (ch *change) takeReplyFromPage() {
+	if ch.After == nil || ch.Reply != "" {
+		return
+	}
+	lines := ch.After.linesOf(plainLine)
+	if len(lines) == 1 && strings.HasPrefix(lines[0].text, "{") && json.Valid([]byte(lines[0].text)) {
+		ch.Reply = lines[0].text
+		ch.replyIsPage = true
+		ch.After = &Page{url: ch.After.url}
+	}
+}
 
 // readReply sorts the fields of a JSON reply. If there is no page, a reply that is not JSON stands for it.
 func (ch *change) readReply() {
