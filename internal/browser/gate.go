@@ -96,7 +96,7 @@ func (n *Network) admit(during *step, request Request, harmless bool) bool {
 	var requestGate, writeGate Gate
 	n.monitor.locked(func() {
 		requestGate, writeGate = n.requestGate, n.writeGate
-		request.Retry = n.isRetry(during, request)
+		request.Retry = !harmless && n.isRetry(during, request)
 	})
 	var refusal error
 	if requestGate != nil {
