@@ -67,7 +67,11 @@ var flags = []string{
 	"--disable-popup-blocking", "--disable-back-forward-cache", "--disable-ipc-flooding-protection",
 	"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding," +
 		// These build a tab's frame anew for each page, hold tasks back until a paint, and start two idle processes a session.
-		"RenderDocument,DeferRendererTasksAfterInput,SpareRendererForSitePerProcess",
+		"RenderDocument,DeferRendererTasksAfterInput,SpareRendererForSitePerProcess," +
+		// This parses each large script again, although a wiped session's process has it compiled.
+		"ScriptStreaming",
+	// A wipe empties the cache on disk, so the compiled code that Chromium would write there is never read.
+	"--v8-cache-options=none",
 	"--password-store=basic", "--use-mock-keychain", "--allow-pre-commit-input",
 }
 
