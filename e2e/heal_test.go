@@ -255,9 +255,9 @@ func TestAHeadingThatBecomesADivGivesItsExactText(t *testing.T) {
 }
 
 // together runs a task at once with each of 20 values, and returns how many runs had each outcome.
-func (f *fixture) together(task, want string) map[string]int {
+func (f *fixture) together(runs int, task, want string) map[string]int {
 	var all sync.WaitGroup
-	outcomes := make([]string, 20)
+	outcomes := make([]string, runs)
 	for i := range outcomes {
 		all.Go(func() {
 			value := fmt.Sprintf("item%c", 'a'+i)
@@ -285,7 +285,7 @@ func TestRunsThatMissOrBreakTogetherShareOneAgentRun(t *testing.T) {
 	for _, c := range []struct{ key, outcome string }{{"answer", "MISS"}, {"reply", "HEALED"}} {
 		key.set(c.key)
 		f.model.Say(Fetch(`«Task: Fetch (\S+)»`), Finish("", "data."+c.key))
-		if counts := f.together(task, `"%s!"`); counts[c.outcome] != 1 || counts["HIT"] != 19 || f.model.Left() != 0 {
+		if counts := f.together(20, task, `"%s!"`); counts[c.outcome] != 1 || counts["HIT"] != 19 || f.model.Left() != 0 {
 			t.Errorf("the outcomes are %v, and %d replies were not asked for", counts, f.model.Left())
 		}
 	}

@@ -72,6 +72,22 @@ func TestASmallModelHealsOnlyWhatThePageBearsOut(t *testing.T) {
 	}
 	f.redesign(">Find<", ">Go<")
 	f.paid("HEALED", fmt.Sprintf(task, "oak"), `{"answer":"find oak"}`, `{"element":"Go"}`)
+
+	// One run heals the step, and the others use its work.
+	f.redesign(">Find<", ">Seek<")
+	f.model.Say(`{"element":"Seek"}`)
+	if counts := f.together(3, task, `{"answer":"find %s"}`); counts["HEALED"] != 1 || counts["HIT"] != 2 {
+		t.Errorf("the outcomes are %v", counts)
+	}
+}
+
+func TestASmallModelAcceptsNoNewShape(t *testing.T) {
+	f := setUp(t)
+	f.open("ROTE_MODEL", "ollama/tiny", "OLLAMA_HOST", f.model.URL)
+	const task = "Say @{{%s}}"
+	f.install(fmt.Sprintf(task, ""), "import json\nfrom rote import params\n"+`print(json.dumps({"price": "$5" if params[0] == "oak" else "ask us"}))`)
+	f.rerun(fmt.Sprintf(task, "oak"), `{"price":"$5"}`)
+	f.fails(fmt.Sprintf(task, "elm"), "a small model may not accept that")
 }
 
 func TestASmallModelGoesOnFromTheClauseThatBroke(t *testing.T) {

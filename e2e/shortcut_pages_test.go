@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	. "github.com/rote/rote/internal/testkit/scripted"
@@ -126,6 +127,34 @@ func TestARedirectThatMayWriteIsFollowedOnlyByTheBrowser(t *testing.T) {
 	f.page("/delete", `<h1>Blue door</h1><p>Room: <b class="room">R103</b></p>`)
 	f.rerun(roomOf("Blue door"), `"R103"`)
 	f.wantLog("GET /delete", "GET /delete ticket=3")
+}
+
+func TestAPageThatAVisitChangesIsNotReadAtItsSecond(t *testing.T) {
+	for name, steps := range map[string][]string{
+		"by a link":      {Goto("SITE/?id=ash"), Click("Open")},
+		"by its address": {Goto("SITE/mail?id=ash")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			var opened sync.Map
+			opened.Store("ash", true)
+			f.render("/{$}", func(r *http.Request) string { return `<a href="/mail?id=` + r.FormValue("id") + `">Open</a>` })
+			f.render("/mail", func(r *http.Request) string {
+				if _, was := opened.LoadOrStore(r.FormValue("id"), true); !was {
+					return `<h1>Mail</h1><p class="fresh">State: <b class="state">unread</b></p>`
+				}
+				return `<h1>Mail</h1><p>State: <b class="state">seen</b></p>`
+			})
+			const task = "On SITE/, open the mail @{{%s}} and return its state"
+			f.learn(fmt.Sprintf(task, "ash"), `"seen"`, append(steps, Read("state", "seen"), Finish("", "found.state"))...)
+			wantIn(t, f.script(fmt.Sprintf(task, "")), "fetch(")
+
+			f.fails(fmt.Sprintf(task, "elm"), "opening it may change it")
+			f.take("")
+			f.rerun(fmt.Sprintf(task, "oak"), `"unread"`)
+			f.wantLog("GET /mail", "GET /mail id=oak")
+		})
+	}
 }
 
 func TestAScriptWithAShortcutOverSeveralPagesIsHealed(t *testing.T) {

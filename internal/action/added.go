@@ -15,6 +15,11 @@ type AddedRecord struct {
 	Known  added.Evidence
 }
 
+// MissOfAdded returns the miss of a step that may not have the added record. What says what has become of the step.
+func MissOfAdded(what string, doubt error) *Miss {
+	return &Miss{Reason: what + ", since " + doubt.Error(), OnFurtherPage: errors.Is(doubt, added.ErrFurtherPage)}
+}
+
 // readAdded is read, but it takes no value from an older record. It also returns the page that it has read.
 func (e Extract) readAdded(page *dom.Page) (value any, served *recipe.Recipe, from *dom.Page, err error) {
 	value, served, err = e.read(page)
@@ -26,15 +31,18 @@ func (e Extract) readAdded(page *dom.Page) (value any, served *recipe.Recipe, fr
 		if doubt = e.checkAdded(page, served); doubt == nil {
 			return value, served, page, nil
 		}
-		err = missf("the value was not read, since %v", doubt)
+		err = MissOfAdded("the value was not read", doubt)
 	}
 	if e.Schema.Shape.HasList() || errors.Is(doubt, added.ErrFurtherPage) {
 		return nil, nil, page, err
 	}
 	// Of several records with the run's values, only one may be new.
 	rest := e.Added.Before.WithoutOld(page)
+	if len(rest.Root.Text()) == len(page.Root.Text()) {
+		return nil, nil, page, err
+	}
 	value, served, restErr := e.read(rest)
-	if restErr != nil || len(rest.Root.Text()) == len(page.Root.Text()) || !served.PicksRow() {
+	if restErr != nil || !served.PicksRow() {
 		return nil, nil, page, err
 	}
 	return value, served, rest, nil

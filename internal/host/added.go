@@ -25,9 +25,6 @@ func (l *live) addedRecord(call *invocation) action.AddedRecord {
 	if l.beforeWrite == nil || known == "" || call.options.learn {
 		return action.AddedRecord{}
 	}
-	if call.Healed { // A model has seen the list with its further pages, and has chosen the record.
-		known = added.Anywhere
-	}
 	return action.AddedRecord{Before: added.Take(l.beforeWrite), Known: known}
 }
 
@@ -70,7 +67,7 @@ func (l *live) checkAddedElement(ctx context.Context, call *invocation, element 
 			continue
 		}
 		if err := record.Before.Check(record.Known, page, node); err != nil {
-			return "", &action.Miss{Reason: fmt.Sprintf("the %s was left alone, since %v", element, err)}
+			return "", action.MissOfAdded(fmt.Sprintf("the %s was left alone", element), err)
 		}
 		return l.addedEvidence(call, page, node), nil
 	}

@@ -40,6 +40,8 @@ type replyReader struct {
 	// visited has the pages from which a shortcut has been learned, as they were served, by their addresses. The proof of that
 	// shortcut has them as firstVisits, and so sees what differs between two visits.
 	visited, firstVisits map[string][]byte
+	// readings has what the steps have found in the pages that were fetched since the script began.
+	readings []reading
 	// lead is the check of the page whose link or form is about to be fetched, or nil.
 	lead func(context.Context) error
 }
@@ -68,6 +70,7 @@ func (u unreadReply) isOf(vars words.Vars, pageURL string) bool {
 
 func (r *replyReader) forgetUnread() {
 	r.unread = map[string]unreadReply{}
+	r.readings = nil
 	r.lead = nil
 }
 
@@ -188,6 +191,7 @@ func (r *replyReader) read(ctx context.Context, call *invocation, given ExtractR
 	if err == nil {
 		call.list = reader.list
 	}
+	r.noteReading(call, given, reader, value)
 	return value, err
 }
 

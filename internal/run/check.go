@@ -52,6 +52,11 @@ func (r *runner) check(ctx context.Context, rerun *host.Rerun) error {
 		return errors.New(departure)
 	}
 
+	if departure != "" && r.task.Judge.Small() && !r.env.TrustsSmallModel {
+		// A small model says yes at random, and the new shape would be remembered.
+		return errors.New(departure + ", and a small model may not accept that")
+	}
+
 	doubt := departure
 	if rerun.RanUnprovedStep() {
 		doubt = cmp.Or(doubt, "some of the script's steps have run for the first time")

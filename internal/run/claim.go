@@ -82,6 +82,11 @@ func (c *claim) takeToHeal(ctx context.Context, content []byte) error {
 	return err
 }
 
+// wasSuperseded reports whether the run has asked for the claim, and found its script changed.
+func (c *claim) wasSuperseded() bool {
+	return errors.Is(c.refusal, errSuperseded)
+}
+
 // forgetRefusal lets the run ask again, for a script that it has read anew.
 func (c *claim) forgetRefusal() {
 	c.refusal = nil

@@ -79,7 +79,7 @@ func isNoBreakage(fault error) bool {
 	browserFailed := errors.Is(fault, browser.ErrGone) || errors.Is(fault, browser.ErrCrashed)
 	partFailed := is[*host.Unavailable](fault) || is[*llm.Error](fault)
 	refusedByRote := is[*action.BadCall](fault) || is[*action.TooManyItems](fault) || is[*sandbox.LimitError](fault) || is[*secret.Stray](fault)
-	return browserFailed || partFailed || refusedByRote || is[*host.LoginNeeded](fault)
+	return browserFailed || partFailed || refusedByRote || is[*host.LoginNeeded](fault) || errors.Is(fault, host.ErrVisitChanges)
 }
 
 // requestTrouble says whether the site has failed or refused the run's last request.

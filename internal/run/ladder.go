@@ -132,7 +132,7 @@ func (r *runner) cure(ctx context.Context, rerun *host.Rerun, fault error) (agai
 		return false, r.giveUp(ctx, rerun, named, err)
 	}
 
-	if r.env.HealsNeedEvidence() {
+	if r.env.HealsNeedEvidence() && !r.claim.wasSuperseded() {
 		return false, r.giveUp(ctx, rerun, named, fmt.Errorf("%w; %w", named, host.ErrSmallModel))
 	}
 
@@ -159,6 +159,8 @@ func (r *runner) goTheLongWay(rerun *host.Rerun, fault error) bool {
 	mayBeForCorners := rerun.CutCorners() && !is[*browser.Failure](fault)
 	var event, progress string
 	switch {
+	case errors.Is(fault, host.ErrVisitChanges): // No further visit would show what the first has.
+		return false
 	case rerun.TookShortcut() && (r.task.Heal || rerun.Log().SkippedSteps()):
 		rerun.DistrustShortcuts()
 		event, progress = "run again with the browser", "the browser is used"

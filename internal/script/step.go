@@ -62,6 +62,8 @@ type Step struct {
 	Awaited evidence.Awaited `json:"awaited,omitempty"`
 	// Branches are the pages on which the step cannot be done, and for which the code has a branch.
 	Branches []Branch `json:"forks,omitempty"`
+	// LeftToBrowser says that a shortcut's fetch has changed what its page shows, and is not made again.
+	LeftToBrowser bool `json:"leftToBrowser,omitempty"`
 	// Ways read an extraction's values from a reply, with no browser.
 	Ways []*shortcut.Way `json:"ways,omitempty"`
 	// Link finds in a reply where an act's click leads, and Form where a form does.
