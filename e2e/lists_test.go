@@ -148,3 +148,17 @@ func TestTheModelIsToldWhenItsExampleOfAListWouldMislead(t *testing.T) {
 		ReadList("rows", "wood", "", "kind", "wood", "delivered", "3"), Finish("", "rows"))
 	wantIn(t, f.progress.get(), `"delivered" stands in two places`, `the page has "wood", but none of these fields does`)
 }
+
+func TestTheModelSaysWhetherATotalIsAnItem(t *testing.T) {
+	f := setUp(t)
+	const page = `<table><tr><th>Item<th>Cost<tr><td>Lamp<td>12.50<tr><td>Desk<td>7.25<tr><td>Yhteensä<td>19.75</table>`
+	f.page("/{$}", page)
+	learn := func(task, verdict, want string) {
+		f.learn(task, want, Goto("SITE/"), ReadList("costs", "", "", "cost", "12.50"), `{"reason":"","verdict":"`+verdict+`"}`, Finish("", "costs"))
+	}
+	learn("List every figure on @{{SITE/}}", "wrong", `["12.50","7.25","19.75"]`)
+	learn("List the costs on @{{SITE/}}", "right", `["12.50","7.25"]`)
+
+	f.redesign(`7.25<tr><td>Yhteensä<td>19.75`, `1.00<tr><td>Bed<td>2.00<tr><td>Yhteensä<td>15.50`)
+	f.rerun("List the costs on @{{SITE/}}", `["12.50","1.00","2.00"]`)
+}

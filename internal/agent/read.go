@@ -28,6 +28,17 @@ type extraction struct {
 	value any
 }
 
+// lesson is what the model has shown of the values that a step is to read.
+type lesson struct {
+	instruction string
+	schema      schema.Object
+	example     any
+	// first is the number of a list's items to read, or nil for all.
+	first traced
+	// withoutTotals says that the rows which sum up others are no items of the list.
+	withoutTotals bool
+}
+
 // read takes the step that reads single values.
 func (a *actor) read(ctx context.Context, s step) error {
 	example, properties := a.example(s.Fields, false)
@@ -35,7 +46,11 @@ func (a *actor) read(ctx context.Context, s step) error {
 	for _, property := range properties {
 		names = append(names, spaced(property.Key))
 	}
-	learned, err := a.learnExtraction("the "+strings.Join(names, ", "), schema.Of("object").With("properties", properties), example, nil)
+	learned, err := a.learnExtraction(lesson{
+		instruction: "the " + strings.Join(names, ", "),
+		schema:      schema.Of("object").With("properties", properties),
+		example:     example,
+	})
 	if err != nil {
 		return err
 	}
@@ -80,10 +95,10 @@ func (a *actor) example(fields []field, nullable bool) (value, properties schema
 	return value, properties
 }
 
-// learnExtraction learns a recipe from the model's example. First is the number of a list's items to read, or nil for all.
-func (a *actor) learnExtraction(instruction string, document schema.Object, example any, first traced) (extraction, error) {
+// learnExtraction learns a recipe from the model's example.
+func (a *actor) learnExtraction(shown lesson) (extraction, error) {
 	values := a.tracer.rowPickers()
-	learned, err := a.learnExtractionWith(values, instruction, document, example, first)
+	learned, err := a.learnExtractionWith(values, shown)
 	if err != nil || learned.bound["item"] != nil {
 		return learned, err
 	}
@@ -92,15 +107,16 @@ func (a *actor) learnExtraction(instruction string, document schema.Object, exam
 	for i, value := range values {
 		if learned.bound["item"+strconv.Itoa(i+1)] != nil {
 			values[i], values[0] = values[0], value
-			return a.learnExtractionWith(values, instruction, document, example, first)
+			return a.learnExtractionWith(values, shown)
 		}
 	}
 	return learned, nil
 }
 
 // learnExtractionWith is learnExtraction with the values that may pick a row, in the order in which they are to be named.
-func (a *actor) learnExtractionWith(values []source, instruction string, document schema.Object, example any, first traced) (extraction, error) {
-	parsed, err := schema.Parse(schema.Encode(document))
+func (a *actor) learnExtractionWith(values []source, shown lesson) (extraction, error) {
+	instruction, first := shown.instruction, shown.first
+	parsed, err := schema.Parse(schema.Encode(shown.schema))
 	if err != nil {
 		return extraction{}, err
 	}
@@ -118,15 +134,16 @@ func (a *actor) learnExtractionWith(values []source, instruction string, documen
 	}
 	page := a.progress.View.Page
 	learned, err := recipe.Learn(recipe.Example{
-		Page:        page,
-		Instruction: instruction + ". " + a.job.Task.OwnText(),
-		Vars:        bound.vars(),
-		Shape:       parsed.Shape,
-		Value:       example,
-		Sample:      true,
-		Sifted:      true,
-		AfterWrite:  a.recorder.HasWritten(),
-		First:       count,
+		Page:          page,
+		Instruction:   instruction + ". " + a.job.Task.OwnText(),
+		Vars:          bound.vars(),
+		Shape:         parsed.Shape,
+		Value:         shown.example,
+		Sample:        true,
+		WithoutTotals: shown.withoutTotals,
+		Sifted:        true,
+		AfterWrite:    a.recorder.HasWritten(),
+		First:         count,
 	})
 	if unexplained, ok := errors.AsType[*recipe.Unexplained](err); ok && unexplained.Absent {
 		return extraction{}, fmt.Errorf("%w; copy each value exactly as the page has it", err)
@@ -143,7 +160,7 @@ func (a *actor) learnExtractionWith(values []source, instruction string, documen
 			instruction += " for " + slot
 		}
 	}
-	return extraction{instruction: instruction, schema: document, recipe: learned, bound: bound, value: value}, nil
+	return extraction{instruction: instruction, schema: shown.schema, recipe: learned, bound: bound, value: value}, nil
 }
 
 // extractCall writes the call of a step that reads the page, and teaches the recorder its recipe.

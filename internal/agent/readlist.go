@@ -23,7 +23,7 @@ func (a *actor) readList(ctx context.Context, s step) (err error) {
 		}
 	}
 	name := a.tracer.newVariable(a.tracer.withoutValues(s.Name), "items")
-	learned, err := a.learnList(string(name), s, nil)
+	learned, err := a.learnList(ctx, string(name), s, nil)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (a *actor) readFirst(ctx context.Context, s step) error {
 	if s.Next != "" {
 		limit = nil // Each page is read whole.
 	}
-	learned, err := a.learnList(string(name), s, limit)
+	learned, err := a.learnList(ctx, string(name), s, limit)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (a *actor) collecting(ctx context.Context, name pycode.Name, extract pycode
 	return pieceOf(pycode.Assign{Name: name, Value: collect}), nil
 }
 
-func (a *actor) learnList(name string, s step, first traced) (extraction, error) {
+func (a *actor) learnList(ctx context.Context, name string, s step, first traced) (extraction, error) {
 	fields, properties := a.example(s.FirstItem, len(s.FirstItem) > 1)
 	var firstItem any = fields
 	itemSchema := schema.Of("object").With("properties", properties)
@@ -111,7 +111,7 @@ func (a *actor) learnList(name string, s step, first traced) (extraction, error)
 	if first == nil {
 		instruction = "all " + instruction
 	}
-	learned, err := a.learnExtraction(instruction, schema.ListOf(itemSchema), []any{firstItem}, first)
+	learned, err := a.learnItems(ctx, lesson{instruction: instruction, schema: schema.ListOf(itemSchema), example: []any{firstItem}, first: first})
 	if err != nil {
 		return extraction{}, err
 	}

@@ -166,6 +166,8 @@ type Example struct {
 	Value       any
 	Sample      bool // a list in Value holds only some of its items
 	Single      bool // it is no step of a script: an empty list is the site's answer, and no code will sift a list
+	// WithoutTotals says that rows which sum up others are no items. Only a sample needs to be told.
+	WithoutTotals bool
 	// Sifted says that the instruction ends in the whole task, parts of which the script's code may see to.
 	Sifted bool
 	// AfterWrite says that the page follows a write of the task's.

@@ -9,6 +9,7 @@ import (
 	"github.com/rote/rote/internal/page/cues"
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/page/grid"
+	"github.com/rote/rote/internal/words"
 )
 
 // This file finds the rows that sum up others, and stand among them.
@@ -113,10 +114,23 @@ func totalMark(row *dom.Node) string {
 	return shortMark(signature(row), label) + shortMark(label)
 }
 
-// learnTotals notes the totals that a whole example has left out, and returns the other rows.
+// TotalsAmongItems returns the texts of the items that the recipe reads on a page, and that seem to sum up others. The first
+// item is none of them, since a sample shows that one.
+func (r *Recipe) TotalsAmongItems(page *dom.Page, vars words.Vars) (texts []string) {
+	for _, list := range r.Lists(page, vars) {
+		for _, total := range totalsAmong(list.Items) {
+			if total != list.Items[0] {
+				texts = append(texts, total.Text())
+			}
+		}
+	}
+	return texts
+}
+
+// learnTotals notes the totals that an example has left out, and returns the other rows.
 func (l learner) learnTotals(r *Recipe, s scope, found []*dom.Node, examples []sample) []*dom.Node {
 	r.Totals = ""
-	if l.Sample || !s.isPage() {
+	if l.Sample && !l.WithoutTotals || !s.isPage() {
 		return found
 	}
 	var marks []string
