@@ -47,12 +47,27 @@ func (r *Recipe) checkOddItems(s scope, items []*dom.Node) *Miss {
 	if !s.isPage() || r.Traits == "" {
 		return nil
 	}
-	for _, odd := range oddItems(items) {
-		if !hasMark(r.Odd, odd.mark) {
+	// The totals that are left out may show that an item belongs to their summary.
+	for _, odd := range slices.Concat(oddItems(items), oddItems(r.withTotals(items))) {
+		if !hasMark(r.Odd, odd.mark) && slices.Contains(items, odd.node) {
 			return &Miss{Reason: fmt.Sprintf("%s has %s among its items, which %s", r.subject(), show(odd.node.Text()), odd.doubt), weak: true}
 		}
 	}
 	return nil
+}
+
+// withTotals returns the items that stand beside the last one, with the rows among them that are left out as totals. It returns
+// nil if the recipe leaves none out.
+func (r *Recipe) withTotals(items []*dom.Node) (rows []*dom.Node) {
+	if r.Totals == "" || len(items) == 0 || items[len(items)-1].Parent == nil {
+		return nil
+	}
+	for _, row := range items[len(items)-1].Parent.Elements() {
+		if hasMark(r.Totals, totalMark(row)) || slices.Contains(items, row) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // restCount matches "+3", "+3 more", "3+" and a mere ellipsis.

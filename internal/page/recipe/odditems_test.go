@@ -130,6 +130,12 @@ func TestWhatIsNoItemIsNotReturnedAsOne(t *testing.T) {
 		"a total that was left out": {table(two + `<tr class=z><td>Zusammen<td>11`), "the trees", both, map[string]string{
 			table(`<tr><td>Fir<td>2<tr class=z><td>Zusammen<td>2`): `["Fir"]`,
 			table(two + `<tr class=z><td>Fir<td>1`):                `["Oak","Elm","Fir"]`,
+
+			table(two + `<tr><td>Netto<td>11<tr><td>Steuer<td>2<tr class=z><td>Zusammen<td>13`): "miss",
+		}},
+		"a summary that was left out": {table(two + `<tr><td>Netto<td>11<tr><td>Steuer<td>2<tr><td>Brutto<td>13`), "the trees", both, map[string]string{
+			table(`<tr><td>Fir<td>8<tr><td>Yew<td>9<tr><td>Netto<td>17<tr><td>Steuer<td>3<tr><td>Brutto<td>20`): `["Fir","Yew"]`,
+			table(`<tr><td>Fir<td>8<tr><td>Yew<td>9<tr><td>Netto<td>17<tr><td>Porto<td>3<tr><td>Brutto<td>20`):  "miss",
 		}},
 		"a total that was an item": {table(two + `<tr class=z><td>Alle<td>11`), "the lines", `["Oak","Elm","Alle"]`, map[string]string{
 			table(`<tr><td>Fir<td>2<tr><td>Yew<td>3<tr class=z><td>Alle<td>5`): `["Fir","Yew","Alle"]`,

@@ -20,6 +20,9 @@ func totalsAmong(rows []*dom.Node) (totals []*dom.Node) {
 		totals = append(totals, rows[0])
 		rows = rows[1:]
 	}
+	if start := subtotalAmong(rows); start > 0 {
+		return slices.Concat(totals, totalsAmong(rows[:start]), rows[start:])
+	}
 	// Group has the rows since the last total, and all has every row that is none.
 	var group, all sums
 	for i, row := range rows {
@@ -40,6 +43,29 @@ func totalsAmong(rows []*dom.Node) (totals []*dom.Node) {
 	return totals
 }
 
+// subtotalAmong returns the place of the row with which a bill's summary begins, or 0. That row sums up those above it, and the
+// last row adds to it those between, such as a tax.
+func subtotalAmong(rows []*dom.Node) int {
+	const longestSummary = 6
+	last := len(rows) - 1
+	var above sums
+	for i, row := range rows[:max(last, 0)] {
+		if i > 0 && last-i < longestSummary && len(row.Texts()) > 1 {
+			var summary sums
+			for _, each := range rows[i:last] {
+				summary = summary.with(each)
+			}
+			first, second := above.agreementOf(row), summary.agreementOf(rows[last])
+			isRare := first.addends > 1 && first.odds*second.odds >= oddsOfSummary || cues.Total.In(row.Texts()[0].Text())
+			if first.addends > 0 && second.addends > 0 && second.whole && isRare {
+				return i
+			}
+		}
+		above = above.with(row)
+	}
+	return 0
+}
+
 // manyAddends is the number of amounts that seldom add up to the next by chance.
 const manyAddends = 3
 
@@ -48,6 +74,7 @@ const (
 	oddsAtEnd     = 20
 	oddsOfMany    = 5 // at the end, of many addends
 	oddsElsewhere = 5000
+	oddsOfSummary = 100 // of a subtotal and the total after it together
 )
 
 // isTotal weighs a row's agreement with the sums of those above it together with how it is built.
