@@ -147,3 +147,15 @@ func TestDownloadsByANewTabAreTheResultAndLeaveThePage(t *testing.T) {
 		}
 	}
 }
+
+func TestADropdownThatCoversItselfWhenPressedIsOpened(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<p>Team</p><a href="#" id=shown>None</a><div id=mask hidden style="position:fixed;inset:0">
+		<div style="margin-top:120px"><input role=combobox aria-expanded=true aria-owns=list aria-label=Search>
+		<ul role=listbox id=list><li role=option>Sales<li role=option>Support</ul></div></div><p>Code: <b id=code>none</b>
+		<script>shown.onmousedown = (event) => { event.preventDefault(); mask.hidden = false; mask.querySelector("input").focus() };
+		list.onclick = ({target}) => { shown.textContent = target.textContent; code.textContent = "T" + target.textContent.length; mask.hidden = true }</script>`)
+	f.learn("On SITE/ choose the team @{{Sales}} and return its code", `"T5"`,
+		Goto("SITE/"), Step("select", "element", "None", "option", "Sales"), Read("code", "T5"), Finish("", "found.code"))
+	f.rerun("On SITE/ choose the team @{{Support}} and return its code", `"T7"`)
+}

@@ -95,12 +95,14 @@ function isChosen(element) {
 }
 
 /**
- * Whether a press on the element has done all that a click is for: it has the keyboard, or says that its list is open.
+ * Whether a press on the element has done all that a click is for: it has the keyboard, says that its list is open, or has
+ * given the keyboard to the search field of an open list.
  * @param {Element} element
  */
 function hasOpenedPicker(element) {
   const isField = element.matches(`${TYPED}, [role=combobox]`);
-  return isField && contains(element, activeElement()) || element.matches("[aria-haspopup][aria-expanded=true]");
+  const searchesList = activeElement()?.matches("[role=combobox][aria-expanded=true]") ?? false;
+  return isField && contains(element, activeElement()) || element.matches("[aria-haspopup][aria-expanded=true]") || searchesList;
 }
 
 /**
