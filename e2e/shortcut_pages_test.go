@@ -149,12 +149,52 @@ func TestAPageThatAVisitChangesIsNotReadAtItsSecond(t *testing.T) {
 			f.learn(fmt.Sprintf(task, "ash"), `"seen"`, append(steps, Read("state", "seen"), Finish("", "found.state"))...)
 			wantIn(t, f.script(fmt.Sprintf(task, "")), "fetch(")
 
-			f.fails(fmt.Sprintf(task, "elm"), "opening it may change it")
+			f.fails(fmt.Sprintf(task, "elm"), "opening pages may change this site")
 			f.take("")
 			f.rerun(fmt.Sprintf(task, "oak"), `"unread"`)
 			f.wantLog("GET /mail", "GET /mail id=oak")
 		})
 	}
+}
+
+func TestALinkThatAVisitChangesIsNotFollowedAtTheSecond(t *testing.T) {
+	f := setUp(t)
+	var opened sync.Map
+	f.render("/{$}", func(r *http.Request) (rows string) {
+		for _, name := range []string{"ann", "bob", "cyd", "dan"} {
+			if _, was := opened.Load(r.FormValue("box") + name); !was {
+				rows += fmt.Sprintf(`<li><a href="/mail?box=%s&from=%s">From %[2]s</a>`, r.FormValue("box"), name)
+			}
+		}
+		return `<h1>Unread</h1><ul>` + rows + `</ul>`
+	})
+	f.render("/mail", func(r *http.Request) string {
+		box, from := r.FormValue("box"), r.FormValue("from")
+		if box == "ash" {
+			return `<p>Code: <b>` + from + `7</b>`
+		}
+		opened.Store(box+from, true)
+		return `<p class="urgent">Code: <b>` + from + `7</b>`
+	})
+	const task = "On SITE/?box=@{{%s}}, open the first mail and return its code"
+	f.learn(fmt.Sprintf(task, "ash"), `"ann7"`, Goto("SITE/?box=ash"), Step("click", "element", "From ann", "pick", "position", "write", false),
+		Read("code", "ann7"), Finish("", "found.code"))
+	f.fails(fmt.Sprintf(task, "elm"), "opening pages may change this site")
+	f.rerun(fmt.Sprintf(task, "oak"), `"ann7"`)
+}
+
+func TestAFollowedLinkNamesItsPage(t *testing.T) {
+	f := setUp(t)
+	f.helpDesk()
+	f.learnRoom()
+	f.render("GET /tickets/3", func(r *http.Request) string {
+		if strings.HasPrefix(r.Referer(), f.URL+"/search?") {
+			return `<h1>Blue door</h1><p>Room: <b class="room">R103</b></p>`
+		}
+		return `<h1>Blue door</h1><p>Room: <b class="room">R0</b></p>`
+	})
+	f.open("ROTE_BROWSER", "/no/such/browser")
+	f.rerun(roomOf("Blue door"), `"R103"`)
 }
 
 func TestAScriptWithAShortcutOverSeveralPagesIsHealed(t *testing.T) {

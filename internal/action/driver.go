@@ -29,6 +29,7 @@ type Reader interface {
 	Describe(ctx context.Context, element dom.Handle) (match.Candidate, error)
 	Snapshot(ctx context.Context, controls bool) (*dom.Page, error)
 	PierceClosedRoots(ctx context.Context) (found bool, err error)
+	IsInert(ctx context.Context) bool
 	Origin(ctx context.Context, frame string) (string, error)
 }
 

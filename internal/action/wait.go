@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/rote/rote/internal/browser"
 )
 
 const (
@@ -35,11 +37,13 @@ func (f *finder) shortPatience() time.Duration {
 // closed shadow root, so retry searches for those after the first miss, and then now and again.
 //
 // On a busy machine one look can use up the patience. A first look whose miss is fleeting is always followed by a second,
-// with no such search between them.
+// with no such search between them. A look at an inert page is the last.
 func (f *finder) retry(ctx context.Context, patience time.Duration, look func() error) error {
-	deadline := time.Now().Add(patience)
+	start := time.Now()
+	deadline := start.Add(patience)
 	var piercedAt time.Time
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		isLast := time.Since(start) > browser.InertAfter && f.driver.Reader.IsInert(ctx)
 		began := time.Now()
 		err := look()
 		lookTime := time.Since(began)
@@ -49,7 +53,7 @@ func (f *finder) retry(ctx context.Context, patience time.Duration, look func() 
 		if looksAgainAtOnce {
 			spare = max(spare, firstPause)
 		}
-		if !missed || spare <= 0 {
+		if !missed || spare <= 0 || isLast && !miss.fleeting {
 			return err
 		}
 		if !looksAgainAtOnce && time.Since(piercedAt) > pierceInterval && spare > pierceCost*lookTime {

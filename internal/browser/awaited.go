@@ -12,6 +12,7 @@ import (
 type awaited struct {
 	what     string // For people. It completes the words "waiting for".
 	fromSite bool   // It is the site that is slow, so running out of time is a *Failure.
+	notBegun bool   // It was learned to follow the step, and nothing of it has been seen.
 }
 
 // failure returns the error of a wait that has ended in one, or nil.
@@ -66,9 +67,9 @@ func (s *settler) required() *awaited {
 	case learned == nil || s.wait.Lenient || writeFailed:
 		return nil
 	case learned.Tab && !effect.Tab:
-		return &awaited{what: "the tab that this step opened when it was learned"}
+		return &awaited{what: "the tab that this step opened when it was learned", notBegun: true}
 	case learned.Navigates && !effect.Navigates:
-		return &awaited{what: "the page that this step led to when it was learned"}
+		return &awaited{what: "the page that this step led to when it was learned", notBegun: true}
 	}
 	return nil
 }

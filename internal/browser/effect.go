@@ -94,6 +94,8 @@ type Wait struct {
 	// ChecksOnLeaving has a field that took a number lose the focus for a moment, to see what it then holds. It is for an
 	// action that no other is known to follow.
 	ChecksOnLeaving bool
+	// Referrer is for a Goto that stands for a click on a link. It is the address of that link's page.
+	Referrer string
 
 	list             *listWait // It is nil unless the step scrolls a list in order to read it.
 	replacesDocument bool      // The action loads another document, so this one need not be watched.

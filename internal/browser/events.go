@@ -47,7 +47,7 @@ var eventHandlers = map[cdproto.MethodType]eventHandler{
 
 	cdproto.EventNetworkRequestWillBeSent:          tabEvent((*attachment).onRequest),
 	cdproto.EventNetworkResponseReceived:           tabEvent((*attachment).onResponse),
-	cdproto.EventNetworkLoadingFinished:            tabEvent(func(a *attachment, e *network.EventLoadingFinished) { a.step().endRequest(e.RequestID) }),
+	cdproto.EventNetworkLoadingFinished:            tabEvent(func(a *attachment, e *network.EventLoadingFinished) { a.endRequest(e.RequestID) }),
 	cdproto.EventNetworkLoadingFailed:              tabEvent((*attachment).onRequestFailed),
 	cdproto.EventNetworkWebSocketCreated:           tabEvent((*attachment).onSocketCreated),
 	cdproto.EventNetworkWebSocketFrameReceived:     tabEvent(func(a *attachment, _ *cdp.Empty) { a.step().noteReply() }),
@@ -117,6 +117,7 @@ func (a *attachment) onRequest(e *eventRequestWillBeSent) {
 
 func (a *attachment) onSocketCreated(e *network.EventWebSocketCreated) {
 	a.step().noteOpened()
+	a.tab.session.Network.open[e.RequestID] = true
 	a.tab.session.Network.notePassword(e.URL)
 }
 
@@ -147,7 +148,12 @@ func (a *attachment) onRequestFailed(e *network.EventLoadingFailed) {
 		a.step().failRequest(e.RequestID, 0, e.ErrorText)
 		a.tab.cutOff = a.tab.cutOff || e.RequestID == a.tab.documentRequest
 	}
-	a.step().endRequest(e.RequestID)
+	a.endRequest(e.RequestID)
+}
+
+func (a *attachment) endRequest(id network.RequestID) {
+	delete(a.tab.session.Network.open, id)
+	a.step().endRequest(id)
 }
 
 // statusOf returns 0 for no response.

@@ -48,7 +48,7 @@ func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, erro
 		return Effect{}, err
 	}
 	wait.replacesDocument = !strings.Contains(address, "#")
-	effect, err := s.runStep(ctx, "", wait, func() error { return s.navigate(ctx, t, address) })
+	effect, err := s.runStep(ctx, "", wait, func() error { return s.navigate(ctx, t, address, wait.Referrer) })
 	if err == nil {
 		err = s.checkLandingPage(effect)
 	}
@@ -59,9 +59,9 @@ func (s *Session) Goto(ctx context.Context, raw string, wait Wait) (Effect, erro
 }
 
 // navigate returns once the tab has the document at an address.
-func (s *Session) navigate(ctx context.Context, t *tab, address string) error {
+func (s *Session) navigate(ctx context.Context, t *tab, address, referrer string) error {
 	defer t.steer()()
-	result, err := ask(ctx, t.endpoint, page.Navigate, page.NavigateParams{URL: address})
+	result, err := ask(ctx, t.endpoint, page.Navigate, page.NavigateParams{URL: address, Referrer: referrer})
 	if ctx.Err() != nil {
 		// The page must not come later, in the middle of another step.
 		stopped := send(t.endpoint, page.StopLoading, cdp.Empty{})

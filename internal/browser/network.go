@@ -27,6 +27,7 @@ type Network struct {
 	writeGate       Gate
 	statuses        map[network.RequestID]int  // Of each request that passed the writeGate; 0 until it is answered.
 	unanswered      map[network.RequestID]bool // The beacons and fetches on their way, which may outlive their page.
+	open            map[network.RequestID]bool // The requests that have not been seen to end. A socket and a worker's script never are.
 	lastMessage     chan struct{}              // It is closed once the last held WebSocket message is decided.
 	workersPrepared chan struct{}              // It is closed once each worker so far has been sent its set-up.
 	exchanges       exchangeLog
@@ -140,6 +141,7 @@ func (n *Network) noteRequest(from *attachment, e *eventRequestWillBeSent) {
 			n.steps.current.noteSent(request)
 		}
 	}
+	n.open[e.RequestID] = true
 	n.notePassword(e.Request.URL)
 	n.steps.corners.Extras = n.steps.corners.Extras || from.tab.isExtra(e.Request.URL, e.Type)
 	n.noteAnswer(e.RequestID, e.RedirectResponse, e.Type)

@@ -98,6 +98,7 @@ func newSession(b *Browser, id cdp.BrowserContextID, settings Emulation) *Sessio
 		steps:       s.steps,
 		endpoints:   func() []endpoint { return b.endpointsOf(s) },
 		statuses:    map[network.RequestID]int{},
+		open:        map[network.RequestID]bool{},
 		unanswered:  map[network.RequestID]bool{},
 		connections: connectionLog{},
 		keyring:     &access.Keyring{},

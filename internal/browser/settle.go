@@ -79,6 +79,9 @@ func (s *settler) settle(ctx context.Context) error {
 // awaitBrowser waits a moment for the browser to finish what it is doing for the step.
 func (s *settler) awaitBrowser(ctx context.Context, pending *awaited) error {
 	s.quietSince = time.Time{}
+	if s.isInVain(ctx, pending) {
+		return pending.failure(errInert)
+	}
 	err := s.monitor.awaitAtMost(ctx, recheckInterval, func() bool { return s.awaited() == nil || s.step.refusal != nil })
 	return pending.failure(err)
 }

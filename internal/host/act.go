@@ -63,6 +63,7 @@ func (l *live) act(ctx context.Context, call *invocation) (bool, error) {
 	}
 	if err == nil {
 		l.compareAct(ctx, call, done)
+		err = l.checkLinkAgain(ctx, call)
 	}
 	return done, err
 }

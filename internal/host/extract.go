@@ -48,7 +48,7 @@ func (l *live) extract(ctx context.Context, call *invocation, given Extract) (an
 	case extracted.Unexplained != nil:
 		l.env.Progress(fmt.Sprintf("%s: this step will need a model again, since %v", given.Text, extracted.Unexplained))
 	}
-	if err := l.checkSecondVisit(ctx, call, given, extracted); err != nil {
+	if err := l.checkValuesAgain(ctx, call, extracted); err != nil {
 		return nil, err
 	}
 	noteExtracted(call, extracted)

@@ -134,6 +134,9 @@ func (l *live) httpRequest(ctx context.Context, given Fetch) (*http.Request, err
 	if given.AsPage {
 		request.Header.Set("Accept", acceptsPage)
 	}
+	if referrer := l.replies.referrerOf(given.URL); referrer != "" {
+		request.Header.Set("Referer", referrer)
+	}
 	if given.ContentType != "" {
 		request.Header.Set("Content-Type", given.ContentType)
 	}
@@ -181,7 +184,10 @@ func (s *site) send(request *http.Request, write bool, checkRedirect func(string
 		if len(before) >= maxRedirects {
 			return fmt.Errorf("stopped after %d redirects", maxRedirects)
 		}
-		next.Header.Del("Referer")
+		// Go names the address that has redirected, which no browser does.
+		if request.Referer() == "" || next.URL.Host != request.URL.Host {
+			next.Header.Del("Referer")
+		}
 		return cmp.Or(s.permit(next), checkRedirect(next.URL.String()))
 	}
 	s.jar.Set = nil

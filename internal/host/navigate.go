@@ -84,6 +84,7 @@ func (l *live) navigationOf(call Call, earlier Log) (navigation, error) {
 			return nil, err
 		}
 		return func(ctx context.Context, wait browser.Wait) (browser.Effect, error) {
+			wait.Referrer = l.replies.referrerOf(call.URL)
 			return page.Goto(ctx, address, wait)
 		}, nil
 	case Scroll:

@@ -134,9 +134,11 @@ func (w *writeWatch) explain(ctx context.Context, err error) error {
 	said := evidence.Said(observation, context)
 	complaint := evidence.Complaint(observation, context)
 
+	sent, reads := w.live.gate.ledger.Requests(call.attempt)
+	// A form that the browser finds invalid is not sent, and the step then waits in vain for the next page.
+	staysInvalid := complaint != "" && len(sent) == 0 && len(reads) == 0 && mustSend(call, call.Move)
 	switch {
-	case errors.Is(err, errNothingSent):
-		_, reads := w.live.gate.ledger.Requests(call.attempt)
+	case errors.Is(err, errNothingSent), staysInvalid:
 		call.ending.SentNothing = len(reads) == 0
 		if complaint != "" && call.ending.SentNothing {
 			contrast := evidence.Contrast{Learned: "the page sends the form", Found: "it sends nothing, and says " + complaint}

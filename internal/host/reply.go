@@ -42,6 +42,8 @@ type replyReader struct {
 	visited, firstVisits map[string][]byte
 	// readings has what the steps have found in the pages that were fetched since the script began.
 	readings []reading
+	// referrer is the page whose link or form has last given an address.
+	referrer struct{ page, leadsTo string }
 	// lead is the check of the page whose link or form is about to be fetched, or nil.
 	lead func(context.Context) error
 }
@@ -55,6 +57,8 @@ type unreadReply struct {
 	// isForm says that a form was sought. Turns says that a link was, which turns the pages of the list.
 	isForm, turns bool
 	list          *listPage
+	// guess finds in any reply what the step would, with none of the checks, or nil. It is nil for a form or a pager.
+	guess func(shortcut.Reply) any
 	// otherVisit is the same page as the browser has then got it, or nil.
 	otherVisit []byte
 	// fetchID is that of the step which has made the reply's Request.
@@ -71,6 +75,7 @@ func (u unreadReply) isOf(vars words.Vars, pageURL string) bool {
 func (r *replyReader) forgetUnread() {
 	r.unread = map[string]unreadReply{}
 	r.readings = nil
+	r.referrer.leadsTo = ""
 	r.lead = nil
 }
 
@@ -132,6 +137,16 @@ func (r *replyReader) serve(
 	} else if err = call.step.Code.Check(unread.Reply); err == nil {
 		value, err = read(unread.Reply)
 	}
+	if unread.guess != nil {
+		found := value
+		if err != nil {
+			found = unread.guess(unread.Reply)
+		}
+		r.noteReading(call, unread.Reply, found, unread.guess)
+	}
+	if address, ok := value.(string); ok && !isExtraction {
+		r.referrer.page, r.referrer.leadsTo = given.URL, address
+	}
 	if err == nil && given.Fetches && value != "" {
 		r.lead = func(ctx context.Context) error { return settle(ctx, nil) }
 		return value, nil
@@ -184,14 +199,18 @@ func (r *replyReader) replyOf(asked []string, url string, body []byte, vars word
 // read serves a reply's extract.
 func (r *replyReader) read(ctx context.Context, call *invocation, given ExtractReply) (any, error) {
 	reader := &pageReader{step: call.step, schema: given.Schema, vars: given.Vars, collects: given.Collects}
-	value, err := r.serve(ctx, call, given.Served, unreadReply{}, func(reply shortcut.Reply) (any, error) {
+	step := call.step
+	guess := func(reply shortcut.Reply) any {
+		reply.Read = reader.read
+		return shortcut.Guess(step.Ways, reply)
+	}
+	value, err := r.serve(ctx, call, given.Served, unreadReply{guess: guess}, func(reply shortcut.Reply) (any, error) {
 		reply.Read = reader.read
 		return shortcut.Read(call.step.Ways, reply)
 	})
 	if err == nil {
 		call.list = reader.list
 	}
-	r.noteReading(call, given, reader, value)
 	return value, err
 }
 

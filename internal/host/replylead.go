@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/rote/rote/internal/action"
@@ -25,7 +26,17 @@ func (r *replyReader) link(ctx context.Context, call *invocation, given LinkAddr
 		read, _ := call.earlier.Last(func(Entry) bool { return true })
 		list = read.list
 	}
-	return r.serve(ctx, call, given.Served, unreadReply{turns: given.Turns, list: list}, func(reply shortcut.Reply) (any, error) {
+	unread := unreadReply{turns: given.Turns, list: list}
+	if click, err := clickOf(call.step, false, nil); err == nil && !given.Turns {
+		link := call.step.Link
+		unread.guess = func(reply shortcut.Reply) any {
+			if address, err := link.Address(click, reply); err == nil {
+				return address
+			}
+			return nil
+		}
+	}
+	return r.serve(ctx, call, given.Served, unread, func(reply shortcut.Reply) (any, error) {
 		click, err := clickOf(call.step, given.Turns, list)
 		if err != nil {
 			return nil, err
@@ -107,6 +118,16 @@ func (r *replyReader) checkLead(call *invocation, address string, err error) (an
 	}
 	call.leftPage = true
 	return address, nil
+}
+
+// referrerOf returns the page whose link or form has led to an address of its own origin, as a browser would name it, or "".
+func (r *replyReader) referrerOf(address string) string {
+	page, err := url.Parse(r.referrer.page)
+	if err != nil || address != r.referrer.leadsTo || script.OriginOf(address) != script.OriginOf(r.referrer.page) {
+		return ""
+	}
+	page.User, page.Fragment = nil, ""
+	return page.String()
 }
 
 // SkippedSteps reports whether the script has opened a page by a shortcut, in the place of the steps that lead there.

@@ -120,7 +120,7 @@ func (l *Link) Address(click Click, reply Reply) (string, error) {
 		return "", err
 	}
 	reply.Read = func(page *dom.Page) (any, error) { return l.choose(finder, page) }
-	value, err := Read(l.Ways, reply)
+	value, err := agreedValue(l.Ways, reply)
 	address, _ := value.(string)
 	return address, err
 }

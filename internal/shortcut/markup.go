@@ -19,15 +19,19 @@ type Markup struct {
 	Shown  string `json:"shown"`            // marks of classes
 	Hidden string `json:"hidden,omitempty"` // marks of elements, by their tag and all their classes
 	States string `json:"states,omitempty"` // see stateMarks
+	// Vocabulary has the marks of the page's other classes, attributes and settings. See vocabulary.go.
+	Vocabulary string `json:"vocabulary,omitempty"`
 	// Scripts marks those of the page, which may change what it shows. It is "" in a script of format 1.
 	Scripts string `json:"scripts,omitempty"`
 }
 
 var digits = regexp.MustCompile(`\d+`)
 
+func classMark(class string) string { return mark(digits.ReplaceAllString(class, "0")) }
+
 func classMarks(n *dom.Node) (marks []string) {
 	for _, class := range n.Classes() {
-		marks = append(marks, mark(digits.ReplaceAllString(class, "0")))
+		marks = append(marks, classMark(class))
 	}
 	return marks
 }
@@ -92,6 +96,9 @@ func stateMarks(page *dom.Page) map[string]bool {
 	values := map[string][]string{}
 	for node := range page.Root.All() {
 		for name, value := range node.Attrs {
+			if isSwitch(name, value) {
+				marks[mark(name, "=", value)] = true
+			}
 			if isStateName(name) {
 				marks[mark(name)] = true
 				values[name] = append(values[name], value)
@@ -116,10 +123,18 @@ func isStateName(name string) bool {
 	return strings.HasPrefix(name, "data-") || name == "aria-hidden" || name == "style" || name == "inert"
 }
 
+// isSwitch reports whether an attribute is a state that is on or off, such as aria-expanded.
+func isSwitch(name, value string) bool {
+	return isBoolean(value) && (strings.HasPrefix(name, "aria-") || strings.HasPrefix(name, "data-"))
+}
+
 // hasNewState returns a test for elements with an attribute or a state that was not there when the page was compared.
 func hasNewState(known map[string]bool) func(*dom.Node) bool {
 	return func(n *dom.Node) bool {
 		for name, value := range n.Attrs {
+			if isSwitch(name, value) && !known[mark(name, "=", value)] {
+				return true
+			}
 			if isStateName(name) && (!known[mark(name)] || known[mark(name, "has states")] && !known[mark(name, "=", value)]) {
 				return true
 			}

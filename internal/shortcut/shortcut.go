@@ -8,6 +8,7 @@ package shortcut
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -65,6 +66,9 @@ func Learn(earlier []*Way, reply Reply, rendered *dom.Page, value any) (*Way, er
 	}
 	if err != nil {
 		return nil, err
+	}
+	if way.HTML != nil {
+		way.HTML.learnVocabulary(reply.Body)
 	}
 	for _, each := range earlier {
 		way.inherit(each)
@@ -148,8 +152,44 @@ func NoteDifference(ways []*Way, reply Reply, shown any) (changed bool) {
 	return changed
 }
 
-// Read returns the value on which all ways that know the reply agree.
-func Read(ways []*Way, reply Reply) (value any, err error) {
+// Read returns the value that the browser would show of a reply, or says why that is unknown.
+func Read(ways []*Way, reply Reply) (any, error) {
+	value, err := agreedValue(ways, reply)
+	if err == nil && !json.Valid(reply.Body) {
+		err = checkVocabulary(ways, reply)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return value, nil
+}
+
+// Guess returns what the latest way that can read a reply finds in it, whatever the page may make of that, or else nil.
+func Guess(ways []*Way, reply Reply) any {
+	for _, way := range slices.Backward(ways) {
+		if way == nil || way.Site != reply.Site {
+			continue
+		}
+		if value, err := way.guess(reply); err == nil {
+			return value
+		}
+	}
+	return nil
+}
+
+func (w *Way) guess(reply Reply) (any, error) {
+	if w.HTML == nil {
+		return w.readUnchecked(reply)
+	}
+	page, err := w.HTML.visible(reply)
+	if err != nil {
+		return nil, err
+	}
+	return reply.Read(page)
+}
+
+// agreedValue returns the value on which all ways that know the reply agree.
+func agreedValue(ways []*Way, reply Reply) (value any, err error) {
 	err = errors.New("no reply of this site has been compared with its page yet")
 	for _, way := range ways {
 		if way == nil || way.Site != reply.Site {

@@ -39,6 +39,8 @@
   const early = new Set();
   /** @type {Map<string, number>} When each timeout was first run early, by its id. */
   const hurried = new Map();
+  /** @type {Set<string>} The keys of all timers that are still to run, whoever has set them. */
+  const live = new Set();
   let hasAsked = true; // A new document has come from the site.
   let blamedAt = 0;
   /** @type {ReturnType<typeof followContent> | null} It is null unless the step is being learned. */
@@ -193,7 +195,10 @@
     const keyOf = (/** @type {unknown} */ handle) => (isFrame ? "frame " : "timer ") + handle;
     scope[setter] = new Proxy(scope[setter], {
       apply(set, _, [callback, ...rest]) {
-        if (typeof callback !== "function") return Reflect.apply(set, window, [callback, ...rest]);
+        if (typeof callback !== "function") {
+          live.add("unseen");
+          return Reflect.apply(set, window, [callback, ...rest]);
+        }
         const delay = isFrame ? 0 : Math.round(Number(rest[0]) || 0);
         const followed = !inBackground && delay <= LONGEST;
         /** @type {Timer | null} */
@@ -208,7 +213,10 @@
         startObserving();
         const run = (/** @type {unknown[]} */ ...args) => {
           const ours = timer !== null && pending.has(keyOf(handle));
-          if (setter !== "setInterval") pending.delete(keyOf(handle));
+          if (setter !== "setInterval") {
+            pending.delete(keyOf(handle));
+            live.delete(keyOf(handle));
+          }
           note(observer.takeRecords());
           if (setter !== "setInterval") counters.timerGone(keyOf(handle));
           counters.callbackBegins(delay);
@@ -233,6 +241,7 @@
           };
         }
         if (timer) pending.set(keyOf(handle), timer);
+        live.add(keyOf(handle));
         counters.timerSet(keyOf(handle), delay, setter === "setInterval");
         return handle;
       },
@@ -240,6 +249,7 @@
     for (const clearer of clearers) {
       scope[clearer] = new Proxy(scope[clearer], {
         apply(clear, _, args) {
+          live.delete(keyOf(args[0]));
           counters.timerGone(keyOf(args[0]));
           const timer = pending.get(keyOf(args[0]));
           // A deadline is cancelled when its work is done. Waiting for that matters only if the work shows something.
@@ -335,6 +345,14 @@
         busyBefore = new Set(busyElements());
         changed = changedSincePoll = continues && changedSincePoll;
         rewritten = false;
+      },
+
+      /** Whether the page has nothing of its own under way. See inert.go. */
+      isInert() {
+        const moves = document.getAnimations().some((animation) => animation.playState === "running");
+        const plays = [...document.querySelectorAll("audio, video")].some((media) => !Reflect.get(media, "paused"));
+        const refreshes = document.querySelector("meta[http-equiv=refresh i]") !== null;
+        return document.readyState === "complete" && live.size === 0 && !moves && !plays && !refreshes;
       },
 
       /**

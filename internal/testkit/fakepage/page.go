@@ -86,6 +86,9 @@ func (p *Page) Snapshot(context.Context, bool) (*dom.Page, error) {
 	return page, nil
 }
 
+// IsInert says no, since a test may change the page at any time.
+func (p *Page) IsInert(context.Context) bool { return false }
+
 // PierceClosedRoots calls OnPierce, and reports that there are none.
 func (p *Page) PierceClosedRoots(context.Context) (bool, error) {
 	if p.OnPierce != nil {
