@@ -199,10 +199,12 @@ func (r *replyReader) replyOf(asked []string, url string, body []byte, vars word
 // read serves a reply's extract.
 func (r *replyReader) read(ctx context.Context, call *invocation, given ExtractReply) (any, error) {
 	reader := &pageReader{step: call.step, schema: given.Schema, vars: given.Vars, collects: given.Collects}
-	step := call.step
+	// A heal may change the step, and two guesses can be compared only if they are made alike.
+	unhealed := *reader
+	unhealed.step = new(*call.step)
 	guess := func(reply shortcut.Reply) any {
-		reply.Read = reader.read
-		return shortcut.Guess(step.Ways, reply)
+		reply.Read = unhealed.read
+		return shortcut.Guess(unhealed.step.Ways, reply)
 	}
 	value, err := r.serve(ctx, call, given.Served, unreadReply{guess: guess}, func(reply shortcut.Reply) (any, error) {
 		reply.Read = reader.read
