@@ -25,7 +25,8 @@ func TestAStepWaitsOnlyWhileThePageMayStillChange(t *testing.T) {
 	for name, script := range map[string]string{
 		"nothing":      "",
 		"a long timer": `setTimeout(() => document.body.innerHTML += ` + value + `, 5001)`,
-		"a socket":     `new EventSource("/late").onmessage = () => document.body.innerHTML += ` + value,
+		"a worker":     `new Worker(URL.createObjectURL(new Blob(["setTimeout(() => postMessage(0), 4000)"]))).onmessage = () => document.body.innerHTML += ` + value,
+		"a stream":     `new EventSource("/late").onmessage = () => document.body.innerHTML += ` + value,
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
