@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"sync"
 
@@ -90,7 +91,7 @@ func (e *Engine) run(ctx context.Context, request Request, subject subject, para
 		Progress:         func(line string) { progress(secrets.Mask(line)) },
 	}
 	if e.usesWarmFiles(request) {
-		env.Warm = e.warm.For(request.Project, env.Owner)
+		env.Warm = e.warm.For(request.user(), env.Owner)
 	}
 	if request.byCaller {
 		env.Limits.Time = noTimeLimit
@@ -99,6 +100,11 @@ func (e *Engine) run(ctx context.Context, request Request, subject subject, para
 	outcome.Usage = env.Model.Usage()
 	outcome.mask(secrets, err)
 	return outcome, secrets.MaskError(err)
+}
+
+// user tells apart the runs that a site may take for different people.
+func (r Request) user() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", r.Project, r.Profile, r.Secrets)))
 }
 
 // usesWarmFiles reports whether a run gets the static files that others have loaded.

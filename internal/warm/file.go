@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,6 +29,23 @@ const (
 type file struct {
 	header http.Header
 	body   []byte
+	// preferences are those of the page that has been seen to get this very body too.
+	preferences string
+}
+
+// preferencesOf returns the cookies of a request by which a site might choose among the variants of a file, such as a
+// currency. A token is new for each visit, so only its name counts.
+func preferencesOf(request http.Header) string {
+	const shortestToken = 10
+	var kept []string
+	for cookie := range strings.SplitSeq(request.Get("Cookie"), "; ") {
+		if name, value, _ := strings.Cut(cookie, "="); len(value) >= shortestToken {
+			cookie = name
+		}
+		kept = append(kept, cookie)
+	}
+	slices.Sort(kept)
+	return strings.Join(kept, "; ")
 }
 
 // isStatic reports whether the headers of a reply say that it is the same for everyone, and can tell one version from another.
@@ -126,7 +144,7 @@ func (s *Store) download(url string, pages http.Header) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	downloaded := &file{header: response.Header, body: body}
+	downloaded := &file{header: response.Header, body: body, preferences: preferencesOf(pages)}
 	if pages.Get("Cookie") != "" && s.compare(ctx, http.MethodGet, url, downloaded, pages) == nil {
 		return nil, errNotStatic
 	}
@@ -140,7 +158,7 @@ func (s *Store) download(url string, pages http.Header) (*file, error) {
 func (s *Store) currentHeader(url string, f *file, pages http.Header) http.Header {
 	ctx, cancel := context.WithTimeout(s.closed, checkTimeout)
 	defer cancel()
-	if len(f.body) <= SmallFileBytes {
+	if len(f.body) <= SmallFileBytes || preferencesOf(pages) != f.preferences {
 		return s.compare(ctx, http.MethodGet, url, f, pages)
 	}
 	return s.compare(ctx, http.MethodHead, url, f, pages)

@@ -16,9 +16,9 @@ const (
 
 // Files is one run's use of a Store. It is safe for concurrent use.
 type Files struct {
-	store   *Store
-	project string
-	task    string
+	store *Store
+	user  string
+	task  string
 
 	// checks has what the site has said of each file, or is about to. The store's lock guards it.
 	checks map[question]func() http.Header
@@ -36,9 +36,10 @@ type Reply struct {
 	Body   []byte
 }
 
-// For returns the files of a project for one run. The runs of one task are expected to need the same files.
-func (s *Store) For(project, task string) *Files {
-	return &Files{store: s, project: project, task: task, checks: map[question]func() http.Header{}}
+// For returns the files of a user for one run. The user is any text that differs for each project, and for each account that
+// a run may sign in to. The runs of one task are expected to need the same files.
+func (s *Store) For(user, task string) *Files {
+	return &Files{store: s, user: user, task: task, checks: map[question]func() http.Header{}}
 }
 
 // NoteReply notes the headers of a reply that a page has had from the site itself.
@@ -46,7 +47,7 @@ func (f *Files) NoteReply(address string, header http.Header) {
 	s := f.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	k := key{f.project, address}
+	k := key{f.user, address}
 	if s.entries[k] == nil && isStatic(header) {
 		s.add(k).seenBy = f
 	}
@@ -69,7 +70,7 @@ func (f *Files) lookUp(address string, header http.Header) (stored *file, check 
 	s := f.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	wanted := s.entries[key{f.project, address}]
+	wanted := s.entries[key{f.user, address}]
 	if wanted == nil || wanted.seenBy == f {
 		return nil, nil
 	}
@@ -143,7 +144,7 @@ func (f *Files) checkAhead(address string, header http.Header) {
 	started := 0
 	for place := f.store.byUse.Front(); place != nil && started < maxChecksAhead; place = place.Next() {
 		e, _ := place.Value.(*entry)
-		isExpected := e.key.project == f.project && e.tasks[f.task] > 0 && strings.HasPrefix(e.key.url, origin)
+		isExpected := e.key.user == f.user && e.tasks[f.task] > 0 && strings.HasPrefix(e.key.url, origin)
 		if isExpected && e.file != nil && !f.hasAsked(e, header) {
 			f.startCheck(e, header)
 			e.tasks[f.task]--

@@ -110,6 +110,7 @@ func TestAFileIsNotKeptThoughItsHeadersHideThatItVaries(t *testing.T) {
 	}{
 		"a small one that a visitor had first": {"", http.Header{}},
 		"a large one that a user had first":    {code, http.Header{"Cookie": {"id=1"}}},
+		"a large one that a visitor had first": {code, http.Header{}},
 	} {
 		s := newSite(t, func(w http.ResponseWriter, r *http.Request) {
 			serve(w, r, lastWeek, fmt.Sprintf("%s%4s", c.padding, r.Header.Get("Cookie")))
@@ -118,6 +119,16 @@ func TestAFileIsNotKeptThoughItsHeadersHideThatItVaries(t *testing.T) {
 		if s.get("project", "/me.js", http.Header{"Cookie": {"id=2"}}) != "" {
 			t.Errorf("%s: another user got it", name)
 		}
+	}
+}
+
+func TestANewTokenCostsNoDownload(t *testing.T) {
+	s := newSite(t, func(w http.ResponseWriter, r *http.Request) { serve(w, r, lastWeek, code) })
+	s.warmUp(t, "project", "/app.js", http.Header{"Cookie": {"lang=de; visit=0123456789abcdef"}})
+	s.heads.Store(0)
+	got := s.get("project", "/app.js", http.Header{"Cookie": {"visit=fedcba9876543210; lang=de"}})
+	if got != code || s.heads.Load() != 1 {
+		t.Errorf("the run got %.20q after %d HEAD requests", got, s.heads.Load())
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 	entryBytes = 2 << 10
 )
 
-// Store holds the files of all projects, each apart from the others. It is safe for concurrent use.
+// Store holds the files of all users, each apart from the others. It is safe for concurrent use.
 type Store struct {
 	client *http.Client
 	// closed ends the requests that are under way.
@@ -38,7 +38,7 @@ type Store struct {
 	size    int
 }
 
-type key struct{ project, url string }
+type key struct{ user, url string }
 
 // entry is an address whose reply has looked like a static file.
 type entry struct {
