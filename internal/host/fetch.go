@@ -15,6 +15,7 @@ import (
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/outbound"
 	"github.com/rote/rote/internal/schema"
+	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/template"
 	"github.com/rote/rote/internal/writes"
 )
@@ -185,7 +186,7 @@ func (s *site) send(request *http.Request, write bool, checkRedirect func(string
 			return fmt.Errorf("stopped after %d redirects", maxRedirects)
 		}
 		// Go names the address that has redirected, which no browser does.
-		if request.Referer() == "" || next.URL.Host != request.URL.Host {
+		if request.Referer() == "" || script.OriginOf(next.URL.String()) != script.OriginOf(request.URL.String()) {
 			next.Header.Del("Referer")
 		}
 		return cmp.Or(s.permit(next), checkRedirect(next.URL.String()))
