@@ -78,14 +78,8 @@ func (a *asker) confirmEmpty(ctx context.Context, example *recipe.Example, known
 	if err != nil {
 		return err
 	}
-	var reply struct{ Reason, Verdict string }
-	err = a.model.AskInto(ctx, llm.Request{
-		Name:   "judge",
-		System: emptyPrompt,
-		Turns:  []string{shown.String() + "\n" + a.question()},
-		Schema: schema.Record(schema.Prop("reason", schema.Of("string")), schema.Prop("verdict", schema.OneOf("right", "wrong"))),
-	}, &reply)
-	if err == nil && reply.Verdict != "right" {
+	verdict, err := a.model.Judge(ctx, emptyPrompt, shown.String()+"\n"+a.question())
+	if verdict.IsWrong {
 		return missf("the list has no items, and the page says %s", alarm)
 	}
 	return err

@@ -69,10 +69,11 @@ func (a *agent) choose(ctx context.Context) (step, error) {
 // may refuse that, and a model that reasons does so before it replies.
 func (m menu) request(situation string) llm.Request {
 	request := llm.Request{
-		Name:   "step",
-		System: systemPrompt + view.Legend,
-		Turns:  []string{situation},
-		Schema: schema.Record(schema.Prop("step", m.stepSchema())),
+		Name:     "step",
+		System:   systemPrompt + view.Legend,
+		Turns:    []string{situation},
+		Schema:   schema.Record(schema.Prop("step", m.stepSchema())),
+		Withheld: map[string]string{"restart": m.whyNoRestart()},
 	}
 	if m.env.Model.Small() {
 		request.System = smallPrompt

@@ -18,6 +18,8 @@ type Request struct {
 	Long   bool          // the reply may be long, as a list of extracted items is
 	// Loose says that the schema is outside what providers' strict modes take. The model is shown it in the prompt.
 	Loose bool
+	// Withheld has steps that the schema does not offer, each with the reason. A caller who takes one is told that.
+	Withheld map[string]string
 }
 
 // Reply is a provider's answer.

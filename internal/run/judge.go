@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/host"
-	"github.com/rote/rote/internal/llm"
-	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -74,16 +72,10 @@ func (j *judge) ask(ctx context.Context, subject, prompt, question, reason strin
 		return nil, errNoJudge
 	}
 	start := time.Now()
-	var reply struct{ Reason, Verdict string }
-	err = j.task.Judge.AskInto(ctx, llm.Request{
-		Name:   "judge",
-		System: prompt,
-		Turns:  []string{question},
-		Schema: schema.Record(schema.Prop("reason", schema.Of("string")), schema.Prop("verdict", schema.OneOf("right", "wrong"))),
-	}, &reply)
+	verdict, err := j.task.Judge.Judge(ctx, prompt, question)
 	j.answered = err == nil
-	if reply.Verdict == "wrong" {
-		wrong = fmt.Errorf("the judge finds the %s wrong: %s", subject, words.Shorten(reply.Reason, maxJudgesReason))
+	if verdict.IsWrong {
+		wrong = fmt.Errorf("the judge finds the %s wrong: %s", subject, words.Shorten(verdict.Reason, maxJudgesReason))
 	}
 	note(j.env, host.Event{Do: "judge the " + subject, Outcome: host.Missed, Reason: reason, Start: start}, cmp.Or(err, wrong))
 	return wrong, err

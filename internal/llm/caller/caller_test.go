@@ -26,7 +26,7 @@ var (
 			verb("back"),
 			verb("fail", text("reason")),
 		)),
-	)}
+	), Withheld: map[string]string{"restart": "this is the last attempt"}}
 	judge   = llm.Request{Name: "judge", Schema: schema.Record(text("reason"), schema.Prop("verdict", schema.OneOf("right", "wrong")))}
 	extract = llm.Request{Name: "extract", Schema: schema.Record(schema.Prop("value", schema.Record(text("price"), text("colour"))))}
 	free    = llm.Request{Name: "llm"}
@@ -76,6 +76,7 @@ func TestABadAnswerIsRefusedByItsCause(t *testing.T) {
 		{step, `[]`, "must be a JSON object"},
 		{step, `{}`, `needs "do", with one of: goto, click`},
 		{step, `{"do":"dance"}`, `"dance" is not a step`},
+		{step, `{"do":"restart"}`, "now, since this is the last attempt"},
 		{step, `{"do":"goto"}`, "missing property 'url'"},
 		{step, `{"do":"fail"}`, "missing property 'reason'"},
 		{step, `{"do":"type","element":"Name"}`, "missing property 'text'"},

@@ -33,13 +33,15 @@ type form struct {
 	isText bool // The request is for free text, which the caller gives under textKey.
 	isStep bool
 	verbs  []schema.Object // the schema of each step on offer
+	// withheld is as in an llm.Request.
+	withheld map[string]string
 }
 
 func formOf(request llm.Request) form {
 	if request.Schema == nil {
 		return form{wanted: schema.Record(schema.Prop(textKey, schema.Of("string"))), isText: true}
 	}
-	f := form{wanted: request.Schema}
+	f := form{wanted: request.Schema, withheld: request.Withheld}
 	options, _ := objectAt(objectAt(request.Schema, "properties"), stepKey).Get("anyOf").([]any)
 	for _, option := range options {
 		verb, _ := option.(schema.Object)
@@ -134,6 +136,8 @@ func (f form) completeStep(answer schema.Object) (schema.Object, error) {
 	switch {
 	case name == "":
 		return nil, fmt.Errorf(`a step needs "do", with one of: %s`, strings.Join(names, ", "))
+	case f.withheld[name] != "":
+		return nil, fmt.Errorf("%q is not a step that can be taken now, since %s", name, f.withheld[name])
 	case i < 0:
 		return nil, fmt.Errorf(`%q is not a step that can be taken now; "do" must be one of: %s`,
 			words.Shorten(name, maxQuoted), strings.Join(names, ", "))
