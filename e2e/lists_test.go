@@ -162,3 +162,13 @@ func TestTheModelSaysWhetherATotalIsAnItem(t *testing.T) {
 	f.redesign(`7.25<tr><td>Yhteensä<td>19.75`, `1.00<tr><td>Bed<td>2.00<tr><td>Yhteensä<td>15.50`)
 	f.rerun("List the costs on @{{SITE/}}", `["12.50","1.00","2.00"]`)
 }
+
+func TestASmallModelLosesNoRowToItsName(t *testing.T) {
+	f := setUp(t)
+	f.open("ROTE_MODEL", "ollama/tiny", "OLLAMA_HOST", f.model.URL)
+	f.page("/{$}", `<table><tr><th>Item<th>Cost<tr><td>Diesel<td>2<tr><td>Total<td>2</table>`)
+	small := func(step string) string { return `{"step":` + step + `}` }
+	read := small(ReadList("items", "", "", "items", "Diesel"))
+	f.fails("Go to SITE/ and list all items @{{}}", "in circles", small(Goto("SITE/")), read, read, read, read)
+	wantIn(t, f.progress.get(), "these rows may be items or totals")
+}

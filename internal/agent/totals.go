@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"fmt"
 
-	"github.com/rote/rote/internal/llm"
 	"github.com/rote/rote/internal/schema"
 )
 
@@ -20,29 +19,21 @@ func (a *actor) learnItems(ctx context.Context, shown lesson) (extraction, error
 	if err != nil {
 		return extraction{}, err
 	}
-	totals := learned.recipe.TotalsAmongItems(a.progress.View.Page, learned.bound.vars())
+	totals, isSure := learned.recipe.TotalsAmongItems(a.progress.View.Page, learned.bound.vars())
 	if len(totals) == 0 {
 		return learned, nil
 	}
 	rows := a.recorder.TagSecrets(string(schema.Encode(totals)))
-	if wanted, err := a.wantsTotals(ctx, shown.instruction, rows); wanted || err != nil {
-		return learned, err
+	// A small model would answer at random, so only the page can settle it.
+	if !a.env.Model.Small() {
+		question := fmt.Sprintf("Task: %s\nThe list: %s\nThe rows to leave out: %s", a.job.Task.Text(), shown.instruction, rows)
+		if verdict, err := a.env.Model.Judge(ctx, totalsPrompt, question); verdict.IsWrong || err != nil {
+			return learned, err
+		}
+	} else if !isSure {
+		return extraction{}, fmt.Errorf("these rows may be items or totals, which a small model cannot tell: %s", rows)
 	}
 	a.addRemark("these rows sum up others, and are left out: " + rows)
 	shown.withoutTotals = true
 	return a.learnExtraction(shown)
-}
-
-func (a *actor) wantsTotals(ctx context.Context, list, rows string) (bool, error) {
-	if a.env.Model.Small() { // It would answer at random, and such a row is seldom an item.
-		return false, nil
-	}
-	var reply struct{ Reason, Verdict string }
-	err := a.env.Model.AskInto(ctx, llm.Request{
-		Name:   "judge",
-		System: totalsPrompt,
-		Turns:  []string{fmt.Sprintf("Task: %s\nThe list: %s\nThe rows to leave out: %s", a.job.Task.Text(), list, rows)},
-		Schema: schema.Record(schema.Prop("reason", schema.Of("string")), schema.Prop("verdict", schema.OneOf("right", "wrong"))),
-	}, &reply)
-	return reply.Verdict == "wrong", err
 }

@@ -22,7 +22,7 @@ type oddItem struct {
 }
 
 func oddItems(items []*dom.Node) (odd []oddItem) {
-	for _, total := range totalsAmong(items) {
+	for _, total := range totalsAmong(items, isNamedTotal) {
 		odd = append(odd, oddItem{total, totalMark(total), "may sum up the others"})
 	}
 	if last := len(items) - 1; last > 0 && (countsTheRest(items[last], items[:last]) || linksToTheRest(items[last], items[:last])) {
@@ -62,8 +62,12 @@ func (r *Recipe) withTotals(items []*dom.Node) (rows []*dom.Node) {
 	if r.Totals == "" || len(items) == 0 || items[len(items)-1].Parent == nil {
 		return nil
 	}
+	isRead := map[*dom.Node]bool{}
+	for _, item := range items {
+		isRead[item] = true
+	}
 	for _, row := range items[len(items)-1].Parent.Elements() {
-		if hasMark(r.Totals, totalMark(row)) || slices.Contains(items, row) {
+		if isRead[row] || hasMark(r.Totals, totalMark(row)) {
 			rows = append(rows, row)
 		}
 	}

@@ -14,14 +14,22 @@ import (
 
 // This file finds the rows that sum up others, and stand among them.
 
-// totalsAmong returns those rows. The numbers may add up by chance, so small and round ones need a second sign.
-func totalsAmong(rows []*dom.Node) (totals []*dom.Node) {
+// rowTest says something of a row that has a text.
+type rowTest func(row *dom.Node) bool
+
+func isNamedTotal(row *dom.Node) bool { return cues.Total.In(row.Texts()[0].Text()) }
+
+func noRow(*dom.Node) bool { return false }
+
+// totalsAmong returns those rows. The numbers may add up by chance, so small and round ones need a second sign, such as
+// the row's name.
+func totalsAmong(rows []*dom.Node, isNamed rowTest) (totals []*dom.Node) {
 	if len(rows) > 2 && leadsWithTotal(rows) {
 		totals = append(totals, rows[0])
 		rows = rows[1:]
 	}
-	if start := subtotalAmong(rows); start > 0 {
-		return slices.Concat(totals, totalsAmong(rows[:start]), rows[start:])
+	if start := subtotalAmong(rows, isNamed); start > 0 {
+		return slices.Concat(totals, totalsAmong(rows[:start], isNamed), rows[start:])
 	}
 	// Group has the rows since the last total, and all has every row that is none.
 	var group, all sums
@@ -32,7 +40,7 @@ func totalsAmong(rows []*dom.Node) (totals []*dom.Node) {
 			if agrees.addends == 0 && isLast {
 				agrees = all.agreementOf(row)
 			}
-			if isTotal(row, rows[:i], agrees, isLast) {
+			if isTotal(row, rows[:i], agrees, isLast, isNamed(row)) {
 				totals = append(totals, row)
 				group = nil
 				continue
@@ -45,7 +53,7 @@ func totalsAmong(rows []*dom.Node) (totals []*dom.Node) {
 
 // subtotalAmong returns the place of the row with which a bill's summary begins, or 0. That row sums up those above it, and the
 // last row adds to it those between, such as a tax.
-func subtotalAmong(rows []*dom.Node) int {
+func subtotalAmong(rows []*dom.Node, isNamed rowTest) int {
 	const longestSummary = 6
 	last := len(rows) - 1
 	var above sums
@@ -56,7 +64,7 @@ func subtotalAmong(rows []*dom.Node) int {
 				summary = summary.with(each)
 			}
 			first, second := above.agreementOf(row), summary.agreementOf(rows[last])
-			isRare := first.addends > 1 && first.odds*second.odds >= oddsOfSummary || cues.Total.In(row.Texts()[0].Text())
+			isRare := first.addends > 1 && first.odds*second.odds >= oddsOfSummary || isNamed(row)
 			if first.addends > 0 && second.addends > 0 && second.whole && isRare {
 				return i
 			}
@@ -78,7 +86,7 @@ const (
 )
 
 // isTotal weighs a row's agreement with the sums of those above it together with how it is built.
-func isTotal(row *dom.Node, above []*dom.Node, agrees agreement, isLast bool) bool {
+func isTotal(row *dom.Node, above []*dom.Node, agrees agreement, isLast, isNamed bool) bool {
 	const largeSum = 100
 	first, previous := above[0], above[len(above)-1]
 	inBold := isAllBold(row) && !isAllBold(first)
@@ -89,7 +97,7 @@ func isTotal(row *dom.Node, above []*dom.Node, agrees agreement, isLast bool) bo
 	}
 	isSetOff := inBold || hasOtherCells || !slices.Equal(kindOf(row), kindOf(first)) && !slices.Equal(kindOf(row), kindOf(previous))
 	switch {
-	case cues.Total.In(row.Texts()[0].Text()) && (isSetOff || agrees.addends > 0),
+	case isNamed && (isSetOff || agrees.addends > 0),
 		(inBold || hasOtherCells) && agrees.addends > 1,
 		agrees.addends >= manyAddends && math.Abs(agrees.sum) >= largeSum,
 		isSum && agrees.odds >= oddsElsewhere:
@@ -142,16 +150,19 @@ func totalMark(row *dom.Node) string {
 }
 
 // TotalsAmongItems returns the texts of the items that the recipe reads on a page, and that seem to sum up others. The first
-// item is none of them, since a sample shows that one.
-func (r *Recipe) TotalsAmongItems(page *dom.Page, vars words.Vars) (texts []string) {
+// item is none of them, since a sample shows that one. It is sure of them if it need not go by their names.
+func (r *Recipe) TotalsAmongItems(page *dom.Page, vars words.Vars) (texts []string, isSure bool) {
+	isSure = true
 	for _, list := range r.Lists(page, vars) {
-		for _, total := range totalsAmong(list.Items) {
+		sure := totalsAmong(list.Items, noRow)
+		for _, total := range totalsAmong(list.Items, isNamedTotal) {
 			if total != list.Items[0] {
 				texts = append(texts, total.Text())
+				isSure = isSure && slices.Contains(sure, total)
 			}
 		}
 	}
-	return texts
+	return texts, isSure
 }
 
 // learnTotals notes the totals that an example has left out, and returns the other rows.
@@ -161,7 +172,7 @@ func (l learner) learnTotals(r *Recipe, s scope, found []*dom.Node, examples []s
 		return found
 	}
 	var marks []string
-	for _, total := range totalsAmong(found) {
+	for _, total := range totalsAmong(found, isNamedTotal) {
 		mark := totalMark(total)
 		if !slices.ContainsFunc(examples, func(example sample) bool { return totalMark(example.root) == mark }) {
 			marks = append(marks, mark)
