@@ -48,10 +48,10 @@ func labelControls(lines []*line, mask func(string) string, detailed bool) {
 			switch {
 			case uses[c.label] == 1:
 			case !l.peripheral:
-				about = cmp.Or(l.rowText(c), heading)
+				about = cmp.Or(l.rowText(c, uses), heading)
 			case detailed && l.list != nil && l.list.Tag == "table":
 				// The items of a menu say nothing of each other, but the cells of a table's row do.
-				about = l.rowText(c)
+				about = l.rowText(c, uses)
 			}
 			if about != "" {
 				c.label += " (" + tidy(about) + ")"
@@ -65,8 +65,9 @@ func labelControls(lines []*line, mask func(string) string, detailed bool) {
 	}
 }
 
-// rowText returns the first text of a row that can say what a control in it is for, or "".
-func (l *line) rowText(c *control) string {
+// rowText returns the first text of a row that can say what a control in it is for, or "". Uses counts the
+// controls of each name.
+func (l *line) rowText(c *control, uses map[string]int) string {
 	const minLength = 4
 	if l.list == nil {
 		return ""
@@ -76,7 +77,11 @@ func (l *line) rowText(c *control) string {
 		isNeighbour := l.unmarked && slices.ContainsFunc(l.controls, func(other *control) bool {
 			return other.role != "link" && other.node.Text() == text
 		})
-		if len(text) >= minLength && text != c.node.Text() && !isNeighbour {
+		// Each row may have a box with one and the same name, such as "Select record".
+		isInEachRow := uses[text] > 1 && slices.ContainsFunc(l.controls, func(other *control) bool {
+			return other.role == "checkbox" && other.name == text
+		})
+		if len(text) >= minLength && text != c.node.Text() && !isNeighbour && !isInEachRow {
 			return text
 		}
 	}

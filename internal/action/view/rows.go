@@ -33,6 +33,19 @@ func isCell(node *dom.Node) bool {
 	return node.Tag == "td" || node.Tag == "th" || slices.Contains([]string{"cell", "gridcell", "columnheader"}, node.Attrs["role"])
 }
 
+// isBlankCell reports whether an element is a cell that shows nothing at all.
+func isBlankCell(node *dom.Node) bool {
+	if !isCell(node) || node.Text() != "" {
+		return false
+	}
+	for inner := range node.All() {
+		if inner.Control != nil || inner.Feature != nil || tooltipOf(inner) != "" {
+			return false
+		}
+	}
+	return true
+}
+
 // isRow reports whether an element is an item though nothing marks it as one: it has several lines, and it is built like a
 // neighbour.
 func (d *details) isRow(node *dom.Node) bool {

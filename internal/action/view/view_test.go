@@ -114,3 +114,18 @@ func TestAMaskedOrShortenedTextLeadsBackToThePagesOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestABlankCellKeepsItsPlace(t *testing.T) {
+	v := viewOf(t, "<table><tr><th><th>Name<th>Phone<th>Pay<tr><td>1<td>Ada<td><td>90<tr><td><td>Bob<td>555<td><tr><td><td></table>", Options{Detailed: true})
+	if got, want := v.String(), "| Name | Phone | Pay\n1 | Ada | | 90\n| Bob | 555\n</page>"; !strings.Contains(got, want) {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestABoxThatEachRowHasTellsNoneApart(t *testing.T) {
+	const row = "<tr><td><button role=checkbox>Select record</button><td><button>Edit</button><td>%s"
+	v := viewOf(t, "<table>"+fmt.Sprintf(row+row, "Ada Byron", "Bob Stone")+"</table>", Options{})
+	if got, want := v.Labels("button"), []string{"Edit (Ada Byron)", "Edit (Bob Stone)"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -92,6 +92,9 @@ func (w *lineWriter) write(node *dom.Node) {
 	if startsRow {
 		w.row = node
 	}
+	if w.details != nil && w.row != nil && isBlankCell(node) {
+		w.writeBlankCell(node)
+	}
 	if node.Control != nil {
 		w.writeControl(node)
 	} else if w.details != nil {
@@ -107,6 +110,12 @@ func (w *lineWriter) write(node *dom.Node) {
 		w.row = nil
 	}
 	boundary()
+}
+
+// writeBlankCell keeps the cells after a blank one under their own headers.
+func (w *lineWriter) writeBlankCell(cell *dom.Node) {
+	w.begin(cell)
+	w.current.parts = append(w.current.parts, separator)
 }
 
 // hasControl reports whether an element has a true control inside it.
@@ -246,11 +255,13 @@ func (w *lineWriter) endText(cell bool) {
 
 func (w *lineWriter) endLine() {
 	w.endText(false)
-	if l := w.current; l != nil && len(l.parts) > 0 {
-		if l.lastPart() == separator {
+	if l := w.current; l != nil {
+		for l.lastPart() == separator {
 			l.parts = l.parts[:len(l.parts)-1]
 		}
-		w.lines = append(w.lines, l)
+		if len(l.parts) > 0 {
+			w.lines = append(w.lines, l)
+		}
 	}
 	w.current = nil
 }
