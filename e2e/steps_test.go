@@ -159,3 +159,40 @@ func TestADropdownThatCoversItselfWhenPressedIsOpened(t *testing.T) {
 		Goto("SITE/"), Step("select", "element", "None", "option", "Sales"), Read("code", "T5"), Finish("", "found.code"))
 	f.rerun("On SITE/ choose the team @{{Support}} and return its code", `"T7"`)
 }
+
+func TestADrawnDropdownHasTheLabelOfItsHiddenSelect(t *testing.T) {
+	f := setUp(t)
+	f.render("/{$}", func(r *http.Request) string {
+		return `<label for=team>Team</label><div><div><a href="#" id=shown onclick="list.hidden = false">` + r.FormValue("now") + `</a></div>
+			<select id=team hidden><option>` + r.FormValue("now") + `<option>Sales<option>Support</select></div>
+			<ul role=listbox id=list hidden><li role=option>Sales<li role=option>Support</ul><p>Code: <b id=code>none</b>
+			<script>list.onclick = ({target}) => {
+				team.value = shown.textContent = target.textContent; code.textContent = "T" + team.value.length; list.hidden = true }</script>`
+	})
+	const task = "On @{{SITE/?now=%s}} choose the team @{{%s}} and return its code"
+	f.learn(fmt.Sprintf(task, "Legal", "Sales"), `"T5"`,
+		Goto("SITE/?now=Legal"), Step("select", "element", "Team", "option", "Sales"), Read("code", "T5"), Finish("", "found.code"))
+	f.rerun(fmt.Sprintf(task, "Stores", "Support"), `"T7"`)
+}
+
+func TestAClickThatIsCutOffBesideAnOpenDropdownIsNotDone(t *testing.T) {
+	s := onStage(t)
+	const page = `<input role=combobox aria-expanded=true aria-label=Search autofocus><p><button onmousedown="%s" onclick="did('saved')">Save</button>
+		<div id=mask hidden style="position:fixed;inset:0"></div>`
+	s.show(fmt.Sprintf(page, ""))
+	s.act("MISS", "click Save", teaching(nil, "button"), "saved")
+	s.show(fmt.Sprintf(page, "event.preventDefault(); mask.hidden = false"))
+	if result, err := s.tab.Act(t.Context(), "click Save", options{CacheOnly: true}); err == nil {
+		t.Errorf("the click counts as done: %+v", result)
+	}
+}
+
+func TestASideBarIsNoHeaderOfTheContentBesideIt(t *testing.T) {
+	f := setUp(t)
+	f.page("/{$}", `<nav aria-expanded=true><a href=/a>Loans</a> <a href=/b>Add</a></nav>
+		<div><button onclick="code.textContent = 'L7'">Save</button><p>Code: <b id=code>none</b></div>`)
+	const task = "Add a loan on @{{SITE/}} and return its code"
+	f.learn(task, `"L7"`, Goto("SITE/"), Click("Save"), Read("code", "L7"), Finish("", "found.code"))
+	f.redesign("aria-expanded=true", "aria-expanded=false")
+	f.rerun(task, `"L7"`)
+}

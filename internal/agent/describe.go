@@ -70,40 +70,13 @@ func byPhrases(phrases []string) string {
 	return text
 }
 
-// maxTitleTexts is how many texts the header of a panel may have, and still be a title to a reader. More make it a menu.
-const maxTitleTexts = 6
-
 // phrasesForReader returns the phrases that the script shows. The target is learned from all of the subject's own.
 func (s *subject) phrasesForReader() []string {
-	var shown []string
-	for _, phrase := range s.phrases {
-		if !s.isMenuItem(phrase) {
-			shown = append(shown, phrase)
-		}
-	}
+	shown := slices.Clone(s.phrases)
 	if row := s.rowInTask(); row != "" {
 		shown = append(shown, row)
 	}
 	return shown
-}
-
-// isMenuItem reports whether a phrase is only an item of a menu that opens and closes beside the element, as a side bar
-// does. The page makes that menu look like the header of the element's panel, but no reader would call it so.
-func (s *subject) isMenuItem(phrase string) bool {
-	if len(s.element.Texts(match.Panel)) <= maxTitleTexts {
-		return false
-	}
-	inMenu := false
-	for _, fact := range s.element.Facts {
-		if match.Bare(fact.Text) != phrase && match.Label(fact.Text) != phrase {
-			continue
-		}
-		if fact.Kind != match.Panel || s.tellsFromItsKind(fact) {
-			return false
-		}
-		inMenu = true
-	}
-	return inMenu
 }
 
 // rowInTask returns the one word that heads the element's row, if nothing else sets the element apart from its namesakes

@@ -1,5 +1,5 @@
 // Describes the controls in a snapshot.
-/* global clean, roleOf, nameOf, hintOf, faceOf, isDisabled, isChecked */
+/* global clean, roleOf, nameOf, selectBehind, hintOf, faceOf, isDisabled, isChecked */
 /* exported controlOf, fieldValue */
 
 /** @param {Element} element */
@@ -27,7 +27,9 @@ function constraintsOf(element) {
   const most = element.getAttribute("max") ?? element.getAttribute("aria-valuemax");
   const format = element instanceof HTMLInputElement ? INPUT_FORMATS[element.type] : undefined;
   const placeholder = clean(element.getAttribute("placeholder"));
+  const select = selectBehind(element);
   return [
+    select && `a dropdown that holds ${fieldValue(select)}`,
     format && `format ${format}`,
     least && `from ${least}`,
     most && `to ${most}`,

@@ -16,8 +16,18 @@ const KEYBOARD = ["keydown", "keypress", "beforeinput", "keyup"];
 /**
  * The input that is on its way. It is confirmed when an event of the type `until` reaches the element, or the face
  * that is drawn in its place.
- * @type {{element: Element, face: Element, print: string, until: string, token: string, begun: boolean, refused: boolean} | null}
+ * @typedef {object} Input
+ * @property {Element} element
+ * @property {Element} face
+ * @property {Element | null} focusedBefore
+ * @property {string} print
+ * @property {string} until
+ * @property {string} token
+ * @property {boolean} begun
+ * @property {boolean} refused
  */
+
+/** @type {Input | null} */
 let armed = null;
 
 /**
@@ -37,7 +47,7 @@ function guard(event) {
   const onTarget = [element, face, .../** @type {HTMLInputElement} */ (element).labels ?? []].some((part) => reaches(event, part));
   // A menu item may act on mousedown and be gone by mouseup, and a field may open a picker that slides over it. Each has
   // had its input, and what is now under the pointer must get none.
-  const spent = armed.begun && !onTarget && (!faceOf(element) || armed.until === "click" && hasOpenedPicker(element));
+  const spent = armed.begun && !onTarget && (!faceOf(element) || armed.until === "click" && hasOpenedPicker(element, armed.focusedBefore));
   if (armed.refused || !onTarget || (!armed.begun && armed.print && printOf(element) !== armed.print)) {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -181,7 +191,7 @@ function aim({ ref, print, until, token, editable, dismisses }) {
   if (!("x" in point)) return point;
   // A list may draw its options anew once it has scrolled, and a click that falls into that would be lost.
   if (element.matches("[role=option]") && drawn.getBoundingClientRect().top !== top) return { obstacle: "still moving" };
-  if (until) armed = { element, face: drawn, print, until, token, begun: false, refused: false };
+  if (until) armed = { element, face: drawn, focusedBefore: activeElement(), print, until, token, begun: false, refused: false };
   return { ...point, chosen };
 }
 

@@ -147,7 +147,8 @@ function holderOf(part) {
   if (pressed) return { kind: "opener", element: pressed, sure: !part.matches(DIALOGS) };
   if (part.matches(DIALOGS)) return null;
   const before = part.previousElementSibling;
-  if (before?.matches("[aria-expanded=true]") && !liesOver(part)) return { kind: "panel", element: before, sure: true };
+  // A side bar says so of itself, and is no header of the content beside it.
+  if (before?.matches("[aria-expanded=true]:not(nav, aside, [role=navigation])") && !liesOver(part)) return { kind: "panel", element: before, sure: true };
   // The panes of the other tabs may stand between the strip and this one.
   let strip = before;
   for (let left = MAX_TABS; strip && left > 0 && !isRendered(strip); left--) strip = strip.previousElementSibling;

@@ -98,11 +98,13 @@ function isChosen(element) {
  * Whether a press on the element has done all that a click is for: it has the keyboard, says that its list is open, or has
  * given the keyboard to the search field of an open list.
  * @param {Element} element
+ * @param {Element | null} focusedBefore what had the keyboard before the press
  */
-function hasOpenedPicker(element) {
+function hasOpenedPicker(element, focusedBefore) {
   const isField = element.matches(`${TYPED}, [role=combobox]`);
-  const searchesList = activeElement()?.matches("[role=combobox][aria-expanded=true]") ?? false;
-  return isField && contains(element, activeElement()) || element.matches("[aria-haspopup][aria-expanded=true]") || searchesList;
+  const focused = activeElement();
+  const searchesList = focused !== focusedBefore && !!focused?.matches("[role=combobox][aria-expanded=true]");
+  return isField && contains(element, focused) || element.matches("[aria-haspopup][aria-expanded=true]") || searchesList;
 }
 
 /**
