@@ -7,6 +7,7 @@ import (
 	"github.com/rote/rote/internal/page/added"
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/page/recipe"
+	"github.com/rote/rote/internal/page/records"
 )
 
 // AddedRecord keeps an extraction to the record that a write has added. The zero value does not.
@@ -15,9 +16,14 @@ type AddedRecord struct {
 	Known  added.Evidence
 }
 
-// MissOfAdded returns the miss of a step that may not have the added record. What says what has become of the step.
-func MissOfAdded(what string, doubt error) *Miss {
-	return &Miss{Reason: what + ", since " + doubt.Error(), OnFurtherPage: errors.Is(doubt, added.ErrFurtherPage)}
+// MissOfRecord returns the miss of a step that may not have the right record. What says what has become of the step.
+func MissOfRecord(what string, doubt error) *Miss {
+	return &Miss{Reason: what + ", since " + doubt.Error(), OfRecord: doubt}
+}
+
+// concernsFurtherPage reports whether a step has its record, and only doubts what the list's further pages have.
+func (m *Miss) concernsFurtherPage() bool {
+	return errors.Is(m.OfRecord, added.ErrFurtherPage) || errors.Is(m.OfRecord, records.ErrMoreMatches)
 }
 
 // readAdded is read, but it takes no value from an older record. It also returns the page that it has read.
@@ -31,7 +37,7 @@ func (e Extract) readAdded(page *dom.Page) (value any, served *recipe.Recipe, fr
 		if doubt = e.checkAdded(page, served); doubt == nil {
 			return value, served, page, nil
 		}
-		err = MissOfAdded("the value was not read", doubt)
+		err = MissOfRecord("the value was not read", doubt)
 	}
 	if e.Schema.Shape.HasList() || errors.Is(doubt, added.ErrFurtherPage) {
 		return nil, nil, page, err
@@ -51,7 +57,7 @@ func (e Extract) readAdded(page *dom.Page) (value any, served *recipe.Recipe, fr
 // checkAdded returns nil if some value of a recipe's comes from the new record, or none comes from any.
 func (e Extract) checkAdded(page *dom.Page, served *recipe.Recipe) (doubt error) {
 	for _, at := range served.ChosenPlaces(page, e.Vars) {
-		if !added.IsInRecord(at) {
+		if record, _ := records.Of(at); record == nil {
 			continue
 		}
 		err := e.Added.Before.Check(e.Added.Known, page, at)

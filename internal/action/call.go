@@ -81,8 +81,8 @@ type Miss struct {
 	Covered bool
 	// Unusable says that the element is there, and is disabled or cannot take the input for a like reason.
 	Unusable bool
-	// OnFurtherPage says that the record which a write has added may be on another page of its list.
-	OnFurtherPage bool
+	// OfRecord is the doubt about the row or card that the step has found, or nil.
+	OfRecord error
 	// Partial is the list that may go on beyond what was read, or nil.
 	Partial *ReadList
 

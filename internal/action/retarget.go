@@ -34,6 +34,9 @@ func (h *healer) retarget(ctx context.Context, element match.Candidate) (Remedy,
 		moves[i].Yields = !agreed
 		alreadyKnown = alreadyKnown || agreed
 	}
+	if alreadyKnown && h.heal.Miss.concernsFurtherPage() && !h.heal.NeedsEvidence {
+		return Remedy{Moves: moves, Summary: "the " + element.String() + " is the one, whatever the list's further pages have"}, nil
+	}
 	if alreadyKnown && len(agrees) == 1 { // It is the very element that has just missed.
 		return refuse("cannot be used")
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/grid"
+	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script/pycode"
 )
@@ -137,6 +139,9 @@ func (a *actor) perform(ctx context.Context, op operation, keywords ...pycode.Ex
 		return err
 	}
 	a.tracer.noteBound(bound)
+	if op.method == browser.Click && op.pick == match.ByName && len(bound) > 0 {
+		a.remarkOnFurtherPages(grid.NodeOf(a.progress.View.Page, op.element))
+	}
 	return nil
 }
 

@@ -59,6 +59,9 @@ func (a *actor) read(ctx context.Context, s step) error {
 	}
 	a.tracer.noteBound(learned.bound)
 	a.remarkOn(learned)
+	if places := learned.recipe.ChosenPlaces(a.progress.View.Page, learned.bound.vars()); len(places) > 0 && learned.recipe.PicksRow() {
+		a.remarkOnFurtherPages(places[0])
+	}
 	return nil
 }
 

@@ -73,16 +73,16 @@ func (l *live) tryAct(ctx context.Context, call *invocation) (bool, error) {
 	act := l.actionAct(call)
 	act.OnLull = watch.glimpse
 	act.ValuesSoFar = func() []string { return slices.Concat(textsIn(watch.context()), chosenNames(call.earlier)) }
-	ofRecord := call.step.Added
+	ofRecord := recordEvidenceOf(call.step)
 	var beforeInput *dom.Page
 	act.Before = func(move action.Move, element match.Candidate, calledWrite bool) error {
 		call.step.Write = call.step.Write || calledWrite
 		call.Element = element
-		found, err := l.checkAddedElement(ctx, call, element)
+		found, err := l.checkRecord(ctx, call, move, element)
 		if err != nil {
 			return err
 		}
-		if found != call.step.Added { // A later move of the act, as in a row's menu, shows nothing new.
+		if found != recordEvidenceOf(call.step) { // A later move of the act, as in a row's menu, shows nothing new.
 			ofRecord = found
 		}
 		l.lookBeforeAct(ctx, call, move)
@@ -123,7 +123,7 @@ func (l *live) tryAct(ctx context.Context, call *invocation) (bool, error) {
 			return true, err
 		}
 	}
-	l.keepAdded(call, ofRecord)
+	l.keepRecordEvidence(call, ofRecord)
 	if call.isWrite() && !needless {
 		l.beforeWrite = beforeInput
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/action"
-	"github.com/rote/rote/internal/page/added"
 	"github.com/rote/rote/internal/page/cues"
 	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/script"
@@ -120,8 +119,8 @@ func (s *MissedStep) Heal(ctx context.Context, task string) (Cure, error) {
 		return Cure{}, err
 	}
 
-	if heal.Miss.OnFurtherPage && !cure.AddsNotice {
-		call.step.Added = added.Anywhere // The model has seen the list with its further pages, and has chosen the record.
+	if !cure.AddsNotice {
+		settleRecord(call.step, heal.Miss.OfRecord)
 	}
 	cure.Reason = fmt.Sprintf("%v; %s", call.Err, cure.Reason)
 	call.Healed = true

@@ -27,7 +27,8 @@ func (r *replyReader) link(ctx context.Context, call *invocation, given LinkAddr
 		list = read.list
 	}
 	unread := unreadReply{turns: given.Turns, list: list}
-	if click, err := clickOf(call.step, false, nil); err == nil && !given.Turns {
+	click, whyNoClick := clickOf(call.step, given.Turns, list)
+	if whyNoClick == nil && !given.Turns {
 		link := call.step.Link
 		unread.guess = func(reply shortcut.Reply) any {
 			if address, err := link.Address(click, reply); err == nil {
@@ -37,9 +38,8 @@ func (r *replyReader) link(ctx context.Context, call *invocation, given LinkAddr
 		}
 	}
 	return r.serve(ctx, call, given.Served, unread, func(reply shortcut.Reply) (any, error) {
-		click, err := clickOf(call.step, given.Turns, list)
-		if err != nil {
-			return nil, err
+		if whyNoClick != nil {
+			return nil, whyNoClick
 		}
 		address, err := call.step.Link.Address(click, reply)
 		if err == nil && address == "" && list.hasNext {
@@ -57,7 +57,7 @@ func clickOf(step *script.Step, turns bool, list *listPage) (shortcut.Click, err
 	if step.Write || step.SignIn != nil || len(step.Safe)+len(step.Sends) > 0 || saysChange(step.Do) {
 		return shortcut.Click{}, errMayChange
 	}
-	click := shortcut.Click{Turns: turns}
+	click := shortcut.Click{Turns: turns, MatchesOnOnePage: step.MatchesOnOnePage}
 	for _, move := range step.Moves {
 		if move.Method != browser.Click || !isPlain(move) {
 			return shortcut.Click{}, errors.New("the step is more than a click on a link")

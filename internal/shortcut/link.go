@@ -10,6 +10,7 @@ import (
 
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/page/match"
+	"github.com/rote/rote/internal/page/records"
 )
 
 // Link finds in a served page where a step's click would lead. The step's target picks the link, as far as markup can tell.
@@ -30,6 +31,8 @@ type Click struct {
 	// Turns says that the link turns the pages of a list, and Beside names the new controls beside that list.
 	Turns  bool
 	Beside []string
+	// MatchesOnOnePage is as in a script's step.
+	MatchesOnOnePage bool
 }
 
 // lead is a link that the click may be meant for.
@@ -141,6 +144,8 @@ func (l *Link) choose(finder *linkFinder, page *dom.Page) (string, error) {
 		return "", errors.New("the link is of a new kind, or stands in a new place, and it is unknown what a click on it does")
 	case differ(known):
 		return "", errSeveralLinks
+	case finder.MatchesOnOnePage && records.MatchesGoOn(page, known[0].node, finder.reply.Vars):
+		return "", records.ErrMoreMatches
 	}
 	return known[0].address, nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/page/grid"
-	"github.com/rote/rote/internal/page/lists"
+	"github.com/rote/rote/internal/page/records"
 )
 
 // Evidence says that a step's record was new since the write before it, and where it stood. It is "" for any other step.
@@ -46,7 +46,7 @@ func Take(page *dom.Page) *Census { return dom.Memo(grid.Arrange(page).Root, cou
 func count(root *dom.Node) *Census {
 	c := &Census{byText: map[key]int{}, byFirstText: map[key]int{}}
 	for node := range root.All() {
-		if node.Tag != "" && node.Text() != "" && len(node.Text()) <= longestRecord {
+		if node.Tag != "" && node.Text() != "" && len(node.Text()) <= records.MaxBytes {
 			c.byText[textKey(node)]++
 			c.byFirstText[firstTextKey(node)]++
 		}
@@ -65,7 +65,7 @@ func firstTextKey(n *dom.Node) key {
 
 // Learn returns the evidence of a step that uses a node of a later page.
 func (c *Census) Learn(page *dom.Page, at *dom.Node) Evidence {
-	record, list := recordOf(at)
+	record, list := records.Of(at)
 	if record == nil {
 		return ""
 	}
@@ -77,7 +77,7 @@ func (c *Census) Learn(page *dom.Page, at *dom.Node) Evidence {
 		return ""
 	case record != list[len(list)-1]:
 		return Anywhere
-	case goesOn(page, list):
+	case records.GoesOn(page, list):
 		return LastBeforePager
 	}
 	return Last
@@ -85,7 +85,7 @@ func (c *Census) Learn(page *dom.Page, at *dom.Node) Evidence {
 
 // Check says why a node of a later page may not be in the record that the write has added, or returns nil.
 func (c *Census) Check(known Evidence, page *dom.Page, at *dom.Node) error {
-	record, list := recordOf(at)
+	record, list := records.Of(at)
 	if known == "" || record == nil {
 		return nil
 	}
@@ -94,7 +94,7 @@ func (c *Census) Check(known Evidence, page *dom.Page, at *dom.Node) error {
 	}
 	wasListShown := slices.ContainsFunc(list, func(other *dom.Node) bool { return c.byText[textKey(other)] > 0 })
 	isAsLearned := known == Anywhere || known == LastBeforePager && record == list[len(list)-1]
-	if !isAsLearned && !wasListShown && goesOn(page, list) {
+	if !isAsLearned && !wasListShown && records.GoesOn(page, list) {
 		return ErrFurtherPage
 	}
 	return nil
@@ -102,7 +102,7 @@ func (c *Census) Check(known Evidence, page *dom.Page, at *dom.Node) error {
 
 // Widen returns the evidence after a good run that has used a node.
 func (known Evidence) Widen(at *dom.Node) Evidence {
-	if record, list := recordOf(at); known != "" && record != nil && record != list[len(list)-1] {
+	if record, list := records.Of(at); known != "" && record != nil && record != list[len(list)-1] {
 		return Anywhere
 	}
 	return known
@@ -115,7 +115,7 @@ func (c *Census) WithoutOld(page *dom.Page) *dom.Page {
 		if !c.had(n, now) {
 			return false
 		}
-		record, _ := recordOf(n)
+		record, _ := records.Of(n)
 		return record == n
 	})
 }
@@ -124,8 +124,4 @@ func (c *Census) WithoutOld(page *dom.Page) *dom.Page {
 func (c *Census) had(record *dom.Node, now *Census) bool {
 	before := c.byText[textKey(record)]
 	return before > 0 && now.byText[textKey(record)] <= before
-}
-
-func goesOn(page *dom.Page, list []*dom.Node) bool {
-	return lists.Around(grid.Arrange(page), list, nil, nil).OffersNext()
 }

@@ -141,3 +141,13 @@ func sortRows(g *dom.Node) {
 		}
 	}
 }
+
+// NodeOf returns the node of an element on the arranged page, or nil.
+func NodeOf(page *dom.Page, element dom.Handle) *dom.Node {
+	for node := range Arrange(page).Root.All() {
+		if node.Handle == element {
+			return node
+		}
+	}
+	return nil
+}

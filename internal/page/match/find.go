@@ -138,3 +138,11 @@ func (t *Target) anchored(pool []Candidate, vars words.Vars) []Candidate {
 			all(t.Exact, func(trait string) bool { return c.trait(trait) == t.trait(trait) })
 	})
 }
+
+// PickingValues returns the variables that pick the element by its name or its row. An option is no record, and has none.
+func (t *Target) PickingValues(vars words.Vars) words.Vars {
+	if t.Pick != ByName || t.Role == "option" || t.Role == "menuitem" {
+		return nil
+	}
+	return t.used(vars)
+}

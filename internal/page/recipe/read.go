@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/records"
 	"github.com/rote/rote/internal/schema"
 )
 
@@ -193,6 +194,9 @@ func (r *Recipe) readScalar(s scope) (any, *Miss) {
 	}
 	if miss := r.checkOwners(at, s); miss != nil {
 		return nil, miss
+	}
+	if r.MatchesOnOnePage && r.matchesGoOn(at, s) {
+		return nil, &Miss{Reason: r.subject() + " was not read, since " + records.ErrMoreMatches.Error(), weak: true}
 	}
 	return value, nil
 }

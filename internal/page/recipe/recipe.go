@@ -41,6 +41,8 @@ type Recipe struct {
 
 	// Busy says that the page called itself busy even when it had the value.
 	Busy bool `json:"busy,omitempty"`
+	// MatchesOnOnePage says that variables picked the value's row, and that the rows with their values did not go on at a further page.
+	MatchesOnOnePage bool `json:"matchesOnOnePage,omitempty"`
 	// Owners are what a value or a list must belong to, apart from what its rules say.
 	Owners []Owner `json:"owners,omitempty"`
 
@@ -138,7 +140,7 @@ func (r *Recipe) explainAbsence(s scope) string {
 	row := r.Rules[0].Row
 	switch {
 	case len(row.find(s)) > 0:
-		return r.subject() + " is not on the page in a row with " + row.describe(s.vars)
+		return r.subject() + " is blank or missing in the row with " + row.describe(s.vars)
 	case row.isOnlyPartOfCell(s):
 		return fmt.Sprintf("no row has %s: the whole cell must match, and %q is only a part of one", row.describe(s.vars), s.vars.Fill(row.Text))
 	}

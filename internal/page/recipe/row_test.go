@@ -101,7 +101,7 @@ func TestAMissSaysWhetherTheRowOrItsValueIsMissing(t *testing.T) {
 	for title, want := range map[string]string{
 		"Ulysses":  `no row has "Ulysses"`,
 		"Gulliver": `no row has "Gulliver": the whole cell must match, and "Gulliver" is only a part of one`,
-		"Emma":     `"shelf" is not on the page in a row with "Emma"`,
+		"Emma":     `"shelf" is blank or missing in the row with "Emma"`,
 	} {
 		if _, err := shelf.Read(books, map[string]string{"item": title}); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)

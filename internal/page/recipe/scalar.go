@@ -42,6 +42,7 @@ func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) e
 	}
 	if first.isPage() {
 		r.Rules = l.rulesOnPage(witnesses, first, shape)
+		l.learnMatches(r, first.scope)
 	} else {
 		r.Rules = l.rulesInItems(witnesses, samples, shape)
 	}

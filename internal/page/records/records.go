@@ -1,4 +1,5 @@
-package added
+// Package records finds the row or card that a node stands in, and says whether its list goes on. It does no I/O.
+package records
 
 import (
 	"slices"
@@ -7,13 +8,13 @@ import (
 	"github.com/rote/rote/internal/page/grid"
 )
 
-// longestRecord is in bytes of text. More is a part of the page's layout.
-const longestRecord = 600
+// MaxBytes bounds a record's text. More is a part of the page's layout.
+const MaxBytes = 600
 
-// recordOf returns the row around a node, or else the nearest card, with all those of its list. The node may be nil, and so
+// Of returns the row around a node, or else the nearest card, with all those of its list. The node may be nil, and so
 // may the results.
-func recordOf(n *dom.Node) (record *dom.Node, list []*dom.Node) {
-	for ; n != nil && len(n.Text()) <= longestRecord; n = n.Parent {
+func Of(n *dom.Node) (record *dom.Node, list []*dom.Node) {
+	for ; n != nil && len(n.Text()) <= MaxBytes; n = n.Parent {
 		found := listOf(n)
 		if len(found) > 0 && grid.RowOf(n) != nil {
 			return n, found
@@ -23,12 +24,6 @@ func recordOf(n *dom.Node) (record *dom.Node, list []*dom.Node) {
 		}
 	}
 	return record, list
-}
-
-// IsInRecord reports whether a node stands in a row or a card of a list.
-func IsInRecord(n *dom.Node) bool {
-	record, _ := recordOf(n)
-	return record != nil
 }
 
 // listOf returns the records of which a node is one, or nil. They are the rows under a table's header, or siblings of one
