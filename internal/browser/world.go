@@ -28,7 +28,7 @@ const (
 
 var (
 	// worldFunctions are those of the isolated world.
-	worldFunctions = source("tree", "names", "icons", "items", "rows", "captions", "facts", "tabs", "owners", "near", "mentions", "marks") +
+	worldFunctions = source("tree", "selects", "names", "icons", "items", "rows", "captions", "facts", "tabs", "owners", "near", "mentions", "marks") +
 		source("rowparts", "sightings", "faded", "sorting") +
 		source("search", "selector", "snapshot", "input", "motion", "fields", "scroll", "storage", "databases") +
 		source("widgets", "editors", "dropdowns", "controls", "features", "lists", "passing") +

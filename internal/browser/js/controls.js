@@ -1,5 +1,5 @@
 // Describes the controls in a snapshot.
-/* global clean, roleOf, nameOf, selectBehind, hintOf, faceOf, isDisabled, isChecked */
+/* global clean, roleOf, nameOf, selectBehind, isDrawnElsewhere, hintOf, faceOf, isDisabled, isChecked */
 /* exported controlOf, fieldValue */
 
 /** @param {Element} element */
@@ -46,7 +46,7 @@ function constraintsOf(element) {
 function controlOf(element, named) {
   if (!named && !element.matches("input, select, textarea")) return undefined;
   const role = roleOf(element);
-  if (!role || !faceOf(element)) return undefined;
+  if (!role || !faceOf(element) || named && isDrawnElsewhere(element)) return undefined;
   const name = nameOf(element);
   return {
     role,

@@ -1,5 +1,5 @@
 // Says what an element that has no name looks like.
-/* global CUES, clean, hash, stableClasses, FIELDS, captionOf */
+/* global CUES, clean, hash, stableClasses, FIELDS, captionOf, selectBehind */
 /* exported iconOf, pictureQueriesOf, hintOf, lookOf, groupLookOf */
 
 const MAX_PARTS = 30;
@@ -77,8 +77,11 @@ function pictureQueriesOf(element) {
 /**
  * Guesses from its attributes and its picture what an element with no name is for.
  * @param {Element} element
+ * @returns {string}
  */
 function hintOf(element) {
+  const select = selectBehind(element);
+  if (select) return hintOf(select);
   const caption = element.matches(FIELDS) && captionOf(element);
   if (caption) return caption;
   const icon = [...element.querySelectorAll("i[class], svg[class], span[class], [data-icon]")]

@@ -1,6 +1,6 @@
 // Notes an element's attributes and states, which package match knows as its marks.
 /* global parentOf, contains, textsIn, clean, hash, FIELDS, kindOf, titleOf, isChecked, isSmallField, stableClasses, hasBorrowedName */
-/* global CONTROLS, roleOf, nameOf, refOf, iconOf, pictureQueriesOf, isFloating, allHeadings */
+/* global CONTROLS, roleOf, nameOf, refOf, iconOf, pictureQueriesOf, isFloating, allHeadings, selectBehind */
 /* exported marksOf, pictureMarks */
 
 // A page with no more texts than this around its heading says little else.
@@ -122,6 +122,7 @@ function marksOf(element, role, brief) {
     checked: isChecked(element) ? "true" : null,
     small: isSmallField(element) ? "true" : null,
   };
-  for (const key of ["name", "id", "href", "autocomplete"]) marks[key] = element.getAttribute(key);
+  const field = selectBehind(element) ?? element;
+  for (const key of ["name", "id", "href", "autocomplete"]) marks[key] = field.getAttribute(key);
   return Object.fromEntries(Object.entries(marks).filter(([, value]) => value));
 }

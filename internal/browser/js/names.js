@@ -1,6 +1,6 @@
 // Says what an element is and what it is called, much as a screen reader would.
-/* global CUES, remembered, kidsOf, parentOf, isRendered, isVisible, textsIn, clean */
-/* exported CONTROLS, FIELDS, roleOf, nameOf, piecesOf, runOf, selectBehind, hasBorrowedName, faceOf, isDisabled, isChecked, stableClasses */
+/* global CUES, remembered, kidsOf, parentOf, isRendered, isVisible, textsIn, clean, selectBehind */
+/* exported CONTROLS, FIELDS, roleOf, nameOf, piecesOf, runOf, hasBorrowedName, faceOf, isDisabled, isChecked, stableClasses */
 
 const CONTROLS = "a, button, input, select, textarea, summary, [role], [contenteditable], [onclick]";
 
@@ -20,7 +20,6 @@ const FIELDS = "input, select, textarea, [contenteditable], [role=textbox], [rol
 const LISTINGS = "table, ul, ol, dl";
 const MAX_NAME = 300;
 const MAX_PIECES = 8;
-const DRAWN_SELECT_DEPTH = 3;
 const EMPHASIS = "b, i, em, strong, mark, u";
 
 /**
@@ -111,39 +110,17 @@ function withoutRemark(element, name) {
   return clean(shown.map((text) => text.data).join("")) === remark[1] ? remark[1] : name;
 }
 
-/**
- * The hidden dropdown that an element is drawn in place of, or null. The element shows just the chosen option, in a box next to it.
- * @param {Element} element
- */
-function selectBehind(element) {
-  /** @type {Element | null} */
-  let box = element.matches("a, button, [role=combobox], [role=button]") ? element : null;
-  for (let up = 0; box && up < DRAWN_SELECT_DEPTH; box = box.parentElement, up++) {
-    const select = [box.previousElementSibling, box.nextElementSibling].find((other) => other?.localName === "select");
-    if (!(select instanceof HTMLSelectElement)) continue;
-    const isHidden = !isVisible(select) || select.getBoundingClientRect().height <= 2;
-    const shown = textsIn(element, MAX_PIECES).map((text) => clean(text.data));
-    return isHidden && !select.multiple && shown.includes(clean(select.selectedOptions[0]?.label)) ? select : null;
-  }
-  return null;
-}
-
-/** @param {Element} field */
-function labelsOf(field) {
-  const labels = field instanceof HTMLButtonElement ? [] : /** @type {HTMLInputElement} */ (field).labels ?? [];
-  return [...labels].map((label) => contentOf(label, field)).join(" ");
-}
-
 /** @type {(element: Element) => string} */
 const nameOf = remembered((element) => {
+  const select = selectBehind(element);
+  if (select) return nameOf(select);
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const isField = element.matches(FIELDS) && roleOf(element) !== "button";
-  const select = selectBehind(element);
+  const labels = element instanceof HTMLButtonElement ? [] : /** @type {HTMLInputElement} */ (element).labels ?? [];
   const sources = [
-    () => select && labelsOf(select),
     () => element.getAttribute("aria-labelledby")?.split(/\s+/).map((id) => root.getElementById?.(id)?.textContent).join(" "),
     () => element.getAttribute("aria-label"),
-    () => labelsOf(element),
+    () => [...labels].map((label) => contentOf(label, element)).join(" "),
     () => element instanceof HTMLInputElement && !isField
       ? element.value || element.alt || (element.type === "submit" ? "Submit" : "") : "",
     () => isField ? neighbourOf(element, "label") : contentOf(element),
@@ -164,8 +141,11 @@ const nameOf = remembered((element) => {
 /**
  * Whether a field has its name only from the text that happens to stand beside it, or from the value that it shows.
  * @param {Element} element
+ * @returns {boolean}
  */
 function hasBorrowedName(element) {
+  const select = selectBehind(element);
+  if (select) return hasBorrowedName(select);
   return element.matches(FIELDS) && roleOf(element) !== "button" && !!nameOf(element)
     && !element.matches("[aria-label], [aria-labelledby], [placeholder], [title]")
     && !(/** @type {HTMLInputElement} */ (element).labels?.length) && !neighbourOf(element, "label");

@@ -89,6 +89,8 @@ func (b *binder) bindWholeFacts() (rest []Fact) {
 			b.bindValues(fact, slotted.Text)
 		case isSaid, fact.Kind == Legend, fact.Kind == Caption && b.element.Name == "" && !hasDigit(fact.Text):
 			b.add(Anchor{Fact: slotted})
+		case (fact.Kind == Column || fact.Kind == Caption) && b.element.showsValueAsName():
+			b.add(Anchor{Fact: slotted})
 		case isTitle(fact.Kind) || fact.Kind == Tab:
 			rest = append(rest, fact.withText(Label(fact.Text)))
 		default:

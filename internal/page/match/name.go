@@ -151,6 +151,12 @@ func (c Candidate) withoutCountPieces() string {
 	return strings.Join(worded, " ")
 }
 
+// showsValueAsName reports whether the element is a dropdown whose name may be only what is chosen in it. Its neighbour may
+// show the same another day.
+func (c Candidate) showsValueAsName() bool {
+	return c.Role == "combobox" && c.Marks["borrowed"] != ""
+}
+
 // hasOwnMark reports whether an attribute that was not generated can stand for the element's name.
 func (c Candidate) hasOwnMark() bool {
 	marks := stableMarks(c, nil)
