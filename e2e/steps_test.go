@@ -196,3 +196,33 @@ func TestASideBarIsNoHeaderOfTheContentBesideIt(t *testing.T) {
 	f.redesign("aria-expanded=true", "aria-expanded=false")
 	f.rerun(task, `"L7"`)
 }
+
+func TestADropdownThatShowsItsValueIsNotTakenForItsNeighbour(t *testing.T) {
+	s := onStage(t)
+	rates := func(dropdown, from, to string) string {
+		return `<table><tr><th>Account<th>From<th>To<tr><td>Main<td>` + fmt.Sprintf(dropdown, "from", from) +
+			`<td>` + fmt.Sprintf(dropdown, "to", to) + `<tr><td>Spare<td>JPY<td>JPY</table>`
+	}
+	const bare = `<div role=combobox tabindex=0 onclick="did('%s')">%s</div>`
+	s.show(rates(bare, "USD", "EUR"))
+	s.act("MISS", "open USD", teaching(nil, "td:nth-child(2) > div"), "from")
+	s.show(rates(bare, "EUR", "USD"))
+	s.miss("open USD", nil, "From")
+
+	const aroundSelect = `<div role=combobox tabindex=0 onclick="did('%s')"><select hidden name=%[1]s><option>%s</select>%[2]s</div>`
+	s.show(rates(aroundSelect, "USD", "EUR"))
+	s.act("MISS", "open the source currency", teaching(nil, "td:nth-child(2) > div"), "from")
+	s.show(rates(aroundSelect, "EUR", "USD"))
+	s.hit("open the source currency", nil, "from")
+}
+
+func TestEnterIsLeftOutWhereThePageSearchesByItself(t *testing.T) {
+	f := setUp(t)
+	f.render("/{$}", func(r *http.Request) string {
+		return `<input aria-label="Search: title" oninput="location.search = 'q=' + value"><button>Search</button><p>Found: <b class=found>B-` + r.FormValue("q") + `</b>`
+	})
+	const task = "Search SITE/ for @{{%s}} and return what is found"
+	f.learn(fmt.Sprintf(task, "oak"), `"B-oak"`, Goto("SITE/"), Enter("Search", "oak"), Read("book", "B-oak"), Finish("", "found.book"))
+	wantIn(t, f.lastQuestion(), "press Enter: done", "Enter was not pressed")
+	f.rerun(fmt.Sprintf(task, "elm"), `"B-elm"`)
+}

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,9 +98,19 @@ func (a *actor) operate(ctx context.Context, s step) error {
 		return err
 	}
 	if op.method == browser.Fill && s.Enter {
-		return a.perform(ctx, operation{element: element, method: browser.Press, key: "Enter"})
+		return a.pressEnterIn(ctx, element)
 	}
 	return nil
+}
+
+// pressEnterIn ends the typing in a field. A page that searches by itself may have replaced the field by then.
+func (a *actor) pressEnterIn(ctx context.Context, field dom.Handle) error {
+	err := a.perform(ctx, operation{element: field, method: browser.Press, key: "Enter"})
+	if errors.Is(err, browser.ErrStale) {
+		a.addRemark("Enter was not pressed, since the page has reacted to the text and replaced the field. Go on if that is all that Enter was for")
+		return nil
+	}
+	return err
 }
 
 // traceEntered traces a text that goes into a field. Spaces at its ends stay, though they are no part of any value.

@@ -165,7 +165,7 @@ func (r *runner) goTheLongWay(rerun *host.Rerun, fault error) bool {
 		rerun.DistrustShortcuts()
 		event, progress = "run again with the browser", "the browser is used"
 	case mayBeForCorners:
-		event, progress = "run again with all pictures and waits", "the script runs again with all pictures and waits"
+		event, progress = "run again with all pictures and waits", "the script runs once more, without leaving out pictures or cutting waits short"
 	default:
 		return false
 	}

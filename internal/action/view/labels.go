@@ -112,7 +112,11 @@ func (v *View) Element(label string) *dom.Node {
 func (v *View) ElementFor(label string, roles []string) *dom.Node {
 	isUnfit := func(c *control) bool { return !slices.Contains(roles, c.role) }
 	if labelled := v.controlNamed(label); labelled == nil || isUnfit(labelled) {
-		if fit := slices.DeleteFunc(v.namesakes(label), isUnfit); len(fit) == 1 {
+		fit := slices.DeleteFunc(v.namesakes(label), isUnfit)
+		if len(fit) == 0 {
+			fit = slices.DeleteFunc(v.qualified(label), isUnfit)
+		}
+		if len(fit) == 1 {
 			return fit[0].node
 		}
 	}
@@ -138,6 +142,13 @@ func (v *View) namesakes(name string) []*control {
 		}
 	}
 	return found
+}
+
+// qualified returns the controls whose names go on after this one and a colon, as "Search: title" does.
+func (v *View) qualified(name string) []*control {
+	return slices.DeleteFunc(slices.Clone(v.controls), func(c *control) bool {
+		return !strings.HasPrefix(words.Fold(c.name), words.Fold(name)+":")
+	})
 }
 
 // Label returns the label of the control with a reference. It returns any other text as it is.
