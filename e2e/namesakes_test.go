@@ -17,7 +17,7 @@ func (f *fixture) directory() {
 			markup += fmt.Sprintf(`<tr><td><a href="/p/%s">%[1]s</a><td>555-010%d`, name, i)
 		}
 		if r.FormValue("q") == "Lee" {
-			return markup + `</table><a rel="next" href="?q=Lee&p=2">Lisää</a>`
+			return markup + `</table><a href="?q=Lee&more=yes">Vielä kolme</a>`
 		}
 		return markup + `</table>`
 	})
@@ -60,6 +60,7 @@ func TestARowIsNotOpenedAmongSearchResultsThatNowGoOn(t *testing.T) {
 func TestTheModelHearsThatARowIsSoughtOnOnePage(t *testing.T) {
 	f := setUp(t)
 	f.directory()
+	f.redesign("<a href=\"?q=Lee", "<a rel=next href=\"?q=Lee")
 	const task = "Return the phone of @{{Lee}} from SITE/s"
 	f.learn(task, `"555-0100"`, Goto("SITE/s?q=Lee"), Read("phone", "555-0100"), Finish("", "found.phone"))
 	wantIn(t, f.lastQuestion(), "the list has further pages")

@@ -29,7 +29,7 @@ func (p *Page) HealExtract(ctx context.Context, extract Extract, heal Heal) ([]*
 		example.Single, example.Sample = true, false
 	}
 
-	recipes, alreadyKnown := rerank(extract.Recipes, *example)
+	recipes, alreadyKnown := rerank(allowingBlanks(extract.Recipes, *example), *example)
 	if !alreadyKnown {
 		learned, err := recipe.Learn(*example)
 		if err == nil {
@@ -50,6 +50,17 @@ func (p *Page) HealExtract(ctx context.Context, extract Extract, heal Heal) ([]*
 		return nil, err
 	}
 	return recipes, nil
+}
+
+// allowingBlanks returns the recipes, of which each that then gives the example accepts its blank values.
+func allowingBlanks(recipes []*recipe.Recipe, example recipe.Example) []*recipe.Recipe {
+	recipes = slices.Clone(recipes)
+	for i, known := range recipes {
+		if widened := known.AllowingBlanks(example); !known.Gives(example) && widened.Gives(example) {
+			recipes[i] = widened
+		}
+	}
+	return recipes
 }
 
 // rerank returns the recipes, in which those that hold on the example's page and give another value now yield. It

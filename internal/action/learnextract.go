@@ -19,7 +19,7 @@ func (e *extractor) learn(ctx context.Context) (Extracted, error) {
 		return Extracted{}, err
 	}
 	extracted := Extracted{Value: example.Value, Page: example.Page, Example: example}
-	extracted.Learned, extracted.Unexplained = recipe.Learn(*example)
+	extracted.Learned, extracted.Unexplained = e.explain(*example)
 	if extracted.Learned != nil {
 		// The value is read just as a rerun will read it.
 		rerun := e.extract
@@ -43,6 +43,20 @@ func (e *extractor) learn(ctx context.Context) (Extracted, error) {
 		return extracted, errors.New("the page is too long for the model to read whole, and " + why + "; a selector can narrow it")
 	}
 	return extracted, e.extract.checkSchema(extracted.Value)
+}
+
+// explain returns a recipe that gives the example. Only a known one can have the place of a value that is blank.
+func (e *extractor) explain(example recipe.Example) (*recipe.Recipe, error) {
+	learned, err := recipe.Learn(example)
+	if err == nil {
+		return learned, nil
+	}
+	for i, widened := range allowingBlanks(e.extract.Recipes, example) {
+		if widened != e.extract.Recipes[i] {
+			return widened, nil
+		}
+	}
+	return nil, err
 }
 
 // learnFromStart is for a list that no rule explains on the page as it is. It learns from the first item, and scrolls. If that

@@ -86,7 +86,7 @@ func (l *live) classifyScrolling(ctx context.Context, call *invocation) error {
 
 func noteExtracted(call *invocation, extracted action.Extracted) {
 	served := extracted.Served
-	call.source.Sure = served != nil && served.Empty != "" || extracted.SurelyEmpty
+	call.source.Sure = served != nil && (served.Empty != "" || served.AllowsBlanks()) || extracted.SurelyEmpty
 	if extracted.Page != nil && (check.Result{Value: extracted.Value}).Empty() {
 		call.source.Digest = digestLayout(extracted.Page)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/rote/rote/internal/action"
 	"github.com/rote/rote/internal/page/added"
 	"github.com/rote/rote/internal/page/grid"
+	"github.com/rote/rote/internal/page/lists"
 	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/page/records"
 	"github.com/rote/rote/internal/script"
@@ -18,18 +19,18 @@ import (
 
 // recordEvidence is what a step knows of the row or card in which it acts.
 type recordEvidence struct {
-	added            added.Evidence
-	matchesOnOnePage bool
+	added   added.Evidence
+	matches *lists.Evidence
 }
 
 func recordEvidenceOf(step *script.Step) recordEvidence {
-	return recordEvidence{added: step.Added, matchesOnOnePage: step.MatchesOnOnePage}
+	return recordEvidence{added: step.Added, matches: step.Matches}
 }
 
 func (l *live) keepRecordEvidence(call *invocation, evidence recordEvidence) {
 	if evidence != recordEvidenceOf(call.step) {
 		call.step.Added = evidence.added
-		call.step.MatchesOnOnePage = evidence.matchesOnOnePage
+		call.step.Matches = evidence.matches
 		l.steps.keep(call.step)
 	}
 }
@@ -42,7 +43,7 @@ func (l *live) checkRecord(ctx context.Context, call *invocation, move action.Mo
 	picking := move.Target.PickingValues(call.vars)
 	learnsMatches := len(picking) > 0 && call.options.learn
 	// The record that a write has added is known without its values.
-	checksMatches := evidence.matchesOnOnePage && evidence.added == "" && element.List != nil && !call.options.learn
+	checksMatches := evidence.matches != nil && evidence.added == "" && element.List != nil && !call.options.learn
 	if record.Known == "" && !l.learnsAdded(call) && !learnsMatches && !checksMatches {
 		return evidence, nil
 	}
@@ -55,16 +56,15 @@ func (l *live) checkRecord(ctx context.Context, call *invocation, move action.Mo
 	}
 	node := grid.NodeOf(page, element.Handle)
 	doubt := record.Before.Check(record.Known, page, node)
-	matchesGoOn := records.MatchesGoOn(page, node, picking)
-	if doubt == nil && checksMatches && matchesGoOn {
-		doubt = records.ErrMoreMatches
+	if doubt == nil && checksMatches {
+		doubt = records.CheckMatches(evidence.matches, page, node, picking)
 	}
 	if doubt != nil {
 		return evidence, action.MissOfRecord(fmt.Sprintf("the %s was left alone", element), doubt)
 	}
 	evidence.added = l.addedEvidence(call, page, node)
 	if learnsMatches {
-		evidence.matchesOnOnePage = !matchesGoOn
+		evidence.matches = records.LearnMatches(page, node, picking)
 	}
 	return evidence, nil
 }
@@ -75,6 +75,6 @@ func settleRecord(step *script.Step, doubt error) {
 	case errors.Is(doubt, added.ErrFurtherPage):
 		step.Added = added.Anywhere
 	case errors.Is(doubt, records.ErrMoreMatches):
-		step.MatchesOnOnePage = false
+		step.Matches = nil
 	}
 }

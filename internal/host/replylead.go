@@ -57,7 +57,7 @@ func clickOf(step *script.Step, turns bool, list *listPage) (shortcut.Click, err
 	if step.Write || step.SignIn != nil || len(step.Safe)+len(step.Sends) > 0 || saysChange(step.Do) {
 		return shortcut.Click{}, errMayChange
 	}
-	click := shortcut.Click{Turns: turns, MatchesOnOnePage: step.MatchesOnOnePage}
+	click := shortcut.Click{Turns: turns, Matches: step.Matches}
 	for _, move := range step.Moves {
 		if move.Method != browser.Click || !isPlain(move) {
 			return shortcut.Click{}, errors.New("the step is more than a click on a link")

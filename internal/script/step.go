@@ -8,6 +8,7 @@ import (
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/evidence"
 	"github.com/rote/rote/internal/page/added"
+	"github.com/rote/rote/internal/page/lists"
 	"github.com/rote/rote/internal/page/recipe"
 	"github.com/rote/rote/internal/page/signin"
 	"github.com/rote/rote/internal/schema"
@@ -37,8 +38,8 @@ type Step struct {
 	Unproved bool `json:"unproved,omitempty"`
 	// Added says that the step uses the record which the write before it has added.
 	Added added.Evidence `json:"added,omitempty"`
-	// MatchesOnOnePage says that the step's values picked a row, and that the rows with those values did not go on at a further page.
-	MatchesOnOnePage bool `json:"matchesOnOnePage,omitempty"`
+	// Matches is what stood beside the list in which the step's values picked a row, if that list had one page.
+	Matches *lists.Evidence `json:"matches,omitempty"`
 	// SignIn is nil unless the step is a part of a sign-in.
 	SignIn *SignIn `json:"signIn,omitempty"`
 	// InSession says that the step opened or read a page in a session that the run's profile had already.

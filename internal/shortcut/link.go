@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/lists"
 	"github.com/rote/rote/internal/page/match"
 	"github.com/rote/rote/internal/page/records"
 )
@@ -31,8 +32,8 @@ type Click struct {
 	// Turns says that the link turns the pages of a list, and Beside names the new controls beside that list.
 	Turns  bool
 	Beside []string
-	// MatchesOnOnePage is as in a script's step.
-	MatchesOnOnePage bool
+	// Matches is as in a script's step.
+	Matches *lists.Evidence
 }
 
 // lead is a link that the click may be meant for.
@@ -144,8 +145,9 @@ func (l *Link) choose(finder *linkFinder, page *dom.Page) (string, error) {
 		return "", errors.New("the link is of a new kind, or stands in a new place, and it is unknown what a click on it does")
 	case differ(known):
 		return "", errSeveralLinks
-	case finder.MatchesOnOnePage && records.MatchesGoOn(page, known[0].node, finder.reply.Vars):
-		return "", records.ErrMoreMatches
+	}
+	if err := records.CheckMatches(finder.Matches, page, known[0].node, finder.Targets[0].PickingValues(finder.reply.Vars)); err != nil {
+		return "", err
 	}
 	return known[0].address, nil
 }

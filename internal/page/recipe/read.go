@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/rote/rote/internal/page/dom"
-	"github.com/rote/rote/internal/page/records"
 	"github.com/rote/rote/internal/schema"
 )
 
@@ -178,6 +177,11 @@ func (r *Recipe) readScalar(s scope) (any, *Miss) {
 		doubt = cmp.Or(doubt, got.doubt)
 		at = cmp.Or(at, got.at)
 	}
+	if value == nil && r.MayBeBlank {
+		if place := r.blankPlace(s); place != nil {
+			return r.blankValue(), r.checkOwners(place, s)
+		}
+	}
 	switch {
 	case value == nil && doubt != "":
 		return nil, &Miss{Reason: r.subject() + " " + doubt, weak: true}
@@ -194,9 +198,6 @@ func (r *Recipe) readScalar(s scope) (any, *Miss) {
 	}
 	if miss := r.checkOwners(at, s); miss != nil {
 		return nil, miss
-	}
-	if r.MatchesOnOnePage && r.matchesGoOn(at, s) {
-		return nil, &Miss{Reason: r.subject() + " was not read, since " + records.ErrMoreMatches.Error(), weak: true}
 	}
 	return value, nil
 }

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/lists"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )
@@ -41,8 +42,10 @@ type Recipe struct {
 
 	// Busy says that the page called itself busy even when it had the value.
 	Busy bool `json:"busy,omitempty"`
-	// MatchesOnOnePage says that variables picked the value's row, and that the rows with their values did not go on at a further page.
-	MatchesOnOnePage bool `json:"matchesOnOnePage,omitempty"`
+	// MayBeBlank says that an example has shown the value's place with nothing in it.
+	MayBeBlank bool `json:"mayBeBlank,omitempty"`
+	// Matches is what stood beside the list in which variables picked the values' row, if that list had one page.
+	Matches *lists.Evidence `json:"matches,omitempty"`
 	// Owners are what a value or a list must belong to, apart from what its rules say.
 	Owners []Owner `json:"owners,omitempty"`
 
@@ -77,7 +80,11 @@ func (m *Miss) contradicts() bool { return !m.absent && !m.weak }
 
 // Read returns the page's values, or a *Miss.
 func (r *Recipe) Read(page *dom.Page, vars words.Vars) (any, error) {
-	value, miss := r.read(pageScope(page, vars))
+	s := pageScope(page, vars)
+	value, miss := r.read(s)
+	if miss == nil {
+		miss = r.checkMatches(s)
+	}
 	if miss != nil {
 		return nil, miss
 	}
@@ -183,6 +190,7 @@ type Unexplained struct {
 	Field  string
 	Reason string
 	Absent bool // the value is not on the page at all
+	Blank  bool // the example has no value
 }
 
 func (u *Unexplained) Error() string { return u.Reason }
@@ -201,6 +209,7 @@ func Learn(example Example) (*Recipe, error) {
 		rerunVars = rerunVars.Only(string(schema.Encode(r)))
 	}
 	r.recordSurroundings(pageScope(example.Page, rerunVars))
+	l.learnMatches(r, pageScope(example.Page, rerunVars))
 	if _, err := r.Read(example.Page, rerunVars); err != nil {
 		return nil, &Unexplained{Reason: err.Error()}
 	}

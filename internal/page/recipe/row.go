@@ -8,7 +8,6 @@ import (
 	"github.com/rote/rote/internal/page/cues"
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/page/grid"
-	"github.com/rote/rote/internal/page/records"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )
@@ -113,24 +112,6 @@ func (r *Row) isOnlyPartOfCell(s scope) bool {
 		isPart = isPart || strings.Contains(words.Fold(cell), wanted)
 	}
 	return isPart
-}
-
-// matchesGoOn reports whether the row of the value at a node may have a namesake on a further page.
-func (r *Recipe) matchesGoOn(at *dom.Node, s scope) bool {
-	picking := words.Vars{}
-	for _, name := range r.rowVariables((*Row).variables) {
-		picking[name] = s.vars[name]
-	}
-	return records.MatchesGoOn(s.page, at, picking)
-}
-
-// learnMatches records that a value's row has no sign of a namesake on a further page. That is beside the point for the
-// first of several rows, and for the record that a write has just added.
-func (l learner) learnMatches(r *Recipe, s scope) {
-	wantsFirst := slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.Row != nil && rule.Row.First })
-	if r.PicksRow() && !wantsFirst && !l.AfterWrite {
-		r.MatchesOnOnePage = !r.matchesGoOn(r.placeOn(s), s)
-	}
 }
 
 type anchoredRow struct {

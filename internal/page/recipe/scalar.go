@@ -26,7 +26,7 @@ const (
 func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) error {
 	at := slices.IndexFunc(samples, func(s sample) bool { return !blank(s.value) })
 	if at < 0 {
-		return &Unexplained{Field: r.Name, Absent: true, Reason: r.subject() + " has no example value"}
+		return &Unexplained{Field: r.Name, Absent: true, Blank: true, Reason: r.subject() + " is blank, which does not show where it stands"}
 	}
 	first := samples[at]
 	r.Optional = slices.ContainsFunc(samples, func(s sample) bool { return blank(s.value) })
@@ -42,7 +42,6 @@ func (l learner) learnScalar(r *Recipe, shape *schema.Shape, samples []sample) e
 	}
 	if first.isPage() {
 		r.Rules = l.rulesOnPage(witnesses, first, shape)
-		l.learnMatches(r, first.scope)
 	} else {
 		r.Rules = l.rulesInItems(witnesses, samples, shape)
 	}

@@ -2,6 +2,7 @@ package records
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,33 +12,51 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// GoesOn reports whether a page offers a further page of a list.
+// GoesOn reports whether a page offers a further page of a list, or states more items than it shows.
 func GoesOn(page *dom.Page, list []*dom.Node) bool {
-	return lists.Around(grid.Arrange(page), list, nil, nil).OffersNext()
+	around := lists.Around(grid.Arrange(page), list, nil, nil)
+	return around.OffersNext() || around.Record().Paged
 }
 
-// ErrMoreMatches is the doubt about a record for which MatchesGoOn holds.
-var ErrMoreMatches = errors.New("the rows with that value go on at a further page, which may have a namesake")
+// ErrMoreMatches is the doubt that CheckMatches has.
+var ErrMoreMatches = errors.New("a further page may have a namesake")
 
-// MatchesGoOn reports whether the record around a node may have a namesake on a further page of its list. That is so if most
-// of the list has those of the run's values that the record has, as the results of a search do.
-func MatchesGoOn(page *dom.Page, at *dom.Node, vars words.Vars) bool {
-	record, list := Of(at)
-	if record == nil {
-		return false
+// LearnMatches returns what stands beside the list in which some values have picked the record around a node. It returns nil if
+// the list goes on even now, so that one page is what the step looks at.
+func LearnMatches(page *dom.Page, at *dom.Node, values words.Vars) *lists.Evidence {
+	if at == nil {
+		return nil
 	}
-	var sought []string
-	for _, value := range vars {
-		if folded := words.Fold(value); folded != "" && strings.Contains(words.Fold(record.Text()), folded) {
-			sought = append(sought, folded)
+	_, list := Of(at)
+	if list == nil { // A lone card cannot be told from the rest of its page.
+		list = []*dom.Node{at}
+	}
+	if GoesOn(page, list) {
+		return nil
+	}
+	return lists.Around(grid.Arrange(page), list, nil, values).Record()
+}
+
+// CheckMatches doubts the record around a node if others have its values too, as the results of a search do, and their list
+// may now go on. The evidence may be nil.
+func CheckMatches(known *lists.Evidence, page *dom.Page, at *dom.Node, values words.Vars) error {
+	_, list := Of(at)
+	matches := slices.DeleteFunc(slices.Clone(list), func(record *dom.Node) bool { return !hasAll(record, values) })
+	if known == nil || len(values) == 0 || len(matches) < 2 {
+		return nil
+	}
+	if more := known.More(lists.Around(grid.Arrange(page), list, nil, values), len(list)); more != nil {
+		return fmt.Errorf("%w: several rows have the value, and %s", ErrMoreMatches, more.Reason)
+	}
+	return nil
+}
+
+func hasAll(record *dom.Node, values words.Vars) bool {
+	text := words.Fold(record.Text())
+	for _, value := range values {
+		if !strings.Contains(text, words.Fold(value)) {
+			return false
 		}
 	}
-	matches := 0
-	for _, other := range list {
-		text := words.Fold(other.Text())
-		if !slices.ContainsFunc(sought, func(value string) bool { return !strings.Contains(text, value) }) {
-			matches++
-		}
-	}
-	return len(sought) > 0 && matches > 1 && 2*matches > len(list) && GoesOn(page, list)
+	return true
 }
