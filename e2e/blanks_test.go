@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	. "github.com/rote/rote/internal/testkit/scripted"
 )
@@ -35,4 +36,20 @@ func TestOneHealLetsAValueBeBlankFromThenOn(t *testing.T) {
 		f.options.NoHeal = true
 		f.fails(fmt.Sprintf(c.task, "unknown"), `"note" is not on the page`)
 	}
+}
+
+func TestACachedExtractionLearnsThatAValueMayBeBlank(t *testing.T) {
+	s := onStage(t)
+	const shape = `{"type":"object","properties":{"note":{"type":"string"},"shelf":{"type":"string"}},"required":["note","shelf"]}`
+	show := func(note, shelf string) string {
+		s.show(`<dl><dt>Note<dd>` + note + `<dt>Shelf<dd>` + shelf + `</dl>`)
+		return fmt.Sprintf(`{"note":%q,"shelf":%q}`, note, shelf)
+	}
+	for _, note := range []string{"Signed copy", ""} {
+		value := show(note, "North wall")
+		s.model.Say(`{"value":` + value + `}`)
+		s.extract("MISS", "the note and the shelf", shape, options{Timeout: 3 * time.Second}, value)
+	}
+	s.extract("HIT", "the note and the shelf", shape, options{CacheOnly: true}, show("", "South wall"))
+	s.extract("HIT", "the note and the shelf", shape, options{CacheOnly: true}, show("Torn cover", "South wall"))
 }

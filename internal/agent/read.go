@@ -148,12 +148,13 @@ func (a *actor) learnExtractionWith(values []source, shown lesson) (extraction, 
 		AfterWrite:    a.recorder.HasWritten(),
 		First:         count,
 	})
-	if unexplained, ok := errors.AsType[*recipe.Unexplained](err); ok && unexplained.Blank {
+	unexplained, _ := errors.AsType[*recipe.Unexplained](err)
+	switch {
+	case unexplained != nil && unexplained.Blank:
 		return extraction{}, fmt.Errorf("%w; leave it out, or learn the task with values for which the page has it", err)
-	} else if ok && unexplained.Absent {
+	case unexplained != nil && unexplained.Absent:
 		return extraction{}, fmt.Errorf("%w; copy each value exactly as the page has it", err)
-	}
-	if err != nil {
+	case err != nil:
 		return extraction{}, err
 	}
 

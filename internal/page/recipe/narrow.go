@@ -15,6 +15,9 @@ func (r *Recipe) Narrow(example Example, learned *Recipe) *Recipe {
 	narrowed := r.narrow(pageScope(example.Page, example.Vars), example.Shape, example.Value, learned, example.Sample)
 	if narrowed != nil {
 		narrowed.Closed = r.Closed || example.Page.Closed
+		if narrowed.checkMatches(pageScope(example.Page, example.Vars)) != nil {
+			narrowed.Matches = nil // The example has settled that the row on this page is the one.
+		}
 	}
 	return narrowed
 }

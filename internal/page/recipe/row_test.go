@@ -108,3 +108,19 @@ func TestAMissSaysWhetherTheRowOrItsValueIsMissing(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExampleSettlesThatSearchResultsMayGoOn(t *testing.T) {
+	parsed, _ := schema.Parse([]byte(text))
+	example := Example{Page: page(loans("", "15 Dune Kai 60")), Instruction: "the days of %book%", Vars: words.Vars{"book": "Dune"}, Shape: parsed.Shape, Value: "60"}
+	learned, err := Learn(example)
+	if err != nil {
+		t.Fatal(err)
+	}
+	example.Page = page(loans("", "15 Dune Kai 60", "16 Dunes Ada 30") + `<a href="?page=2" rel="next">2</a>`)
+	if got, err := learned.Read(example.Page, example.Vars); err == nil {
+		t.Errorf("of results that go on it reads %v", got)
+	}
+	if got, err := learned.Narrow(example, nil).Read(example.Page, example.Vars); got != "60" {
+		t.Errorf("after the example it reads %v, with the error %v", got, err)
+	}
+}
