@@ -19,7 +19,7 @@ const KEYBOARD = ["keydown", "keypress", "beforeinput", "keyup"];
  * @typedef {object} Input
  * @property {Element} element
  * @property {Element} face
- * @property {Element | null} focusedBefore
+ * @property {Element | null} [focusedBefore] for a click
  * @property {string} print
  * @property {string} until
  * @property {string} token

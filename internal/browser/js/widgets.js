@@ -98,7 +98,7 @@ function isChosen(element) {
  * Whether a press on the element has done all that a click is for: it has the keyboard, says that its list is open, or has
  * given the keyboard to the search field of an open list.
  * @param {Element} element
- * @param {Element | null} focusedBefore what had the keyboard before the press
+ * @param {Element | null} [focusedBefore] what had the keyboard before the press
  */
 function hasOpenedPicker(element, focusedBefore) {
   const isField = element.matches(`${TYPED}, [role=combobox]`);
