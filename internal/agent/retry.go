@@ -38,12 +38,12 @@ func (s *state) mayRestart() bool { return s.whyNoRestart() == "" }
 // whyNoRestart says what keeps the model from beginning again now, or returns "".
 func (s *state) whyNoRestart() string {
 	switch {
+	case !s.job.MayRestart:
+		return "this is the run's last attempt"
 	case s.recorder.HasWritten():
 		return "something has been written, and beginning again would repeat that"
 	case !s.recorder.MayStartOver():
 		return "the steps so far cannot be done afresh: they have used a one-time code, or go on from an earlier page"
-	case !s.job.MayRestart:
-		return "this is the run's last attempt. To try again, take the step fail and start a new run"
 	case !s.history.hasSuccess():
 		return "no step has been done yet"
 	}
