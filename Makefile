@@ -2,8 +2,6 @@
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export RAPID_SEED := 1
 export RAPID_NOFAILFILE := true
-# The linter's results name their files, so those of another checkout would point at code that may be gone.
-export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 # Tests, the demo and the benchmarks keep their own data.
 unexport ROTE_DATABASE_URL ROTE_FILES_URL
 
