@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 
 	. "github.com/rote/rote/internal/testkit/scripted"
@@ -65,4 +66,32 @@ func TestTheModelHearsThatARowIsSoughtOnOnePage(t *testing.T) {
 	f.learn(task, `"555-0100"`, Goto("SITE/s?q=Lee"), Read("phone", "555-0100"), Finish("", "found.phone"))
 	wantIn(t, f.lastQuestion(), "the list has further pages")
 	f.rerun(task, `"555-0100"`)
+}
+
+func TestLetterCaseTellsRowsApartOnlyIfOneIsWrittenLikeTheValue(t *testing.T) {
+	for name, steps := range map[string][]string{
+		"a value": {Read("room", "R-1")},
+		"a click": {Click("Open"), Read("room", "R-1")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			names := []string{"Ada", "bob", "Bob"}
+			f.render("/users", func(*http.Request) string {
+				markup := `<h1>Users</h1><table><tr><th>Name<th>Room<th>Details`
+				for i, name := range names {
+					markup += fmt.Sprintf(`<tr><td>%s<td>R-%d<td><a href="/u/%[2]d">Open</a>`, name, i+1)
+				}
+				return markup + `</table>`
+			})
+			f.render("/u/{id}", func(r *http.Request) string { return `<h1>User</h1><p>Room: <b>R-` + r.PathValue("id") + `</b>` })
+			const task = "Return the room of @{{%s}} from SITE/users"
+			f.learn(fmt.Sprintf(task, "Ada"), `"R-1"`, slices.Concat([]string{Goto("SITE/users")}, steps, []string{Finish("", "found.room")})...)
+
+			f.rerun(fmt.Sprintf(task, "ADA"), `"R-1"`)
+			f.rerun(fmt.Sprintf(task, "bob"), `"R-2"`)
+			f.rerun(fmt.Sprintf(task, "Bob"), `"R-3"`)
+			f.impatient()
+			f.fails(fmt.Sprintf(task, "BOB"), "BOB")
+		})
+	}
 }

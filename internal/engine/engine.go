@@ -39,6 +39,7 @@ type Engine struct {
 	options          Options
 	limits           sandbox.Limits
 	stepTimeout      time.Duration
+	recheckAfter     time.Duration
 	trustsSmallModel bool
 	maxItems         int
 	cache            cache.Settings

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"sync"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/secret"
+	"github.com/rote/rote/internal/words"
 )
 
 // RunTask reruns a task's script, or has the agent do the task. The outcome is filled even when there is an error.
@@ -85,6 +85,7 @@ func (e *Engine) run(ctx context.Context, request Request, subject subject, para
 		Session:          request.Page,
 		Router:           e.router,
 		KeepBrowser:      request.KeepBrowser,
+		RecheckAfter:     e.recheckAfter,
 		Headed:           e.options.Headed,
 		DryRun:           request.DryRun,
 		Visit:            request.BeforeVisit,
@@ -104,7 +105,7 @@ func (e *Engine) run(ctx context.Context, request Request, subject subject, para
 
 // user tells apart the runs that a site may take for different people.
 func (r Request) user() string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", r.Project, r.Profile, r.Secrets)))
+	return words.Digest(r.Project, r.Profile, fmt.Sprintf("%q", r.Secrets))
 }
 
 // usesWarmFiles reports whether a run gets the static files that others have loaded.

@@ -56,6 +56,7 @@ func (e *Engine) configure(o Options) (err error) {
 
 	s := Settings{Getenv: o.Getenv}
 	e.stepTimeout = s.Duration("ROTE_STEP_TIMEOUT", 30*time.Second)
+	e.recheckAfter = s.Duration("ROTE_SHORTCUT_RECHECK", time.Hour)
 	e.maxItems = s.Count("ROTE_LIST_MAX", action.DefaultMaxItems)
 	e.limits.Time = s.Duration("ROTE_SCRIPT_TIME", 10*time.Minute)
 	e.limits.CPU = s.Duration("ROTE_SCRIPT_CPU", 0)

@@ -54,6 +54,8 @@ type Env struct {
 	Owner string
 	// KeepBrowser neither learns nor takes a shortcut past the browser.
 	KeepBrowser bool
+	// RecheckAfter is how long a shortcut is trusted once it has given the browser's result.
+	RecheckAfter time.Duration
 	// Headed says that a person sees the browser's window.
 	Headed bool
 	// DryRun stops at the first write, and sends none.

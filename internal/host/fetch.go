@@ -46,7 +46,7 @@ func (l *live) fetchBesideChecks(ctx context.Context, call *invocation, given Fe
 }
 
 func (l *live) fetch(ctx context.Context, call *invocation, given Fetch) (*Reply, error) {
-	if err := cmp.Or(l.checkAsPage(given), l.checkLeftToBrowser(call, given)); err != nil {
+	if err := cmp.Or(l.checkAsPage(given), l.replies.checkKeepsBrowser(ctx, call), l.checkLeftToBrowser(call, given)); err != nil {
 		return nil, err
 	}
 	if err := l.site.visit(ctx, given.URL); err != nil {

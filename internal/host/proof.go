@@ -30,6 +30,8 @@ type ProofOptions struct {
 	FailPictures bool
 	// ByShortcut has the script take its shortcut to a page, and fails it if it falls back on its steps.
 	ByShortcut bool
+	// AsRerun has the script take its shortcut or fall back on the browser, as it would in any rerun.
+	AsRerun bool
 	// FromSavedPages does no step live, for a site that a write has changed.
 	FromSavedPages bool
 
@@ -45,6 +47,15 @@ type Proof struct {
 	Log    Log
 
 	corners browser.Corners
+}
+
+// FellBack reports whether the browser has read values that a shortcut could have.
+func (p *Proof) FellBack() bool {
+	return p.Log.Has(func(entry Entry) bool {
+		_, readsPage := entry.Call.(Extract)
+		step := p.File.Step(entry.StepID)
+		return readsPage && step != nil && len(step.Ways) > 0
+	})
 }
 
 // RerunForProof runs a script that is to do what this host has done. It starts from the same cookies in a new session,
@@ -127,7 +138,7 @@ func (e Env) forProof(options ProofOptions, proved Log) Env {
 	e.Note = nil
 	e.Leave = nil
 	e.Profile = nil
-	e.KeepBrowser = !options.NoBrowser && !options.ByShortcut && !proved.SkippedSteps()
+	e.KeepBrowser = !options.NoBrowser && !options.ByShortcut && !options.AsRerun && !proved.SkippedSteps()
 	if options.NoBrowser {
 		e.Open = func(context.Context, browser.Purpose) (*browser.Session, error) {
 			return nil, errors.New("it needs the browser")

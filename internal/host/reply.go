@@ -314,6 +314,9 @@ func (r *replyReader) compare(ctx context.Context, call *invocation, given Extra
 			return
 		}
 	}
+	if r.steps.file.Compared.IsZero() { // The shortcut was written by hand, and this is its first comparison.
+		r.steps.file.MarkCompared()
+	}
 	call.step.Ways = shortcut.WithWay(call.step.Ways, way)
 	if callerIsNew {
 		call.step.Ways = shortcut.WithLatestOnly(call.step.Ways)

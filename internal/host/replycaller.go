@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/rote/rote/internal/browser"
+	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/shortcut"
 )
 
@@ -37,13 +39,25 @@ func (r *replyReader) callerOf(request shortcut.Request, exchanges []browser.Exc
 	return shortcut.CallerAt(address, r.env.Values())
 }
 
+// checkKeepsBrowser refuses the one request of a shortcut in a run that keeps the browser, so that the browser's visit is the first.
+func (r *replyReader) checkKeepsBrowser(ctx context.Context, fetch *invocation) error {
+	readsIt := func(step *script.Step) bool { return step.Caller != nil && step.Caller.Fetch == fetch.StepID }
+	if !r.env.KeepBrowser || !slices.ContainsFunc(r.steps.file.Steps, readsIt) {
+		return nil
+	}
+	if code, err := script.ParseCode(ctx, r.env.Parser, r.steps.file); err == nil && code.Locate(fetch.Line).InTry {
+		return errKeepsBrowser
+	}
+	return nil
+}
+
 // askForCallers begins to get the pages that would make a fetch, so that they come beside its reply.
 func (r *replyReader) askForCallers(fetch *invocation) {
 	if r.env.KeepBrowser || r.distrusted || r.site.page != nil {
 		return
 	}
 	for _, step := range r.steps.file.Steps {
-		if caller := step.Caller; caller != nil && caller.Fetch == fetch.StepID {
+		if caller := step.Caller; caller != nil && caller.Page != "" && caller.Fetch == fetch.StepID {
 			checker := r.site.checker()
 			// The step that reads the reply gets the same answer, and reports an error.
 			go func() { _, _ = checker.callersPage(caller, "") }()
@@ -96,7 +110,7 @@ func (c checker) checkCaller(caller *shortcut.Caller, site string) (*shortcut.Ca
 func (r *replyReader) confirmCaller(ctx context.Context, unread unreadReply, found *shortcut.Caller) (isNew bool, err error) {
 	step := unread.step
 	if found.Page == "" {
-		step.Caller = found
+		step.Caller = &shortcut.Caller{Fetch: unread.fetchID}
 		return false, nil
 	}
 	checker := r.site.checker()

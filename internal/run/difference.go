@@ -22,10 +22,13 @@ type difference struct {
 // maxValueShown is how much of a value an error shows, in characters.
 const maxValueShown = 80
 
-func (d difference) Error() string {
+func (d difference) Error() string { return "its rerun " + d.describe() }
+
+// describe words the difference as a sentence without its subject.
+func (d difference) describe() string {
 	got := words.Shorten(d.got, maxValueShown)
 	want := words.Shorten(d.want, maxValueShown)
-	return fmt.Sprintf("its rerun gave %s for %s, not %s", got, cmp.Or(d.path, "the result"), want)
+	return fmt.Sprintf("gave %s for %s, not %s", got, cmp.Or(d.path, "the result"), want)
 }
 
 // overlaps reports whether two differences are at the same place, or one within the other.

@@ -16,7 +16,10 @@ func (r *runner) rerun(ctx context.Context) error {
 		return err
 	}
 	r.env.Secrets.BindToScript(r.file.SecretSites, r.file.Code)
-	rerun, err := host.Start(ctx, r.env, r.file)
+	// Only the rerun is to keep the browser. An agent that learns the task again may find a new shortcut.
+	env := r.env
+	recheck := startRecheck(ctx, &env, r.file)
+	rerun, err := host.Start(ctx, env, r.file)
 	if err != nil {
 		return err
 	}
@@ -35,7 +38,8 @@ func (r *runner) rerun(ctx context.Context) error {
 		r.outcome.Write = rerun.WriteFate()
 		r.outcome.Writes = rerun.WriteReports()
 		if fault == nil {
-			r.saveGoodRun(ctx, rerun)
+			r.saveGoodRun(ctx, rerun, recheck)
+			r.outcome.Warning = recheck.warning
 			return nil
 		}
 		again, err := r.cure(ctx, rerun, fault)
@@ -93,6 +97,7 @@ func Exec(ctx context.Context, env host.Env, given Script) (Outcome, error) {
 		return outcome, err
 	}
 	bindToExec(env.Secrets, given.File, env.Params)
+	recheck := startRecheck(ctx, &env, given.File)
 	rerun, err := host.Start(ctx, env, given.File)
 	if err != nil {
 		return outcome, err
@@ -118,7 +123,9 @@ func Exec(ctx context.Context, env host.Env, given Script) (Outcome, error) {
 	err = withWriteFate(err, outcome.Write)
 
 	sitesGrew := err == nil && rememberSites(env.Secrets, given.File)
-	if !rerun.Changed() && !sitesGrew {
+	rechecked := err == nil && recheck.finish(ctx, rerun, given.File)
+	outcome.Warning = recheck.warning
+	if !rerun.Changed() && !sitesGrew && !rechecked {
 		return outcome, err
 	}
 	if content := saveable(env, given.File, before); content != nil {

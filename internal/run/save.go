@@ -30,14 +30,15 @@ func (r *runner) saveLearned(ctx context.Context, file *script.File) error {
 }
 
 // saveGoodRun saves what a good run has learned. If a model has healed steps, that is a new version, and must be proved.
-func (r *runner) saveGoodRun(ctx context.Context, rerun *host.Rerun) {
+func (r *runner) saveGoodRun(ctx context.Context, rerun *host.Rerun, recheck *recheck) {
 	rerun.NoteGoodRun()
 	if len(r.cures) == 0 {
 		sitesGrew := rememberSites(r.env.Secrets, r.file)
 		if r.neededLongWay {
 			r.file.SetStreamlined(false)
 		}
-		if rerun.Changed() || r.baselineGrew || r.settled > 0 || sitesGrew || r.neededLongWay {
+		rechecked := recheck.finish(ctx, rerun, r.file)
+		if rerun.Changed() || r.baselineGrew || r.settled > 0 || sitesGrew || r.neededLongWay || rechecked {
 			r.saveInPlace(ctx)
 		}
 		return

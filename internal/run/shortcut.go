@@ -162,6 +162,7 @@ func (s shortcutSearch) compileAndProve(ctx context.Context, file *script.File, 
 			step.Code, step.Caller = proved.Code, proved.Caller
 		}
 	}
+	file.MarkCompared()
 	return s.prover.unexplained(s.prover.differences(proof.Output))
 }
 

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/rote/rote/internal/check"
@@ -55,6 +56,9 @@ type About struct {
 	Observed string `json:"observed,omitempty"`
 	// Streamlined is a digest of the code that has been proved with early timers, and without pictures and the like.
 	Streamlined string `json:"streamlined,omitempty"`
+	// Compared is when the script's shortcut last gave the browser's result. Refuted says that it has once given another.
+	Compared time.Time `json:"compared,omitzero"`
+	Refuted  bool      `json:"refuted,omitempty"`
 	// SecretSites has, for each secret, the digests of the sites beyond the task's own that it has gone to in good runs.
 	SecretSites map[string][]string `json:"secretSites,omitempty"`
 }
@@ -178,6 +182,16 @@ func (f *File) SetStreamlined(proved bool) {
 	if proved {
 		f.Streamlined = f.digest()
 	}
+}
+
+// ReadsReplies reports whether a shortcut can give some of the script's values.
+func (f *File) ReadsReplies() bool {
+	return slices.ContainsFunc(f.Steps, func(step *Step) bool { return len(step.Ways) > 0 })
+}
+
+// MarkCompared notes that the shortcut has just given the browser's result.
+func (f *File) MarkCompared() {
+	f.Compared = time.Now().UTC().Truncate(time.Second)
 }
 
 // Unproved reports whether some step has been checked only against pages saved while learning.

@@ -16,6 +16,8 @@ type Location struct {
 	InLoop, InFunction bool
 	// Caught says that the line's step has a try statement to itself, so the script expects that it may fail.
 	Caught bool
+	// InTry says that the line is in any try statement.
+	InTry bool
 
 	// onwards is the statement with the rest of its block, and strings has the string literals in that.
 	onwards pycode.Excerpt
@@ -51,6 +53,7 @@ func (c *Code) Locate(line int) Location {
 		for _, node := range statement.Find(func(node *pycode.Node) bool { return node.Holds(line) }) {
 			location.InLoop = location.InLoop || node.Is(loops...)
 			location.InFunction = location.InFunction || node.Is(definitions...)
+			location.InTry = location.InTry || node.Is("Try")
 			location.Caught = location.Caught || catchesOnly(node, line)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 type Caller struct {
 	// Page is the address that the script's steps open, with slots for the run's values. It is "" if the reply is that page itself.
 	Page string `json:"page,omitempty"`
-	// Fetch is the ID of the step that makes the request, beside which the page is asked for.
+	// Fetch is the ID of the step that makes the request. The page is asked for beside it.
 	Fetch string `json:"fetch,omitempty"`
 	Code  *Code  `json:"code,omitempty"`
 }

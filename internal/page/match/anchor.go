@@ -110,6 +110,13 @@ func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 	})
 }
 
+// isSpelledIn reports whether a candidate has the anchor's text at its place, whole and in the same letter case.
+func (a Anchor) isSpelledIn(c Candidate, vars words.Vars) bool {
+	return a.Extent == "" && slices.ContainsFunc(c.Facts, func(fact Fact) bool {
+		return fact.Kind == a.Kind && fact.Key == a.Key && words.Clean(fact.Text) == words.Clean(vars.Fill(a.Text))
+	})
+}
+
 // holdsWithin reports whether the anchor holds for a candidate at any place in its row that is the candidate's own.
 func (a Anchor) holdsWithin(c Candidate, vars words.Vars) bool {
 	return a.holds(c, vars) || a.Kind == Row && slices.ContainsFunc(c.Facts, func(fact Fact) bool {

@@ -139,6 +139,11 @@ func (t *Target) single(pool []Candidate, vars words.Vars) []Candidate {
 	if isSlot(t.Name) { // Of "No" and "no", the one that is written like the value is meant.
 		pool = prefer(pool, func(c Candidate) bool { return words.Clean(c.Name) == words.Clean(vars.Fill(t.Name)) })
 	}
+	for _, anchor := range t.Anchors { // So it is with the text that names a row.
+		if anchor.Kind == Row && isSlot(anchor.Text) {
+			pool = prefer(pool, func(c Candidate) bool { return anchor.isSpelledIn(c, vars) })
+		}
+	}
 	// A wrapper is one with the link that it holds, and only through that with the link's twins.
 	standsForAll := func(one Candidate) bool { return all(pool, func(c Candidate) bool { return t.areOne(c, one) }) }
 	if len(pool) < 2 || !slices.ContainsFunc(pool, standsForAll) {

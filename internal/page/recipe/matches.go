@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/page/records"
@@ -18,11 +19,7 @@ func (r *Recipe) pickedPlace(s scope) (at *dom.Node, picking words.Vars) {
 			continue
 		}
 		if rows := rule.Row.find(s); len(rows) > 0 {
-			picking = words.Vars{}
-			for _, name := range rule.Row.variables() {
-				picking[name] = s.vars[name]
-			}
-			return rows[0], picking
+			return rows[0], s.vars.Only(strings.Join(rule.Row.texts(), " "))
 		}
 	}
 	for _, part := range slices.Concat(r.Fields, r.Also) {

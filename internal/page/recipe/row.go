@@ -91,7 +91,22 @@ func (r *Row) find(s scope) []*dom.Node {
 	if r.First {
 		return rows[:min(len(rows), 1)]
 	}
-	return rows
+	return r.preferSpelling(rows, s)
+}
+
+// preferSpelling keeps the rows whose cell is written just like the value, unless none is. Of "bob" and "Bob", that one is meant.
+func (r *Row) preferSpelling(rows []*dom.Node, s scope) []*dom.Node {
+	if len(rows) < 2 || len(r.variables()) == 0 {
+		return rows
+	}
+	spelled := slices.DeleteFunc(slices.Clone(rows), func(row *dom.Node) bool {
+		cell, _ := r.Cell.read(s.in(row), "string").(string)
+		return words.Clean(cell) != words.Clean(s.vars.Fill(r.Text))
+	})
+	if len(spelled) == 0 {
+		return rows
+	}
+	return spelled
 }
 
 // isOnlyPartOfCell reports whether the text has to be a whole cell and is none, though some row's cell has it within.

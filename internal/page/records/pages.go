@@ -40,9 +40,12 @@ func LearnMatches(page *dom.Page, at *dom.Node, values words.Vars) *lists.Eviden
 // CheckMatches doubts the record around a node if others have its values too, as the results of a search do, and their list
 // may now go on. The evidence may be nil.
 func CheckMatches(known *lists.Evidence, page *dom.Page, at *dom.Node, values words.Vars) error {
+	if known == nil || len(values) == 0 {
+		return nil
+	}
 	_, list := Of(at)
 	matches := slices.DeleteFunc(slices.Clone(list), func(record *dom.Node) bool { return !hasAll(record, values) })
-	if known == nil || len(values) == 0 || len(matches) < 2 {
+	if len(matches) < 2 {
 		return nil
 	}
 	if more := known.More(lists.Around(grid.Arrange(page), list, nil, values), len(list)); more != nil {
