@@ -8,6 +8,10 @@ var (
 		`(günstig|billig|teuer|höch|niedrig)ste|moins ch[eè]r|más barat|mais barat|дешев|дешёв|最[便安低高贵貴好多少]|一番[安高]|가장`)
 	// Bound asks only for the items within some limit, such as those under $10.
 	Bound = cue(`\b(than|under|over|above|below|between|at least|at most|up to|before|after|since)\W+\d`)
+	// State asks only for the items in some state. "Open" and "active" count after an article, where they are no verbs.
+	State = cue(`\b(in[ -]stock|on sale|available|bookable|vacant|unread|unpaid|unsold|unresolved|pending|(the|all|my) (open|active|enabled)|` +
+		`auf Lager|vorrätig\w*|lieferbar\w*|verfügbar\w*|offenen?|ungelesen\w*|en stock|disponibles?|disponibil[ei]|em estoque|op voorraad)\b|` +
+		`в наличии|有货|在庫あり`)
 	// AllOfAKind asks for every element of a kind, though the page may have just one.
 	AllOfAKind = cue(`\b(all|every|each|any|(butt?on|link|field|input|row|item|element|option|result|tab)s|checkboxes)\b`)
 	// SignIn asks for a sign-in.

@@ -26,8 +26,9 @@ type ListEvidence struct {
 	// Alone has those texts of Every that each item had with no other word.
 	Alone []string `json:"alone,omitempty"`
 	// LimitBy is the slot of the variable that says how many items are asked for.
-	LimitBy string  `json:"limitBy,omitempty"`
-	Bounds  []Bound `json:"bounds,omitempty"`
+	LimitBy string   `json:"limitBy,omitempty"`
+	Bounds  []Bound  `json:"bounds,omitempty"`
+	Unshown *Unshown `json:"unshown,omitempty"`
 }
 
 // checkComplete says why the items that the rules found may be others than those that were asked for, or is nil.
@@ -48,6 +49,7 @@ func (l *List) checkComplete() *Miss {
 	return firstMiss(
 		func() *Miss { return r.checkSections(s, l.Items) },
 		func() *Miss { return r.checkConditions(s, asked) },
+		func() *Miss { return r.checkUnshown(asked) },
 		func() *Miss { return r.checkStrangers(asked) },
 		func() *Miss { return r.checkOddItems(s, asked) },
 		func() *Miss { return r.checkSiblings(l.Items) },

@@ -50,6 +50,7 @@ func (l learner) learnConditions(r *Recipe, s scope, items []*dom.Node, given in
 		items = items[:min(len(items), limit)]
 	}
 	r.Every = l.commonTexts(s, items)
+	r.Unshown = l.learnUnshown(r, s, items)
 	r.Alone = slices.DeleteFunc(slices.Clone(r.Every), func(text string) bool {
 		// That the one result of a search is just what was searched for does not show that every result must be.
 		filled := s.vars.Fill(text)

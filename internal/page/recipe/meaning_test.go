@@ -11,6 +11,7 @@ const names = `{"type": "array", "items": {"type": "string"}}`
 func TestAValueThatMeansSomethingElseNowIsAMiss(t *testing.T) {
 	const cards = `<div class=grid><div class=card>Oak</div><div class=card>Elm</div>`
 	const orders = `<table><tr><th>Name<th>State<tr><td>Ann<td>Open<tr><td>Bob<td>Open`
+	const shelf = `<ul><li><b>Oak</b> <button>Buy</button><li><b>Elm</b> <button>Buy</button>`
 	for name, c := range map[string]struct {
 		learn, instruction, schema, value string
 		later                             map[string]string
@@ -35,6 +36,16 @@ func TestAValueThatMeansSomethingElseNowIsAMiss(t *testing.T) {
 		}},
 		"the first two of two": {cards + `</div>`, "the first 2 products", names, `["Oak","Elm"]`, map[string]string{
 			cards + `<div class=card>Ash</div></div>`: `["Oak","Elm"]`,
+		}},
+		"a state that the page does not show": {shelf + `</ul>`, "the products in stock", names, `["Oak","Elm"]`, map[string]string{
+			shelf + `<li><b>Ash</b> <button>Buy</button></ul>`:                `["Oak","Elm","Ash"]`,
+			shelf + `<li><b>Ash</b> <i>Loppu</i> <button>Buy</button></ul>`:   "miss",
+			shelf + `<li><b>Ash</b> <button disabled>Buy</button></ul>`:       "miss",
+			shelf + `<li><b>Ash</b> <button>Tell me when it is</button></ul>`: "miss",
+			shelf + `<li class=gone><b>Ash</b> <button>Buy</button></ul>`:     "miss",
+		}},
+		"a state that a heading shows": {`<h2>In stock</h2>` + shelf + `</ul>`, "the products in stock", names, `["Oak","Elm"]`, map[string]string{
+			`<h2>In stock</h2>` + shelf + `<li><b>Ash</b> <i>New</i> <button>Buy</button></ul>`: `["Oak","Elm","Ash"]`,
 		}},
 		"a condition that all met": {orders + `</table>`, "the names of the open orders", names, `["Ann","Bob"]`, map[string]string{
 			orders + `<tr><td>Cy<td>Open</table>`: `["Ann","Bob","Cy"]`, orders + `<tr><td>Cy<td>Paid</table>`: "miss",
