@@ -82,3 +82,11 @@ func TestAHeadingThatNamesTheChosenItemIsData(t *testing.T) {
 	f.rerun(task, `"done"`)
 	f.wantLog("GET /seen", "GET /seen")
 }
+
+func TestTheModelHearsThatAFieldNamedForAValueIsRenamed(t *testing.T) {
+	f := setUp(t)
+	f.page("/card", `<h1>Card</h1><table><tr><th>Kind<th>Entry<tr><td>phone<td>555-0100<tr><td>room<td>R-7</table>`)
+	const task = "Return the entry @{{%s}} of SITE/card"
+	f.learn(fmt.Sprintf(task, "phone"), `"555-0100"`, Goto("SITE/card"), Read("phone", "555-0100"), Finish("", "found.value"))
+	wantIn(t, f.lastQuestion(), `the field "phone" is called "value"`)
+}

@@ -44,7 +44,7 @@ func (a *actor) python(ctx context.Context, s step) error {
 	// These calls have been made, so an untraced value can only keep the script from being saved.
 	for _, call := range calls {
 		for _, value := range a.tracer.traceCall(call) {
-			a.recorder.MarkUnsaveable(fmt.Errorf("the code uses %q, which comes neither from the task nor from a page", value))
+			a.recorder.MarkUnsaveable(fmt.Errorf("the code uses %q, which comes neither from the task nor from a step that has read it", value))
 		}
 	}
 	return nil

@@ -76,7 +76,11 @@ func (a *actor) remarkOn(e extraction) {
 func (a *actor) example(fields []field, nullable bool) (value, properties schema.Object) {
 	view := a.progress.View
 	for _, field := range fields {
-		name := unique(a.tracer.withoutValues(field.Name), func(name string) bool { return properties.Get(name) != nil })
+		general := a.tracer.withoutValues(field.Name)
+		name := unique(general, func(name string) bool { return properties.Get(name) != nil })
+		if general != field.Name {
+			a.addRemark(fmt.Sprintf("the field %q is called %q, since a name cannot hold a parameter's value", field.Name, name))
+		}
 		text := view.Whole(field.Value)
 		if standard, ok := recipe.Standard(view.Page, name); ok && !nullable {
 			text = standard
