@@ -108,3 +108,24 @@ func TestASwitchThatIsOnAlreadyIsNotClickedOff(t *testing.T) {
 	f.redesign(`"false"`, `"true"`)
 	f.failsWith(rote.WriteNone, task, "checked already")
 }
+
+func TestAnAnswerIsKnownThoughThePageBeforeItNoLongerPreviewsIt(t *testing.T) {
+	f := setUp(t)
+	const record = `<p>Filed for review</p><table><tr><th>Reported by:<td>desk<tr><th>Owned by:<td>nobody</table>`
+	f.page("/new", `<h1>New ticket</h1><form method="post" action="/tickets"><label>Summary <input name="summary"></label>
+		<label>Priority <select name="priority" onchange="preview.hidden = false"><option>major<option>minor</select></label>
+		<button>Create</button></form><div id="preview" hidden>`+record+`</div>`)
+	f.render("POST /tickets", func(r *http.Request) string {
+		if r.FormValue("summary") == "Spam" {
+			return `<h1>Ticket</h1><p>Thank you.</p><p>Held back by the filter</p>` + record
+		}
+		return `<h1>Ticket</h1><p>Thank you.</p>` + record
+	})
+	const task = "On SITE/new, create the ticket @{{%s}} with the priority @{{%s}}"
+	f.learn(fmt.Sprintf(task, "Leak", "minor"), "", Goto("SITE/new"), Type("Summary", "Leak"),
+		Step("select", "element", "Priority", "option", "minor"), Step("click", "element", "Create", "pick", "name", "write", true), Finish())
+
+	f.options.NoHeal = true
+	f.rerun(fmt.Sprintf(task, "Draught", "major"), "")
+	f.fails(fmt.Sprintf(task, "Spam", "major"), `it says "Held back by the filter"`)
+}

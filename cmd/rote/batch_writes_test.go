@@ -224,7 +224,7 @@ func TestRetryRunsOnlyRowsThatSurelyChangedNothing(t *testing.T) {
 	r.batch("a.csv", sheet).want(1, "Ida? 9", "Ole 40", "Per 500", "Uwe 0").hasFates("1 refused, 2 accepted, 3 unknown, 4 none, 5 refused")
 	r.batch("a.csv", sheet).want(1).says("4 of its 5 rows failed", "--retry-failed runs the failed rows that changed nothing")
 	r.batch("a.csv", sheet, "--retry-failed").want(1, "Ida? 9", "Uwe 0").
-		says("row 3: not run again, since its write is unknown").hasFates("1 refused, 4 none, 5 refused")
+		says("row 3: not run again, since its write is unknown", ", 4 failed").hasFates("1 refused, 4 none, 5 refused")
 
 	// Each row is edited, also the two that may have written.
 	sheet = "customer,amount\nIda,9\nOle,45\nPer,50\nEva,3\nUwe,8\n"

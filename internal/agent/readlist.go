@@ -125,7 +125,8 @@ func (a *actor) learnList(ctx context.Context, name string, s step, first traced
 }
 
 func (a *actor) nextPageCall(ctx context.Context, label string) (pycode.Call, error) {
-	element, err := a.element(label)
+	// A pager may stand above and below its list.
+	element, err := a.element(a.progress.View.TwinLink(label))
 	if err != nil {
 		const advice = `If this list has no further page, give "" as next: a rerun follows a pager that other values bring, or else fails`
 		return pycode.Call{}, fmt.Errorf("%w. %s", err, advice)

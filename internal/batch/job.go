@@ -267,8 +267,8 @@ func (b *batch) write(j *job) (err error) {
 // leaveOut passes a row that has run before. If it has failed after a write, it still counts as failed.
 func (b *batch) leaveOut(j *job) error {
 	b.leftOut++
-	b.Meter.skip()
 	failed := !j.leftOut.OK && !b.Request.DryRun
+	b.Meter.skip(failed)
 	if failed {
 		b.Meter.say("row %d: not run again, since its write is %s; look at the site", j.number, j.leftOut.Write)
 	}

@@ -119,11 +119,14 @@ func (m *Meter) done() int {
 	return m.earlier + m.rows
 }
 
-// skip counts a row that is not run.
-func (m *Meter) skip() {
+// skip counts a row that is not run, and that may have failed before.
+func (m *Meter) skip(failed bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.earlier++
+	if failed {
+		m.failed++
+	}
 }
 
 func (m *Meter) show(inPlace bool) {

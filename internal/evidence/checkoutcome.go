@@ -244,6 +244,7 @@ func (ch *change) comparePage(outcome Outcome, varying []string) difference {
 func (ch *change) compareContent(outcome Outcome, varying []string) difference {
 	var d difference
 	missing, unexpected := compareMarks(outcome.Lines, ch.present, ofKind(ch.appeared, plainLine), varying, false)
+	_, unexpected = compareMarks(outcome.Carried, nil, unexpected, nil, false)
 	for _, item := range ofKind(ch.appeared, itemLine) {
 		hadList := slices.ContainsFunc(ch.Before.linesOf(itemLine), func(was line) bool { return was.place == item.place })
 		if !hadList && !slices.Contains(outcome.Lists, item.place) {

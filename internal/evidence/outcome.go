@@ -37,8 +37,10 @@ type Outcome struct {
 	// Lines are the other texts that appear. If they are many, Sampled is set and these are some of them.
 	Lines   []string `json:"lines,omitempty"`
 	Sampled bool     `json:"sampled,omitempty"`
-	// Lists are the places of the lists that get new items.
+	// Lists are the places of the lists that get new items, or that stand on another page to which the write leads.
 	Lists []string `json:"lists,omitempty"`
+	// Carried has texts of such a page that the page before had too, as in a preview. A later run may find them new.
+	Carried []string `json:"carried,omitempty"`
 	// Gained and Lost are the slots of the values that the page shows more often, or less often, than before.
 	Gained []string `json:"gained,omitempty"`
 	Lost   []string `json:"lost,omitempty"`
@@ -236,6 +238,11 @@ func (ch *change) addContent(outcome *Outcome) {
 		lines = ofKind(ch.appeared, controlLine)
 	}
 	outcome.Lines, outcome.Sampled = sample(marksToStrings(lines))
+	if pathOf(ch.Before.url) != pathOf(ch.After.url) && !outcome.Sampled {
+		items = ofKind(ch.present, itemLine)
+		carried := slices.DeleteFunc(marksToStrings(ofKind(ch.present, plainLine)), func(text string) bool { return slices.Contains(outcome.Lines, text) })
+		outcome.Carried, _ = sample(carried)
+	}
 	for _, item := range items {
 		outcome.Lists = append(outcome.Lists, item.place)
 	}

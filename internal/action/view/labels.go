@@ -123,6 +123,21 @@ func (v *View) ElementFor(label string, roles []string) *dom.Node {
 	return v.Element(label)
 }
 
+// TwinLink returns the reference of the first link with a name, if all controls of that name lead to one address. Otherwise it
+// returns the name.
+func (v *View) TwinLink(name string) string {
+	twins := v.namesakes(name)
+	if len(twins) < 2 {
+		return name
+	}
+	address := twins[0].node.Attrs["href"]
+	leadsElsewhere := func(c *control) bool { return c.node.Attrs["href"] != address }
+	if strings.Trim(address, "#!") == "" || strings.HasPrefix(address, "javascript:") || slices.ContainsFunc(twins, leadsElsewhere) {
+		return name
+	}
+	return twins[0].reference
+}
+
 // Namesakes returns the controls that the page calls by a name, each as the view writes it.
 func (v *View) Namesakes(name string) []string {
 	var written []string

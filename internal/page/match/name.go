@@ -222,11 +222,18 @@ func (t *Target) restIsData(choice Choice, value string) bool {
 	}
 	if element.List == nil || len(element.List.Peers) == 0 {
 		setApart := isPhrase(words.Fold(element.Name), words.Fold(value)) || slices.Contains(element.Pieces, value)
-		return element.Role != "button" && setApart && words.AtSide(element.Name, value, "start") || element.List != nil && element.Role == "link"
+		isTitle := words.AtSide(element.Name, value, "start") || element.leadsToNumberIn(around)
+		return element.Role != "button" && setApart && isTitle || element.List != nil && element.Role == "link"
 	}
 	peers := element.List.Peers
 	sameItem := element.Role == "button" && words.Has(peers[0], value)
 	return !sameItem && !all(peers, hasAll) && (element.Varies() || element.Role == "link")
+}
+
+// leadsToNumberIn reports whether the element is a link to the record whose number a text has, as "#10: …" leads to /tickets/10.
+func (c Candidate) leadsToNumberIn(text string) bool {
+	inAddress := number.FindAllString(c.destination(), -1)
+	return len(inAddress) > 0 && slices.Contains(number.FindAllString(text, -1), inAddress[len(inAddress)-1])
 }
 
 // hasName reports whether a candidate is called as the target is.

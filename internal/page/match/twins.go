@@ -106,7 +106,9 @@ func (c Candidate) IsRowLike(other Candidate) bool {
 // areOne reports whether it makes no difference which of two candidates is operated. Links in two rows may have one
 // destination and still act on their own rows, unless they are themselves what a variable names.
 func (t *Target) areOne(a, b Candidate) bool {
-	forRows := a.IsRowLike(b) && (slices.ContainsFunc(t.Anchors, Anchor.isOfRow) || len(words.Slots(t.Name)) == 0 && a.hasPlainRowText())
+	// A pager above a list and its copy below look like two rows that say the same.
+	rowsDiffer := a.hasPlainRowText() && !slices.Equal(a.Texts(Row), b.Texts(Row))
+	forRows := a.IsRowLike(b) && (slices.ContainsFunc(t.Anchors, Anchor.isOfRow) || len(words.Slots(t.Name)) == 0 && rowsDiffer)
 	return a.Handle == b.Handle || a.Same(b) && !forRows
 }
 

@@ -142,6 +142,9 @@ func (r *Recipe) subject() string {
 // explainAbsence says why no rule has found the value. If it is to be read from a row, that may be what is missing.
 func (r *Recipe) explainAbsence(s scope) string {
 	if len(r.Rules) == 0 || r.Rules[0].Row == nil {
+		if r.blankPlace(s) != nil {
+			return r.subject() + " is blank, as it has never been before"
+		}
 		return r.subject() + " is not on the page"
 	}
 	row := r.Rules[0].Row
