@@ -113,7 +113,7 @@ func TestAnAnswerIsKnownThoughThePageBeforeItNoLongerPreviewsIt(t *testing.T) {
 	f := setUp(t)
 	const record = `<p>Filed for review</p><table><tr><th>Reported by:<td>desk<tr><th>Owned by:<td>nobody</table>`
 	f.page("/new", `<h1>New ticket</h1><form method="post" action="/tickets"><label>Summary <input name="summary"></label>
-		<label>Priority <select name="priority" onchange="preview.hidden = false"><option>major<option>minor</select></label>
+		<label>Priority <select name="priority" onchange="preview.hidden = !selectedIndex"><option>major<option>minor</select></label>
 		<button>Create</button></form><div id="preview" hidden>`+record+`</div>`)
 	f.render("POST /tickets", func(r *http.Request) string {
 		if r.FormValue("summary") == "Spam" {
