@@ -46,7 +46,7 @@ func TestARecheckEndsAShortcutThatDiffersFromTheBrowser(t *testing.T) {
 	sale.set(`price.textContent = "$150"`)
 
 	result := f.recheck(offerTask, `"$150"`)
-	wantIn(t, result.Warning, `it gave "$200" for the result, not "$150"`, "check the results since")
+	wantIn(t, result.Warning, `it read "$200" where the browser read "$150"`, "check the results since")
 
 	sale.set(`price.textContent = "$99.50"`)
 	f.take("")
@@ -119,4 +119,52 @@ func TestAShortcutIsUsedWithAWarningWhereNoBrowserCanRecheckIt(t *testing.T) {
 	f.learnOffer()
 	f.open("ROTE_SHORTCUT_RECHECK", "1ns", "ROTE_BROWSER", "/no/such/browser")
 	wantIn(t, f.rerun(offerTask, `"$200"`).Warning, "due for a recheck")
+}
+
+func TestARecheckComparesValuesThatGoIntoAFile(t *testing.T) {
+	f := setUp(t)
+	sale := f.learnOffer()
+	printing := "print(json.dumps(result, ensure_ascii=False))"
+	wantIn(t, f.script(offerTask), printing)
+	f.install(offerTask, strings.Replace(f.script(offerTask), printing, "from rote import files\nfiles.write(\"price.txt\", result)", 1))
+	sale.set(`price.textContent = "$150"`)
+
+	wantIn(t, f.recheck(offerTask, "null").Warning, "no longer used")
+}
+
+func TestAValueThatChangesDoesNotExcuseAnItemThatThePageHides(t *testing.T) {
+	f := setUp(t)
+	var visits, step atomic.Int64
+	f.render("/offer", func(*http.Request) string {
+		return fmt.Sprintf(`<h1>Shop</h1><ul><li><b>Desk</b> <i>$%d</i><li><b>Lamp</b> <i>$50</i></ul><script src="/loader.js"></script>`,
+			200+visits.Add(step.Load()))
+	})
+	f.file("/loader.js", `document.write("<script src=/sale.js></" + "script>")`)
+	sale := f.file("/sale.js", `// There is no sale.`)
+	f.learn(offerTask, "", Goto("SITE/offer"), ReadList("products", "", "", "name", "Desk", "price", "$200"), Finish("", "products"))
+	step.Store(1)
+	sale.set(`document.querySelector("li:last-child").remove()`)
+
+	wantIn(t, f.recheck(offerTask, `[{"name":"Desk","price":"$201"}]`).Warning, "no longer used")
+}
+
+func TestARecheckSendsNoCookieThatTheSiteHasReplaced(t *testing.T) {
+	f := setUp(t)
+	var token, step, stale atomic.Int64
+	f.HandleFunc("/offer", func(w http.ResponseWriter, r *http.Request) {
+		if sent, err := r.Cookie("token"); err == nil && sent.Value != fmt.Sprint(token.Load()) {
+			stale.Add(1)
+		}
+		http.SetCookie(w, &http.Cookie{Name: "token", Value: fmt.Sprint(token.Add(step.Load())), MaxAge: 3600})
+		fmt.Fprint(w, `<!doctype html><h1>Desk</h1><p>Price: <b id="price">$200</b></p>`)
+	})
+	f.options.Profile = "buyer"
+	f.learn(offerTask, `"$200"`, Goto("SITE/offer"), Read("price", "$200"), Finish("", "found.price"))
+	step.Store(1)
+
+	f.recheck(offerTask, `"$200"`)
+	f.rerunWithNoBrowser(offerTask, `"$200"`, "GET /offer")
+	if token.Load() != 3 || stale.Load() > 0 {
+		t.Errorf("of %d visits, %d had an old cookie", token.Load(), stale.Load())
+	}
 }

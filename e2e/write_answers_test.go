@@ -129,3 +129,21 @@ func TestAnAnswerIsKnownThoughThePageBeforeItNoLongerPreviewsIt(t *testing.T) {
 	f.rerun(fmt.Sprintf(task, "Draught", "major"), "")
 	f.fails(fmt.Sprintf(task, "Spam", "major"), `it says "Held back by the filter"`)
 }
+
+func TestANewButtonIsADoubtWhereTheAnswerHasNothingElseThatIsNew(t *testing.T) {
+	f := setUp(t)
+	const preview = `<h1>Message</h1><p>Standard delivery</p>`
+	f.page("/new", preview+`<form method="post" action="/send"><label>To <input name="to"></label><button>Send</button></form>`)
+	f.render("POST /send", func(r *http.Request) string {
+		if r.FormValue("to") == "ghost" {
+			return preview + `<p><button>Send anyway</button>`
+		}
+		return preview
+	})
+	const task = "On SITE/new, send the message to @{{%s}}"
+	f.learn(fmt.Sprintf(task, "sales"), "", Goto("SITE/new"), Type("To", "sales"), Step("click", "element", "Send", "pick", "name", "write", true), Finish())
+
+	f.options.NoHeal = true
+	f.rerun(fmt.Sprintf(task, "legal"), "")
+	f.fails(fmt.Sprintf(task, "ghost"), `it says "Send anyway"`)
+}

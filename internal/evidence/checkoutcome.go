@@ -243,7 +243,11 @@ func (ch *change) comparePage(outcome Outcome, varying []string) difference {
 // compareContent compares a page that gives no notice.
 func (ch *change) compareContent(outcome Outcome, varying []string) difference {
 	var d difference
-	missing, unexpected := compareMarks(outcome.Lines, ch.present, ofKind(ch.appeared, plainLine), varying, false)
+	appeared := ofKind(ch.appeared, plainLine)
+	if outcome.OnlyControls {
+		appeared = append(appeared, ofKind(ch.appeared, controlLine)...)
+	}
+	missing, unexpected := compareMarks(outcome.Lines, ch.present, appeared, varying, false)
 	_, unexpected = compareMarks(outcome.Carried, nil, unexpected, nil, false)
 	for _, item := range ofKind(ch.appeared, itemLine) {
 		hadList := slices.ContainsFunc(ch.Before.linesOf(itemLine), func(was line) bool { return was.place == item.place })

@@ -41,6 +41,8 @@ type Outcome struct {
 	Lists []string `json:"lists,omitempty"`
 	// Carried has texts of such a page that the page before had too, as in a preview. A later run may find them new.
 	Carried []string `json:"carried,omitempty"`
+	// OnlyControls says that nothing but links and buttons was new on such a page, so that any other is a doubt.
+	OnlyControls bool `json:"onlyControls,omitempty"`
 	// Gained and Lost are the slots of the values that the page shows more often, or less often, than before.
 	Gained []string `json:"gained,omitempty"`
 	Lost   []string `json:"lost,omitempty"`
@@ -233,15 +235,17 @@ func (ch *change) outcome() Outcome {
 func (ch *change) addContent(outcome *Outcome) {
 	lines := ofKind(ch.appeared, plainLine)
 	items := ofKind(ch.appeared, itemLine)
-	if len(lines)+len(items) == 0 {
+	hasNoNewText := len(lines)+len(items) == 0
+	if hasNoNewText {
 		// All that shows may be that "Close" has become "Reopen".
 		lines = ofKind(ch.appeared, controlLine)
 	}
 	outcome.Lines, outcome.Sampled = sample(marksToStrings(lines))
 	if pathOf(ch.Before.url) != pathOf(ch.After.url) && !outcome.Sampled {
 		items = ofKind(ch.present, itemLine)
-		carried := slices.DeleteFunc(marksToStrings(ofKind(ch.present, plainLine)), func(text string) bool { return slices.Contains(outcome.Lines, text) })
-		outcome.Carried, _ = sample(carried)
+		isNew := func(text string) bool { return slices.Contains(outcome.Lines, text) }
+		outcome.Carried, _ = sample(slices.DeleteFunc(marksToStrings(ofKind(ch.present, plainLine)), isNew))
+		outcome.OnlyControls = hasNoNewText
 	}
 	for _, item := range items {
 		outcome.Lists = append(outcome.Lists, item.place)

@@ -180,6 +180,20 @@ func (l Log) Last(test func(Entry) bool) (Entry, bool) {
 	return Entry{}, false
 }
 
+// ValuesRead returns what the script's extractions have given it, from pages or from replies.
+func (l Log) ValuesRead() []any {
+	values := []any{}
+	for _, entry := range l.Entries() {
+		switch entry.Call.(type) {
+		case Extract, ExtractReply:
+			if entry.Err == nil {
+				values = append(values, entry.Result)
+			}
+		}
+	}
+	return values
+}
+
 // Has reports whether some entry passes a test.
 func (l Log) Has(test func(Entry) bool) bool {
 	_, found := l.Last(test)

@@ -27,6 +27,8 @@ type listPage struct {
 	// hasNext says that a control surely leads to a further page, and strangers names those that were never seen.
 	hasNext   bool
 	strangers []string
+	// otherLists is a digest of the items of the page's other lists.
+	otherLists string
 	// unread is the doubt of a list that may go on, if it was left to the script to turn the page.
 	unread *action.Miss
 }
@@ -37,6 +39,9 @@ func (l *live) readPages(ctx context.Context, call *invocation, extract action.E
 	call.gathered = slices.ContainsFunc(extracted.Lists, func(read action.ReadList) bool { return read.Gathered })
 	if len(extracted.Lists) > 0 {
 		call.list = describePage(extracted.Lists[0], extracted.Page.URL)
+		if err := checkTurn(call); err != nil {
+			return nil, err
+		}
 	}
 	for _, read := range extracted.Lists {
 		switch {
@@ -67,9 +72,22 @@ func describePage(read action.ReadList, address string) *listPage {
 	for _, row := range read.Rows {
 		page.Rows = append(page.Rows, row.Identity)
 	}
+	page.otherLists = around.OtherLists()
 	page.hasNext = around.SureNext() != nil
 	page.strangers = read.List.Evidence().Strangers(around)
 	return page
+}
+
+// checkTurn doubts a list that is as it was before its page was turned, while another list has changed.
+func checkTurn(call *invocation) error {
+	last, _ := call.earlier.Last(func(entry Entry) bool { return entry.StepID == call.StepID })
+	if last.list == nil || !hasTurnedPage(call.earlier, call.StepID) || !call.Call.(Extract).Collects {
+		return nil
+	}
+	if slices.Equal(last.list.Rows, call.list.Rows) && last.list.otherLists != call.list.otherLists {
+		return &action.Miss{Reason: "the control for the next page has turned another list, and not this one", DataProblem: true}
+	}
+	return nil
 }
 
 var errPagerWrites = errors.New("the control for the next page sends a request that could change the site")

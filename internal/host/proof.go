@@ -32,6 +32,8 @@ type ProofOptions struct {
 	ByShortcut bool
 	// AsRerun has the script take its shortcut or fall back on the browser, as it would in any rerun.
 	AsRerun bool
+	// InProfile goes on from the profile as the host has left it, and keeps what changes in it. A site may have renewed its cookies.
+	InProfile bool
 	// FromSavedPages does no step live, for a site that a write has changed.
 	FromSavedPages bool
 
@@ -88,8 +90,10 @@ func (h *Host) RerunForProof(ctx context.Context, content []byte, options ProofO
 	again.executor = executor
 	again.live.replies.firstVisits = h.live.replies.visited
 	site := again.live.site
-	site.initial = h.live.site.initial
-	site.jar.State = site.initial
+	if !options.InProfile {
+		site.initial = h.live.site.initial
+		site.jar.State = site.initial
+	}
 	again.live.skipsSignIns = len(h.live.site.signIns.skipped) > 0
 	site.recordsExchanges = options.RecordExchanges
 	if options.Streamlined {
@@ -137,7 +141,9 @@ func (e Env) forProof(options ProofOptions, proved Log) Env {
 	e.Video = nil
 	e.Note = nil
 	e.Leave = nil
-	e.Profile = nil
+	if !options.InProfile {
+		e.Profile = nil
+	}
 	e.KeepBrowser = !options.NoBrowser && !options.ByShortcut && !options.AsRerun && !proved.SkippedSteps()
 	if options.NoBrowser {
 		e.Open = func(context.Context, browser.Purpose) (*browser.Session, error) {

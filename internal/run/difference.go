@@ -22,20 +22,21 @@ type difference struct {
 // maxValueShown is how much of a value an error shows, in characters.
 const maxValueShown = 80
 
-func (d difference) Error() string { return "its rerun " + d.describe() }
-
-// describe words the difference as a sentence without its subject.
-func (d difference) describe() string {
+func (d difference) Error() string {
 	got := words.Shorten(d.got, maxValueShown)
 	want := words.Shorten(d.want, maxValueShown)
-	return fmt.Sprintf("gave %s for %s, not %s", got, cmp.Or(d.path, "the result"), want)
+	return fmt.Sprintf("its rerun gave %s for %s, not %s", got, cmp.Or(d.path, "the result"), want)
 }
 
 // overlaps reports whether two differences are at the same place, or one within the other.
 func (d difference) overlaps(other difference) bool {
-	shorter, longer := min(d.path, other.path), max(d.path, other.path)
-	rest, within := strings.CutPrefix(longer, shorter)
-	return within && (shorter == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
+	return d.isWithin(other) || other.isWithin(d)
+}
+
+// isWithin reports whether a difference is at the place of another, or inside it.
+func (d difference) isWithin(outer difference) bool {
+	rest, within := strings.CutPrefix(d.path, outer.path)
+	return within && (outer.path == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 var (

@@ -2,13 +2,15 @@ package run
 
 import (
 	"context"
-	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/host"
+	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/script"
+	"github.com/rote/rote/internal/words"
 )
 
 // A site can change in ways that no reply shows, so a shortcut is trusted only for a time. After that the browser gives a
@@ -54,7 +56,7 @@ func (c *recheck) finish(ctx context.Context, rerun *host.Rerun, file *script.Fi
 	defer func() { note(c.env, event, nil) }()
 	rerun.Close()
 
-	proof, err := rerun.RerunForProof(ctx, file.Bytes(), host.ProofOptions{AsRerun: true})
+	proof, err := rerun.RerunForProof(ctx, file.Bytes(), host.ProofOptions{AsRerun: true, InProfile: true})
 	if err != nil {
 		event.Reason = "the next run tries again, since " + err.Error()
 		return false
@@ -66,12 +68,13 @@ func (c *recheck) finish(ctx context.Context, rerun *host.Rerun, file *script.Fi
 		return true
 	}
 
-	switch wrong, err := c.lastingDifference(ctx, rerun, file, proof.Output); {
+	switch wrong, err := c.lastingDifference(ctx, rerun, file, proof.Log); {
 	case err != nil:
 		event.Reason = "the next run tries again, since " + err.Error()
 		return false
 	case wrong != nil:
-		event.Reason = "the shortcut is no longer used, since it differs from the browser: it " + wrong.describe()
+		event.Reason = fmt.Sprintf("the shortcut is no longer used, since it read %s where the browser read %s",
+			words.Shorten(wrong.got, maxValueShown), words.Shorten(wrong.want, maxValueShown))
 		c.warning = event.Reason + "; check the results " + since(file.Compared)
 		file.Refuted = true
 	default:
@@ -81,24 +84,29 @@ func (c *recheck) finish(ctx context.Context, rerun *host.Rerun, file *script.Fi
 	return true
 }
 
-// lastingDifference returns a place at which the shortcut's output differs from the browser's, or nil. A value that the
+// lastingDifference returns a place at which the shortcut has read something else than the browser, or nil. A value that the
 // browser itself finds changed on a second visit does not count.
-func (c *recheck) lastingDifference(ctx context.Context, rerun *host.Rerun, file *script.File, output json.RawMessage) (*difference, error) {
-	found := differencesOf(c.env.Secrets, rerun.Output, output)
+func (c *recheck) lastingDifference(ctx context.Context, rerun *host.Rerun, file *script.File, shortcut host.Log) (*difference, error) {
+	found := c.differences(rerun.Log(), shortcut)
 	if len(found) == 0 {
 		return nil, nil
 	}
-	again, err := rerun.RerunForProof(ctx, file.Bytes(), host.ProofOptions{})
+	again, err := rerun.RerunForProof(ctx, file.Bytes(), host.ProofOptions{InProfile: true})
 	if err != nil {
 		return nil, err
 	}
-	changes := differencesOf(c.env.Secrets, rerun.Output, again.Output)
+	changes := c.differences(rerun.Log(), again.Log)
 	for _, each := range found {
-		if !slices.ContainsFunc(changes, each.overlaps) {
+		if !slices.ContainsFunc(changes, each.isWithin) {
 			return &each, nil
 		}
 	}
 	return nil, nil
+}
+
+// differences compares what two runs have read. Their results would not do, since a script may put its values into a file.
+func (c *recheck) differences(wanted, got host.Log) []difference {
+	return differencesOf(c.env.Secrets, schema.Encode(wanted.ValuesRead()), schema.Encode(got.ValuesRead()))
 }
 
 func since(compared time.Time) string {

@@ -68,6 +68,18 @@ func (s *Surroundings) isInOtherList(p *part) bool {
 	return item != nil && len(s.items) > 0 && !s.items[0].Inside(item.Parent)
 }
 
+// OtherLists digests the worded items of the page's other lists and tables.
+func (s *Surroundings) OtherLists() string {
+	var texts []string
+	for _, p := range s.all {
+		isPager := p.node.Closest("nav") != nil || p.control && len(words.Split(p.text)) < 2
+		if s.isInOtherList(p) && p.showsWords() && !isPager {
+			texts = append(texts, p.text)
+		}
+	}
+	return words.Digest(texts...)
+}
+
 var endsSentence = regexp.MustCompile(`[.!?。！？…]$`)
 
 // IsSentence tells a text that says something from a label. Chinese, Japanese and Thai have no spaces to count words by.

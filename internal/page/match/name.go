@@ -189,6 +189,9 @@ func (t *Target) learnName(choice Choice, lookAlikes []Candidate) {
 	case len(slots) == 1 && t.restIsData(choice, picking[slots[0]]):
 		t.Name, t.NameRule = "%"+slots[0]+"%", partName
 		t.Setting = settingOf(element.Name, picking[slots[0]])
+		if isPhrase(words.Fold(element.Name), words.Fold(picking[slots[0]])) {
+			t.Layout = element.numberedLayout(picking[slots[0]])
+		}
 		t.Piece = len(element.Pieces) > 0 && is(element.Pieces[0], picking[slots[0]], false)
 		if element.List != nil {
 			t.Shape = element.List.Shape
@@ -222,18 +225,12 @@ func (t *Target) restIsData(choice Choice, value string) bool {
 	}
 	if element.List == nil || len(element.List.Peers) == 0 {
 		setApart := isPhrase(words.Fold(element.Name), words.Fold(value)) || slices.Contains(element.Pieces, value)
-		isTitle := words.AtSide(element.Name, value, "start") || element.leadsToNumberIn(around)
+		isTitle := words.AtSide(element.Name, value, "start") || element.numberedLayout(value) != ""
 		return element.Role != "button" && setApart && isTitle || element.List != nil && element.Role == "link"
 	}
 	peers := element.List.Peers
 	sameItem := element.Role == "button" && words.Has(peers[0], value)
 	return !sameItem && !all(peers, hasAll) && (element.Varies() || element.Role == "link")
-}
-
-// leadsToNumberIn reports whether the element is a link to the record whose number a text has, as "#10: …" leads to /tickets/10.
-func (c Candidate) leadsToNumberIn(text string) bool {
-	inAddress := number.FindAllString(c.destination(), -1)
-	return len(inAddress) > 0 && slices.Contains(number.FindAllString(text, -1), inAddress[len(inAddress)-1])
 }
 
 // hasName reports whether a candidate is called as the target is.
@@ -245,6 +242,9 @@ func (t *Target) hasName(c Candidate, vars words.Vars) bool {
 	case anyValue:
 		return c.Role == t.Role && c.mayBeValue()
 	case partName:
+		if t.Layout != "" && c.numberedLayout(name) != t.Layout {
+			return false
+		}
 		whole := is(c.Name, name, false)
 		return t.fits(c.Name, name) && (whole || !t.Piece || len(c.Pieces) > 0 && is(c.Pieces[0], name, false))
 	case hinted:

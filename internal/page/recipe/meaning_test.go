@@ -11,6 +11,7 @@ const names = `{"type": "array", "items": {"type": "string"}}`
 func TestAValueThatMeansSomethingElseNowIsAMiss(t *testing.T) {
 	const cards = `<div class=grid><div class=card>Oak</div><div class=card>Elm</div>`
 	const orders = `<table><tr><th>Name<th>State<tr><td>Ann<td>Open<tr><td>Bob<td>Open`
+	const stocked = `<ul><li><b>Oak</b> <i>$20</i> <u>3 left</u> <a>Buy</a><li><b>Elm</b> <i>$4</i> <u>12 left</u> <a>Buy</a>`
 	const shelf = `<ul><li><b>Oak</b> <button>Buy</button><li><b>Elm</b> <button>Buy</button>`
 	for name, c := range map[string]struct {
 		learn, instruction, schema, value string
@@ -43,6 +44,13 @@ func TestAValueThatMeansSomethingElseNowIsAMiss(t *testing.T) {
 			shelf + `<li><b>Ash</b> <button disabled>Buy</button></ul>`:       "miss",
 			shelf + `<li><b>Ash</b> <button>Tell me when it is</button></ul>`: "miss",
 			shelf + `<li class=gone><b>Ash</b> <button>Buy</button></ul>`:     "miss",
+		}},
+		"a state that a usual text stands for": {stocked + `</ul>`, "the available products", names, `["Oak","Elm"]`, map[string]string{
+			stocked + `<li><b>Ash 2</b> <i>$7</i> <u>9 left</u> <a>Buy</a></ul>`:  `["Oak","Elm","Ash 2"]`,
+			stocked + `<li><b>Ash</b> <i>Loppu</i> <u>9 left</u> <a>Buy</a></ul>`: "miss",
+			stocked + `<li><b>Ash</b> <i>$7</i> <u>Loppu</u> <a>Buy</a></ul>`:     "miss",
+			stocked + `<li><b>Ash</b> <i>$7</i> <u>0 left</u> <a>Buy</a></ul>`:    "miss",
+			stocked + `<li><b>Ash</b> <i>$7</i> <u>9 left</u></ul>`:               "miss",
 		}},
 		"a state that a heading shows": {`<h2>In stock</h2>` + shelf + `</ul>`, "the products in stock", names, `["Oak","Elm"]`, map[string]string{
 			`<h2>In stock</h2>` + shelf + `<li><b>Ash</b> <i>New</i> <button>Buy</button></ul>`: `["Oak","Elm","Ash"]`,
