@@ -46,6 +46,9 @@ func (l learner) learnUnshown(r *Recipe, s scope, items []*dom.Node) *Unshown {
 
 func partMarks(items []*dom.Node) (marks []string) {
 	for _, item := range items {
+		if item.Faint {
+			marks = append(marks, shortMark("faint"))
+		}
 		for part := range item.All() {
 			marks = append(marks, partMark(part))
 		}
