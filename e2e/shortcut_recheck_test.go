@@ -168,3 +168,18 @@ func TestARecheckSendsNoCookieThatTheSiteHasReplaced(t *testing.T) {
 		t.Errorf("of %d visits, %d had an old cookie", token.Load(), stale.Load())
 	}
 }
+
+func TestARecheckDoesNotRepeatAScriptsOwnFetch(t *testing.T) {
+	f := setUp(t)
+	sale := f.learnOffer()
+	f.page("/notify", "Sent.")
+	printing := "print(json.dumps(result, ensure_ascii=False))"
+	f.install(offerTask, strings.Replace(f.script(offerTask), printing, `fetch("SITE/notify?price=" + result[1:])`+"\n"+printing, 1))
+
+	f.recheck(offerTask, `"$200"`)
+	f.wantLog("GET /notify", "GET /notify price=200")
+
+	sale.set(`price.textContent = "$150"`)
+	f.recheck(offerTask, `"$150"`)
+	f.wantLog("GET /notify", "GET /notify price=150")
+}

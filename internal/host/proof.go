@@ -32,8 +32,9 @@ type ProofOptions struct {
 	ByShortcut bool
 	// AsRerun has the script take its shortcut or fall back on the browser, as it would in any rerun.
 	AsRerun bool
-	// InProfile goes on from the profile as the host has left it, and keeps what changes in it. A site may have renewed its cookies.
-	InProfile bool
+	// Recheck is for a proof that follows an unattended run. It goes on from the profile as that run has left it, since a site may
+	// have renewed its cookies. And it sends none of the script's own fetches again, since even a GET may be a message to someone.
+	Recheck bool
 	// FromSavedPages does no step live, for a site that a write has changed.
 	FromSavedPages bool
 
@@ -87,10 +88,11 @@ func (h *Host) RerunForProof(ctx context.Context, content []byte, options ProofO
 		executor.replaysAll = executor.replaysAll || h.early.calls > 0 && !options.Streamlined && !options.ByShortcut
 	}
 	executor.needsShortcut = options.ByShortcut
+	executor.replaysFetches = options.Recheck
 	again.executor = executor
 	again.live.replies.firstVisits = h.live.replies.visited
 	site := again.live.site
-	if !options.InProfile {
+	if !options.Recheck {
 		site.initial = h.live.site.initial
 		site.jar.State = site.initial
 	}
@@ -141,7 +143,7 @@ func (e Env) forProof(options ProofOptions, proved Log) Env {
 	e.Video = nil
 	e.Note = nil
 	e.Leave = nil
-	if !options.InProfile {
+	if !options.Recheck {
 		e.Profile = nil
 	}
 	e.KeepBrowser = !options.NoBrowser && !options.ByShortcut && !options.AsRerun && !proved.SkippedSteps()
@@ -167,6 +169,8 @@ type proving struct {
 	mayBeLive int
 	// needsShortcut fails all that follows a call which has failed before the shortcut has led to its page.
 	needsShortcut bool
+	// replaysFetches has only those of a shortcut done live.
+	replaysFetches bool
 	// hasWritten says that the host that is proved has changed the site.
 	hasWritten bool
 }
@@ -184,7 +188,8 @@ func (p *proving) execute(ctx context.Context, call *invocation) {
 	p.replaysAll = p.replaysAll || wasWrite || call.isWrite() || entersCode && !wasSkipped
 
 	isEffect := recorded >= 0 && p.replay.unused[recorded].Index >= p.mayBeLive
-	if _, asksModel := call.Call.(AskModel); asksModel || p.replaysAll || isEffect {
+	isOwnFetch := isFetch(call.Entry) && !IsShortcut(call.Call) && !p.live.replies.isOneRequest(call)
+	if _, asksModel := call.Call.(AskModel); asksModel || p.replaysAll || isEffect || isOwnFetch && p.replaysFetches {
 		p.replayAndCheck(ctx, call)
 		return
 	}

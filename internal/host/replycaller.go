@@ -39,10 +39,14 @@ func (r *replyReader) callerOf(request shortcut.Request, exchanges []browser.Exc
 	return shortcut.CallerAt(address, r.env.Values())
 }
 
+// isOneRequest reports whether a fetch is the one request of a shortcut.
+func (r *replyReader) isOneRequest(fetch *invocation) bool {
+	return slices.ContainsFunc(r.steps.file.Steps, func(step *script.Step) bool { return step.Caller != nil && step.Caller.Fetch == fetch.StepID })
+}
+
 // checkKeepsBrowser refuses the one request of a shortcut in a run that keeps the browser, so that the browser's visit is the first.
 func (r *replyReader) checkKeepsBrowser(ctx context.Context, fetch *invocation) error {
-	readsIt := func(step *script.Step) bool { return step.Caller != nil && step.Caller.Fetch == fetch.StepID }
-	if !r.env.KeepBrowser || !slices.ContainsFunc(r.steps.file.Steps, readsIt) {
+	if !r.env.KeepBrowser || !r.isOneRequest(fetch) {
 		return nil
 	}
 	if code, err := script.ParseCode(ctx, r.env.Parser, r.steps.file); err == nil && code.Locate(fetch.Line).InTry {

@@ -56,7 +56,7 @@ func (c *recheck) finish(ctx context.Context, rerun *host.Rerun, file *script.Fi
 	defer func() { note(c.env, event, nil) }()
 	rerun.Close()
 
-	proof, err := rerun.RerunForProof(ctx, file.Bytes(), host.ProofOptions{AsRerun: true, InProfile: true})
+	proof, err := rerun.RerunForProof(ctx, file.Bytes(), host.ProofOptions{AsRerun: true, Recheck: true})
 	if err != nil {
 		event.Reason = "the next run tries again, since " + err.Error()
 		return false
@@ -91,7 +91,7 @@ func (c *recheck) lastingDifference(ctx context.Context, rerun *host.Rerun, file
 	if len(found) == 0 {
 		return nil, nil
 	}
-	again, err := rerun.RerunForProof(ctx, file.Bytes(), host.ProofOptions{InProfile: true})
+	again, err := rerun.RerunForProof(ctx, file.Bytes(), host.ProofOptions{Recheck: true})
 	if err != nil {
 		return nil, err
 	}
