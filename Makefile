@@ -8,7 +8,7 @@ unexport ROTE_DATABASE_URL ROTE_FILES_URL
 FUZZ_TIME ?= 20s
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build dist demo test race race-build race-all faults installs bench eval field drift lint fuzz
+.PHONY: build dist demo test race race-all faults installs bench eval field drift lint fuzz
 
 build:
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
@@ -40,18 +40,11 @@ CONCURRENT_PACKAGES := $(addprefix ./internal/,server/... store/... queue/... ba
 # These tests of the server make one request at a time, and spend most of their long time in other programs.
 SERIAL_TESTS := Schemathesis|OfficialClients|AnotherVersion|Someone
 
-# SQLite is C that has been translated to Go. It is very slow under the detector, and has locks of its own.
-RACE_FLAGS := -race -gcflags='modernc.org/...=-race=false -dwarf=false'
-
-# Only compiles what `make race` needs, which can be done while other tests wait.
-race-build:
-	go build $(RACE_FLAGS) ./cmd/rote ./internal/testkit/...
-
 # The race detector, on those packages and tests.
 race:
 	@tools/setup.sh run test clients cluster
-	go test $(RACE_FLAGS) $(TEST_FLAGS) -timeout 8m -skip '$(SERIAL_TESTS)' $(CONCURRENT_PACKAGES)
-	go test $(RACE_FLAGS) $(TEST_FLAGS) -timeout 5m -run '$(CONCURRENT_TESTS)' ./e2e ./cmd/rote
+	go test -race $(TEST_FLAGS) -timeout 8m -skip '$(SERIAL_TESTS)' $(CONCURRENT_PACKAGES)
+	go test -race $(TEST_FLAGS) -timeout 5m -run '$(CONCURRENT_TESTS)' ./e2e ./cmd/rote
 
 # The race detector on every test, which takes too long for CI.
 race-all:
