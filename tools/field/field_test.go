@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rote/rote/internal/testkit/chromium"
+	"github.com/rote/rote/internal/testkit/python"
 )
 
 func TestTheTasksAreWellFormed(t *testing.T) {
@@ -46,6 +49,15 @@ func TestTheLightTasks(t *testing.T) {
 	if output, err := exec.Command("go", "build", "-ldflags=-s", "-o", program, "../../cmd/rote").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
+	// Starting a browser for each of these many runs would take longer than the runs.
+	browser, err := chromium.Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer browser.Stop()
+	t.Setenv("ROTE_BROWSER", browser.WebSocketURL)
+	t.Setenv("ROTE_PYTHON", python.Path(t))
+
 	m := &measurement{root: root, program: program, answers: answers, data: t.TempDir(), out: t.Output()}
 	figures, err := m.run(t.Context(), tasks)
 	if err != nil {
