@@ -60,8 +60,8 @@ func TestAPagerAboveAndBelowItsListIsOne(t *testing.T) {
 	f.rerun(fmt.Sprintf(task, "kai"), `["T-1a","T-1b","T-2a","T-2b","T-3a","T-3b"]`)
 }
 
-func TestAListIsNotRepeatedByThePagerOfAnother(t *testing.T) {
-	f := setUp(t)
+// twoLists serves a customer's orders and notes. A list has a second page if the customer's name ends in "order" or "note".
+func (f *fixture) twoLists() {
 	f.render("/customer", func(r *http.Request) string {
 		name := r.FormValue("name")
 		part := func(list, item string) string {
@@ -75,10 +75,95 @@ func TestAListIsNotRepeatedByThePagerOfAnother(t *testing.T) {
 		return `<h1>Customer</h1><div><table><tr><th>Order<th>Sum` + strings.Replace(part("order", `<tr><td>%s<td>$5`), "END", "</table>", 1) +
 			`<div><ul>` + strings.Replace(part("note", `<li>%s`), "END", "</ul>", 1)
 	})
+}
+
+func TestAListIsNotRepeatedByThePagerOfAnother(t *testing.T) {
+	f := setUp(t)
+	f.twoLists()
 	const task = "List the orders of @{{%s}} from all pages of SITE/customer"
 	f.options.KeepBrowser = true // The browser's click is what takes the other pager.
 	f.learn(fmt.Sprintf(task, "reorder"), `["order 0","order 1","order 2","order 3"]`, Goto("SITE/customer?name=reorder"),
 		ReadList("orders", "", "Next", "number", "order 0"), Finish("", "orders"))
 
 	f.fails(fmt.Sprintf(task, "denote"), "has turned another list")
+}
+
+func TestALoopDoesNotRepeatItsListByThePagerOfAnother(t *testing.T) {
+	f := setUp(t)
+	f.twoLists()
+	f.install("Orders of @{{}}", `import json
+from rote import page, params
+page.goto("SITE/customer?name=" + params[0])
+orders = []
+while True:
+    orders += page.extract("the orders", {"type": "array", "items": {"type": "string"}})
+    if not page.act('click "Next"', optional=True):
+        break
+print(json.dumps(orders))`)
+	if _, err := f.run("Orders of @{{reorder}}", `{"value":["order 0","order 1"]}`, Act("Next", "click", "")); err != nil {
+		t.Fatal(err)
+	}
+
+	f.rerun("Orders of @{{reorder}}", `["order 0","order 1","order 2","order 3"]`)
+	f.fails("Orders of @{{denote}}", "has turned another list")
+}
+
+func TestAHighlightedValueInANumberedLinkDoesNotTakeALongerTitle(t *testing.T) {
+	f := setUp(t)
+	f.render("/find", func(r *http.Request) string {
+		query := r.FormValue("q")
+		found := map[string]string{"Wet floor": `<a href="/ticket/10">#10 task %s now`, "Lost key": `<a href="/ticket/11">#11 task Re: %s now`}
+		return `<h1>Search</h1><p>` + fmt.Sprintf(found[query], "<b>"+query+"</b>") + `</a>`
+	})
+	f.render("/ticket/{id}", func(r *http.Request) string { return `<h1>Ticket</h1><p>Room: <b>R-` + r.PathValue("id") + `</b>` })
+	const task = "Return the room of the ticket @{{%s}} from SITE/find"
+	f.learn(fmt.Sprintf(task, "Wet floor"), `"R-10"`, Goto("SITE/find?q=Wet floor"), Click("#10 task Wet floor now"),
+		Read("room", "R-10"), Finish("", "found.room"))
+
+	f.impatient()
+	f.fails(fmt.Sprintf(task, "Lost key"), "Lost key")
+}
+
+func TestTheTitleInARowThatAValuePicksIsThatRowsOwn(t *testing.T) {
+	layouts := map[string]struct{ list, row string }{
+		"table": {`<table><tr><th>Code<th>Title<th>Parent<th>%s</table>`, `<tr><td>%s<td>%s<td><a href="/ticket/1">Moving</a><td><a href="/edit">Edit</a>`},
+		"cards": {`<ul>%s</ul>`, `<li><h3>%[2]s</h3><p>%[1]s</p><h3><a href="/ticket/1">Moving</a></h3>`},
+	}
+	for name, layout := range layouts {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			f.render("/tickets", func(*http.Request) string {
+				var rows string
+				for i, title := range []string{"Wet floor", "Slow wifi", "Lost key", "Jam"} {
+					rows += fmt.Sprintf(layout.row, "OPS-"+title[:1], fmt.Sprintf(`<a href="/ticket/%d">%s</a>`, i+10, title))
+				}
+				return `<h1>Tickets</h1>` + fmt.Sprintf(layout.list, rows+fmt.Sprintf(layout.row, "OPS-X", "Withheld"))
+			})
+			f.render("/ticket/{id}", func(r *http.Request) string { return `<h1>Ticket</h1><p>Room: <b>R-` + r.PathValue("id") + `</b>` })
+			const task = "Return the room of @{{%s}} from SITE/tickets"
+			f.learn(fmt.Sprintf(task, "OPS-S"), `"R-11"`, Goto("SITE/tickets"), Click("Slow wifi"), Read("room", "R-11"), Finish("", "found.room"))
+
+			f.rerun(fmt.Sprintf(task, "OPS-W"), `"R-10"`)
+			f.rerun(fmt.Sprintf(task, "OPS-J"), `"R-13"`)
+			f.impatient()
+			f.fails(fmt.Sprintf(task, "OPS-X"), `no link in a row with "OPS-X"`)
+		})
+	}
+}
+
+func TestACommandThatDiffersBetweenRowsKeepsItsName(t *testing.T) {
+	f := setUp(t)
+	f.render("/jobs", func(*http.Request) string {
+		var rows string
+		for i, command := range []string{"Halt", "Start", "Resume"} {
+			rows += fmt.Sprintf(`<tr><td>job-%c<td><a href="/job/%d/%s">%[3]s</a>`, 'a'+i, i, command)
+		}
+		return `<h1>Jobs</h1><table><tr><th>Job<th>Command` + rows + `</table>`
+	})
+	f.render("/job/{id}/{command}", func(r *http.Request) string { return `<h1>Job</h1><p>Sent: <b>` + r.PathValue("command") + `ed</b>` })
+	const task = "Stop @{{%s}} on SITE/jobs and return what was sent"
+	f.learn(fmt.Sprintf(task, "job-a"), `"Halted"`, Goto("SITE/jobs"), Click("Halt"), Read("sent", "Halted"), Finish("", "found.sent"))
+
+	f.impatient()
+	f.fails(fmt.Sprintf(task, "job-b"), `no "Halt" link in a row with "job-b"`)
 }

@@ -38,7 +38,7 @@ func (f *finder) find(ctx context.Context, target *match.Target) (element match.
 	}
 	vars := f.call.allVars()
 	query := target.Query(vars)
-	query.Brief = target.Pick == match.ByName
+	query.Brief = !target.NeedsItsList()
 	pool, err = f.search(ctx, query)
 	if err != nil {
 		return match.Candidate{}, nil, err

@@ -46,7 +46,7 @@ func (s *subject) describe(bound bindings) string {
 		text = fmt.Sprintf("the %s of item %d", noun, list.Index+1)
 	case s.isValue:
 		text = "the value"
-	case len(s.because) > 0, name == "" && slices.ContainsFunc(s.nearby, func(value source) bool { return holds(s.element.Hint, value.text()) }):
+	case len(s.because) > 0, s.isTitleOfPickedRow(), name == "" && slices.ContainsFunc(s.nearby, func(value source) bool { return holds(s.element.Hint, value.text()) }):
 		text = "the " + noun
 	case name == "":
 		text = words.Clean("the " + s.element.Hint + " " + noun)
@@ -59,6 +59,12 @@ func (s *subject) describe(bound bindings) string {
 		text += " for " + bound.bind("item", tracedOf(value))
 	}
 	return text
+}
+
+// isTitleOfPickedRow reports whether a value picks the element's row, and its own name is only that row's data.
+func (s *subject) isTitleOfPickedRow() bool {
+	picksRow := slices.ContainsFunc(s.nearby, func(value source) bool { return hasInRow(s.element, value.text()) })
+	return picksRow && len(s.inName) == 0 && !s.taskHasWordOfName() && s.element.IsRowsOwnLink()
 }
 
 // byPhrases words the fixed texts that stand around an element.

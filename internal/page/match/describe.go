@@ -37,7 +37,7 @@ func (t *Target) describe(vars words.Vars, count int) string {
 		text = strings.Replace(noun, "element", "value", 1)
 	case t.Name != "":
 		text = fmt.Sprintf("%q %s", vars.Fill(t.Name), noun)
-	case t.NameRule != anyName && t.Role != "page":
+	case t.NameRule != anyName && t.NameRule != rowsOwn && t.Role != "page":
 		text = "unlabelled " + noun + " like the one learned"
 	}
 	switch {

@@ -25,7 +25,7 @@ func (t *Target) Query(vars words.Vars) Query {
 	query.Part = t.NameRule == partName || t.NameRule == labelOnly || t.NameRule == unaddressed
 	query.SetBack = t.Pick != ByPosition && len(words.Slots(t.Name)) > 0
 	switch t.NameRule {
-	case anyName, unlabelled, anyValue:
+	case anyName, unlabelled, anyValue, rowsOwn:
 	case hinted:
 		query.Name = new("")
 	default:
@@ -47,6 +47,11 @@ func (t *Target) Query(vars words.Vars) Query {
 		}
 	}
 	return query
+}
+
+// NeedsItsList reports whether Find looks at more of a List than a Query that is Brief gives.
+func (t *Target) NeedsItsList() bool {
+	return t.Pick != ByName || t.NameRule == rowsOwn
 }
 
 // roles returns those that the target may have now.

@@ -134,6 +134,7 @@ func identify(choice Choice, lookAlikes []Candidate) (Target, Grounds) {
 	case reason != ByName || bound.apart && !grounds.Bound && !choice.Settled:
 		t.Pick = ByJudgement
 	}
+	t.learnRowsOwnLink(choice)
 	t.bindUnexplained(choice)
 	t.noteUnbound(choice, bound.unboundNames())
 	return t, grounds

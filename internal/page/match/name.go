@@ -23,6 +23,7 @@ const (
 	partName    = "part"        // "%city% (CDG)"
 	anyNumber   = "unnumbered"  // "Next, page 2"
 	anyValue    = "value"       // whatever stands in a table's cell, or after a label
+	rowsOwn     = "row"         // the title in a row that a variable picks; see title.go
 )
 
 var (
@@ -189,9 +190,7 @@ func (t *Target) learnName(choice Choice, lookAlikes []Candidate) {
 	case len(slots) == 1 && t.restIsData(choice, picking[slots[0]]):
 		t.Name, t.NameRule = "%"+slots[0]+"%", partName
 		t.Setting = settingOf(element.Name, picking[slots[0]])
-		if isPhrase(words.Fold(element.Name), words.Fold(picking[slots[0]])) {
-			t.Layout = element.numberedLayout(picking[slots[0]])
-		}
+		t.Layout = element.numberedLayout(picking[slots[0]])
 		t.Piece = len(element.Pieces) > 0 && is(element.Pieces[0], picking[slots[0]], false)
 		if element.List != nil {
 			t.Shape = element.List.Shape
@@ -241,6 +240,8 @@ func (t *Target) hasName(c Candidate, vars words.Vars) bool {
 		return c.Role == t.Role
 	case anyValue:
 		return c.Role == t.Role && c.mayBeValue()
+	case rowsOwn:
+		return t.standsAsRowsOwn(c)
 	case partName:
 		if t.Layout != "" && c.numberedLayout(name) != t.Layout {
 			return false

@@ -15,12 +15,13 @@ var (
 	bracketed  = regexp.MustCompile(`\([^()]*\)|\[[^\[\]]*\]`)
 )
 
-// numberedLayout digests how such a link is built around a value, and what kind of address it has. It is "" for any other element.
+// numberedLayout digests how such a link is built around a value, and what kind of address it has. It is "" for any other element,
+// and if no punctuation sets the value apart.
 func (c Candidate) numberedLayout(value string) string {
 	name := words.Fold(c.Name)
 	spans := words.Find(name, words.Fold(value))
 	address := lastNumber.FindStringSubmatch(c.destination())
-	if len(spans) == 0 || address == nil {
+	if address == nil || !isPhrase(name, words.Fold(value)) {
 		return ""
 	}
 	before, after := name[:spans[0][0]], name[spans[0][1]:]

@@ -67,7 +67,7 @@ func (t *Target) rivalIDs() (ids []string) {
 
 // IsFixed reports whether the target is one control for all values, so that its rivals are never meant in its place.
 func (t *Target) IsFixed() bool {
-	return t.Pick == ByName && len(t.Depends) == 0 && len(words.Slots(t.Name)) == 0
+	return t.Pick == ByName && len(t.Depends) == 0 && len(words.Slots(t.Name)) == 0 && t.NameRule != rowsOwn
 }
 
 // WasRival reports whether a control stood beside the target when that was learned.

@@ -9,7 +9,7 @@ type Target struct {
 	Name     string `json:"name,omitempty"`
 	NameRule string `json:"nameRule,omitempty"`
 	Setting         // of a value that is only a part of the name
-	Layout   string `json:"layout,omitempty"` // see numbered.go
+	Layout   string `json:"layout,omitempty"` // see numbered.go and title.go
 	// Counted says that a number in brackets after the name is only a count.
 	Counted bool              `json:"counted,omitempty"`
 	Marks   map[string]string `json:"marks,omitempty"` // the identity of an element with no name
