@@ -42,8 +42,8 @@ var (
 
 // These are found beside values and lists.
 var (
-	// Arrow is in the name or a class of an icon that points up or down.
-	Arrow = cue(`\b(up|down|upward|downward|trend|trending|rise|fall|increase|decrease|positive|negative|plus|minus)\b`)
+	// Arrow is in the name or a class of an icon that points up or down, or of a number that is coloured for its sign.
+	Arrow = cue(`\b(up|down|upward|downward|trend|trending|rise|fall|increase|decrease|positive|negative|neg|gain|loss|plus|minus)\b`)
 	// Suggestions is in the heading of items that were not asked for.
 	Suggestions = cue(`\b(you (may|might)|also (like|bought|viewed)|recommended|suggest(ed|ions)|related|similar|` +
 		`auch (gefallen|interessieren)|ähnliche|empfehlungen|aimerez|similaires|te puede|relacionados)\b|おすすめ|推荐|추천`)

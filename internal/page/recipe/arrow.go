@@ -51,15 +51,34 @@ func iconBeside(from source, n numeral.Numeral, s scope) icon {
 		}
 	}
 	if len(icons) == 0 {
-		return icon{}
+		return directionOf(box)
 	}
 	all := strings.Join(signs, " ")
-	names := strings.Join(words.Split(wordStart.ReplaceAllString(all, "$1 $2")), " ")
-	isArrow := arrowGlyph.MatchString(all) || cues.Arrow.In(names) || strings.HasPrefix(strings.TrimSpace(n.After), "%")
+	isArrow := arrowGlyph.MatchString(all) || namesDirection(all) || strings.HasPrefix(strings.TrimSpace(n.After), "%")
 	if !isArrow && (!s.isPage() || len(icons) > 1) {
 		return icon{}
 	}
 	return icon{digest(all), isArrow}
+}
+
+// directionOf returns an arrow for the classes in a number's box that name a direction, as "is-negative" does. A style sheet may
+// show the sign by a colour alone.
+func directionOf(box *dom.Node) icon {
+	var classes []string
+	for node := range box.All() {
+		if !hasItemTag(node) {
+			classes = append(classes, node.Classes()...)
+		}
+	}
+	classes = slices.DeleteFunc(classes, func(class string) bool { return !namesDirection(class) })
+	if len(classes) == 0 {
+		return icon{}
+	}
+	return icon{digest(strings.Join(classes, " ")), true}
+}
+
+func namesDirection(names string) bool {
+	return cues.Arrow.In(strings.Join(words.Split(wordStart.ReplaceAllString(names, "$1 $2")), " "))
 }
 
 // boxOf returns the largest node around a number, within its cell or item, that has no further word or figure.

@@ -100,3 +100,17 @@ func TestATextThatThePageHasShortenedIsReadInFullOrMisses(t *testing.T) {
 		}
 	}
 }
+
+func TestAClassThatNamesADirectionCountsAsAnArrow(t *testing.T) {
+	change := func(class, figure string) string {
+		return `<dl><dt>Change<dd><span class="` + class + `">` + figure + `</span><dt>State<dd>Open</dl>`
+	}
+	checkLessons(t, map[string]lesson{
+		"a rise": {change("figure", "$45"), "the change", number, `45`, map[string]string{
+			change("figure bold", "$2"): "2", change("figure is-negative", "$2"): "miss",
+		}},
+		"a fall": {change("figure down", "4.5%"), "the change", number, `-4.5`, map[string]string{
+			change("figure down", "2%"): "-2", change("figure up", "2%"): "miss",
+		}},
+	})
+}

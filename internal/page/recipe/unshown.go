@@ -38,13 +38,13 @@ func (l learner) learnUnshown(r *Recipe, s scope, items []*dom.Node) *Unshown {
 	for _, state := range cues.State.Pattern().FindAllString(words.Unslotted(l.Instruction), -1) {
 		// The last word is the telling one, as in "in stock" and "the open".
 		if said := words.Split(state); !shownWords[said[len(said)-1]] {
-			return &Unshown{State: state, Parts: joinMarks(partMarks(items)), Common: joinMarks(commonMarks(items))}
+			return &Unshown{State: state, Parts: joinMarks(partMarks(items...)), Common: joinMarks(commonMarks(items))}
 		}
 	}
 	return nil
 }
 
-func partMarks(items []*dom.Node) (marks []string) {
+func partMarks(items ...*dom.Node) (marks []string) {
 	for _, item := range items {
 		if item.Faint {
 			marks = append(marks, shortMark("faint"))
@@ -56,9 +56,8 @@ func partMarks(items []*dom.Node) (marks []string) {
 	return marks
 }
 
-// ownMarks returns the marks of an item's parts, and those of its texts' words.
-func ownMarks(item *dom.Node) []string {
-	marks := partMarks([]*dom.Node{item})
+// wordingMarks returns the marks of the words of an item's texts.
+func wordingMarks(item *dom.Node) (marks []string) {
 	for _, text := range item.Texts() {
 		marks = append(marks, shortMark(strings.FieldsFunc(words.Fold(text.Text()), func(r rune) bool { return !unicode.IsLetter(r) })...))
 	}
@@ -68,8 +67,9 @@ func ownMarks(item *dom.Node) []string {
 // commonMarks returns those that each item has. One item does not show which of its texts are data.
 func commonMarks(items []*dom.Node) []string {
 	if len(items) == 1 {
-		return partMarks(items)
+		return partMarks(items...)
 	}
+	ownMarks := func(item *dom.Node) []string { return append(partMarks(item), wordingMarks(item)...) }
 	common := ownMarks(items[0])
 	for _, item := range items[1:] {
 		own := ownMarks(item)
@@ -102,9 +102,9 @@ func (r *Recipe) checkUnshown(items []*dom.Node) *Miss {
 	}
 	isNew := func(mark string) bool { return !hasMark(r.Unshown.Parts, mark) }
 	for _, item := range items {
-		own := ownMarks(item)
-		isLacking := func(mark string) bool { return !slices.Contains(own, mark) }
-		if slices.ContainsFunc(partMarks([]*dom.Node{item}), isNew) || slices.ContainsFunc(strings.Fields(r.Unshown.Common), isLacking) {
+		parts, wordings := partMarks(item), wordingMarks(item)
+		isLacking := func(mark string) bool { return !slices.Contains(parts, mark) && !slices.Contains(wordings, mark) }
+		if slices.ContainsFunc(parts, isNew) || slices.ContainsFunc(strings.Fields(r.Unshown.Common), isLacking) {
 			const reason = "the instruction says %q, and %s is marked unlike every item of %s when it was learned"
 			return &Miss{Reason: fmt.Sprintf(reason, r.Unshown.State, show(item.Text()), r.subject()), weak: true}
 		}

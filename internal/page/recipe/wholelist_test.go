@@ -203,3 +203,13 @@ func TestAHealDoesNotTakeANoticeOfAnOutageForTheValue(t *testing.T) {
 		}
 	}
 }
+
+func TestAnItemThatIsOnlyGreyedMayNotBeInStock(t *testing.T) {
+	const shelf = `<ul><li><b>Oak</b> <i>$4</i><li><b>Elm</b> <i>$7</i>`
+	r := learnedList(t, shelf+`</ul>`, "the products in stock", `["Oak","Elm"]`)
+	for item, want := range map[string]string{`<li>`: `["Oak","Elm","Ash"]`, `<li faint>`: "miss"} {
+		if got := outcome(r, searchPage(t, "wood", shelf+item+`<b>Ash</b> <i>$9</i></ul>`)); got != want {
+			t.Errorf("with %s the list is %s, want %s", item, got, want)
+		}
+	}
+}
