@@ -39,7 +39,7 @@ func (l *live) readPages(ctx context.Context, call *invocation, extract action.E
 	call.gathered = slices.ContainsFunc(extracted.Lists, func(read action.ReadList) bool { return read.Gathered })
 	if len(extracted.Lists) > 0 {
 		call.list = describePage(extracted.Lists[0], extracted.Page.URL)
-		if err := checkTurn(call); err != nil {
+		if err := l.checkTurn(call); err != nil {
 			return nil, err
 		}
 	}
@@ -79,12 +79,15 @@ func describePage(read action.ReadList, address string) *listPage {
 }
 
 // checkTurn doubts a list that is as it was before its page was turned, while another list has changed.
-func checkTurn(call *invocation) error {
+func (l *live) checkTurn(call *invocation) error {
 	last, _ := call.earlier.Last(func(entry Entry) bool { return entry.StepID == call.StepID })
-	if last.list == nil || !hasTurnedPage(call.earlier, call.StepID) || !call.Call.(Extract).Collects {
+	if last.list == nil || !hasTurnedPage(call.earlier, call.StepID) {
 		return nil
 	}
-	if slices.Equal(last.list.Rows, call.list.Rows) && last.list.otherLists != call.list.otherLists {
+	act, _ := call.earlier.Last(func(Entry) bool { return true })
+	step := l.steps.file.Step(act.StepID)
+	isPager := call.Call.(Extract).Collects || step != nil && step.TurnsPages
+	if isPager && slices.Equal(last.list.Rows, call.list.Rows) && last.list.otherLists != call.list.otherLists {
 		return &action.Miss{Reason: "the control for the next page has turned another list, and not this one", DataProblem: true}
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/rote/rote/internal/browser"
 	"github.com/rote/rote/internal/script"
@@ -39,9 +38,19 @@ func (r *replyReader) callerOf(request shortcut.Request, exchanges []browser.Exc
 	return shortcut.CallerAt(address, r.env.Values())
 }
 
+// callersOf returns the pages that would make a fetch.
+func (r *replyReader) callersOf(fetch *invocation) (callers []*shortcut.Caller) {
+	for _, step := range r.steps.file.Steps {
+		if step.Caller != nil && step.Caller.Fetch == fetch.StepID {
+			callers = append(callers, step.Caller)
+		}
+	}
+	return callers
+}
+
 // isOneRequest reports whether a fetch is the one request of a shortcut.
 func (r *replyReader) isOneRequest(fetch *invocation) bool {
-	return slices.ContainsFunc(r.steps.file.Steps, func(step *script.Step) bool { return step.Caller != nil && step.Caller.Fetch == fetch.StepID })
+	return len(r.callersOf(fetch)) > 0
 }
 
 // checkKeepsBrowser refuses the one request of a shortcut in a run that keeps the browser, so that the browser's visit is the first.
@@ -60,8 +69,8 @@ func (r *replyReader) askForCallers(fetch *invocation) {
 	if r.env.KeepBrowser || r.distrusted || r.site.page != nil {
 		return
 	}
-	for _, step := range r.steps.file.Steps {
-		if caller := step.Caller; caller != nil && caller.Page != "" && caller.Fetch == fetch.StepID {
+	for _, caller := range r.callersOf(fetch) {
+		if caller.Page != "" {
 			checker := r.site.checker()
 			// The step that reads the reply gets the same answer, and reports an error.
 			go func() { _, _ = checker.callersPage(caller, "") }()
