@@ -109,6 +109,17 @@ func (c *recheck) differences(wanted, got host.Log) []difference {
 	return differencesOf(c.env.Secrets, schema.Encode(wanted.ValuesRead()), schema.Encode(got.ValuesRead()))
 }
 
+// withRefutation returns a script that another run has saved meanwhile, with this run's finding that its shortcut is wrong. It
+// returns nil if there is nothing to add.
+func withRefutation(saved []byte, checked *script.File) []byte {
+	file, err := script.Parse(saved)
+	if err != nil || !checked.Refuted || file.Refuted || file.Code != checked.Code {
+		return nil
+	}
+	file.Refuted = true
+	return file.Bytes()
+}
+
 func since(compared time.Time) string {
 	if compared.IsZero() {
 		return "of earlier runs"

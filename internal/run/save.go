@@ -24,6 +24,9 @@ func (r *runner) saveLearned(ctx context.Context, file *script.File) error {
 	if err != nil {
 		return err
 	}
+	if file.Unproved() {
+		r.env.Progress("the write is not sent twice, so some steps were checked on saved pages only; the first good rerun proves them")
+	}
 	r.outcome.Script = r.name
 	r.claim.succeed()
 	return nil
@@ -92,11 +95,11 @@ func (r *runner) saveHealed(ctx context.Context, file *script.File, reason strin
 }
 
 // saveInPlace saves what the script has learned with no heal, and makes no new version. That is dropped if someone has
-// changed the script meanwhile.
+// changed the script meanwhile, unless it is that the shortcut has failed its recheck.
 func (r *runner) saveInPlace(ctx context.Context) {
 	err := r.env.Workspace.Save(context.WithoutCancel(ctx), r.name, func(now []byte) store.Version {
 		if !bytes.Equal(now, r.content) {
-			return store.Version{}
+			return store.Version{Content: withRefutation(now, r.file)}
 		}
 		return store.Version{Content: saveable(r.env, r.file, r.content)}
 	})
