@@ -167,3 +167,24 @@ func TestACommandThatDiffersBetweenRowsKeepsItsName(t *testing.T) {
 	f.impatient()
 	f.fails(fmt.Sprintf(task, "job-b"), `no "Halt" link in a row with "job-b"`)
 }
+
+func TestANumberedTitleGoesByItsValueThoughTheTaskHasWordsOfItsRowAndColumn(t *testing.T) {
+	f := setUp(t)
+	f.render("/find", func(r *http.Request) string {
+		markup := `<h1>Search</h1><table><tr><th>Ticket<th>State`
+		for i, title := range []string{"Wet floor", "Slow wifi in Oslo", "Slow wifi"} {
+			if strings.Contains(title, r.FormValue("q")) {
+				markup += fmt.Sprintf(`<tr><td><a href="/ticket/%d">%[1]d. %s</a><td>Open`, i+10, title)
+			}
+		}
+		return markup + `</table>`
+	})
+	f.render("/ticket/{id}", func(r *http.Request) string { return `<h1>Ticket</h1><p>Room: <b>R-` + r.PathValue("id") + `</b>` })
+	const task = "Find @{{%s}} on SITE/find, open that ticket and return its room"
+	f.learn(fmt.Sprintf(task, "Wet floor"), `"R-10"`, Goto("SITE/find?q=Wet floor"), Click("10. Wet floor"),
+		Read("room", "R-10"), Finish("", "found.room"))
+
+	f.rerun(fmt.Sprintf(task, "Slow wifi"), `"R-12"`)
+	f.impatient()
+	f.fails(fmt.Sprintf(task, "Wet"), `no link with "Wet" in its name`)
+}

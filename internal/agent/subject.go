@@ -34,7 +34,11 @@ type subject struct {
 // newSubject works out what an element was chosen for, from the task, the variables and the model's word.
 func newSubject(tracer *tracer, element match.Candidate, lookAlikes []match.Candidate, op operation) *subject {
 	s := &subject{element: element, lookAlikes: lookAlikes, ownText: tracer.task.OwnText(), pick: match.ByName}
-	s.name = element.NameIn(tracer.said(), lookAlikes)
+	said := tracer.said()
+	if s.isCellNamedByParam(tracer) {
+		said = tracer.valuesSaid()
+	}
+	s.name = element.NameIn(said, lookAlikes)
 	if element.IsIcon() && slices.ContainsFunc(tracer.values(), func(value source) bool { return words.Fold(value.text()) == words.Fold(element.Hint) }) {
 		s.name = element.Hint
 	}
@@ -50,7 +54,7 @@ func newSubject(tracer *tracer, element match.Candidate, lookAlikes []match.Cand
 		s.decidePick(tracer, op)
 	}
 	s.addOwner()
-	s.addValueLabels(tracer.said())
+	s.addValueLabels(said)
 	if op.optional {
 		// On later pages, a heading such as "Products 1 to 20" has other numbers.
 		s.phrases = slices.DeleteFunc(s.phrases, func(text string) bool { return strings.ContainsAny(text, "0123456789") })
@@ -60,11 +64,28 @@ func newSubject(tracer *tracer, element match.Candidate, lookAlikes []match.Cand
 
 // said returns the task's own words and all values, one to a line.
 func (t *tracer) said() string {
-	said := t.task.OwnText()
+	return t.task.OwnText() + t.valuesSaid()
+}
+
+func (t *tracer) valuesSaid() (said string) {
 	for _, value := range t.values() {
 		said += "\n" + value.text()
 	}
 	return said
+}
+
+// isCellNamedByParam reports whether the element could go by its column, and yet a parameter stands in its name and nowhere else in
+// its row, as in "4. Wet floor". Then it is by chance that the task has words of its column and its row.
+func (s *subject) isCellNamedByParam(tracer *tracer) bool {
+	isRowText := func(value source) bool {
+		return slices.ContainsFunc(s.element.Texts(match.Row), func(text string) bool { return words.Fold(text) == words.Fold(value.text()) })
+	}
+	isRowPicked := slices.ContainsFunc(tracer.values(), isRowText)
+	isNamed := slices.ContainsFunc(tracer.params(), func(param source) bool {
+		mayBeChance := isRowPicked && len(param.text()) < minValue
+		return words.Has(s.element.Name, param.text()) && !hasInRow(s.element, param.text()) && !mayBeChance
+	})
+	return isNamed && s.element.ValueLabels(tracer.said()) != nil
 }
 
 func (s *subject) isInRows() bool {
