@@ -122,6 +122,26 @@ func TestAGoodResultNeverDepartsAgain(t *testing.T) {
 	})
 }
 
+func TestAFigureWithAWordMayHaveALongerOne(t *testing.T) {
+	for _, c := range []struct {
+		good, found string
+		fits        bool
+	}{
+		{`"4. Low"`, `"1. Critical"`, true},
+		{`"1 day"`, `"3 days"`, true},
+		{`"May 3, 2024"`, `"March 3, 2024"`, true},
+		{`"1 day"`, `"unknown"`, false},
+		{`"1 day"`, `"Please try again in 5 minutes"`, false},
+		{`"12"`, `"3 days"`, false},
+		{`"AB-12"`, `"Error 12"`, false},
+	} {
+		how := (*Shape)(nil).With(result(t, c.good)).Departure(result(t, c.found))
+		if (how == "") != c.fits {
+			t.Errorf("%s after %s departs by %q", c.found, c.good, how)
+		}
+	}
+}
+
 func TestADepartureCallsADashNoWordAndACodeNoFigure(t *testing.T) {
 	for _, c := range []struct{ good, found, want string }{
 		{`{"shelf":"C4"}`, `{"shelf":"-"}`, "shelf is only a mark such as a dash, and was a figure or a short code in good runs"},

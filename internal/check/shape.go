@@ -18,6 +18,7 @@ import (
 type Shape struct {
 	Kinds    []string          `json:"kinds"`
 	Longest  int               `json:"longest,omitempty"`  // of its texts, rounded up
+	Worded   bool              `json:"worded,omitempty"`   // some figure had a word beside it, as in "1 day"
 	Optional bool              `json:"optional,omitempty"` // some good result lacked this key
 	Keys     map[string]*Shape `json:"keys,omitempty"`
 	Members  *Shape            `json:"members,omitempty"` // of an object whose keys are data
@@ -33,6 +34,15 @@ const (
 const anObject = "an object"
 
 var address = regexp.MustCompile(`^(https?://|/)\S*$`)
+
+// hasFigureAndWord reports whether a short text has a figure and a word of its own. Whether that makes it "a figure" or "words"
+// depends only on how long the word is, as with "1 day" and "3 days".
+func hasFigureAndWord(text string) bool {
+	const mostParts = 4
+	parts := words.Split(text)
+	isWord := func(part string) bool { return !strings.ContainsFunc(part, unicode.IsDigit) }
+	return len(parts) <= mostParts && strings.ContainsFunc(text, unicode.IsDigit) && strings.Contains(text, " ") && slices.ContainsFunc(parts, isWord)
+}
 
 // kindOf names a value's type, and for a text its pattern. The patterns are few, since each departure costs a judge.
 func kindOf(value any) string {
@@ -96,6 +106,7 @@ func (r Result) shapeOf(value any, depth int) *Shape {
 	s := &Shape{Kinds: []string{kindOf(value)}}
 	switch value := value.(type) {
 	case string:
+		s.Worded = s.Kinds[0] == "a figure" && hasFigureAndWord(value)
 		s.Longest = 16
 		for s.Longest < len(value) {
 			s.Longest *= 2
@@ -127,6 +138,7 @@ func union(a, b *Shape) *Shape {
 	u := &Shape{
 		Kinds:    slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Kinds, b.Kinds)))),
 		Longest:  max(a.Longest, b.Longest),
+		Worded:   a.Worded || b.Worded,
 		Optional: a.Optional || b.Optional,
 		Keys:     map[string]*Shape{},
 		Members:  union(a.Members, b.Members),
@@ -202,10 +214,11 @@ func (s *Shape) departure(r Result, value any, path []any) string {
 	text, isText := value.(string)
 	// A name may well have digits, as long as it has a letter too.
 	named := kind == "a figure" && slices.Contains(s.Kinds, "words") && strings.ContainsFunc(text, unicode.IsLetter)
+	reworded := kind == "words" && s.Worded && hasFigureAndWord(text)
 	switch {
 	case isText && r.echoes(text):
 		return ""
-	case !slices.Contains(s.Kinds, kind) && !named:
+	case !slices.Contains(s.Kinds, kind) && !named && !reworded:
 		return fmt.Sprintf("%s is %s, and was %s in good runs", place(), describeKind(kind, text), s.describeKinds())
 	case isText && len(text) > 4*s.Longest+100:
 		return fmt.Sprintf("%s is far longer than in good runs", place())
