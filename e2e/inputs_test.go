@@ -75,6 +75,7 @@ func TestAnInputThatWouldBeAnotherIsNoSuccess(t *testing.T) {
 		{"type abc", `<input id=it aria-label=Code onkeydown="return false">`, "kept 0 of the 3"},
 		{"fill soon", `<input id=it aria-label=Days type=number>`, "the field takes only numbers"},
 		{"selectOption 7", trees, `has no option "7"`},
+		{"selectOption El", trees, `has no option "El", only "Elm"`},
 		{"selectOption Elm Oak", trees, "for one option"},
 		{"fill new", `<div style="position: relative"><textarea id=it aria-label=Note>old</textarea><p style="position: absolute; inset: 0; margin: 0">Loading</p></div>`, "covered"},
 	} {

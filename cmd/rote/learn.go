@@ -131,7 +131,11 @@ func learnStopCommand() *cobra.Command {
 		Args:    arguments(1, 1),
 	}
 	onRun(cmd, func(client relay.Client, args []string) (relay.Reply, error) {
-		return client.Stop(cmd.Context(), args[0])
+		reply, err := client.Stop(cmd.Context(), args[0])
+		if reply.Result != nil {
+			reply.Result.Screenshot = "" // There is no failure to look into.
+		}
+		return reply, err
 	})
 	stop := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -26,6 +26,18 @@ function fillDirectly({ ref, text }) {
 }
 
 /**
+ * Names a few options of which a label is only a part, as the end of a sentence.
+ * @param {HTMLOptionElement[]} options
+ * @param {string} label
+ */
+function nearOptions(options, label) {
+  const MOST_NAMED = 3;
+  const part = clean(label).toLowerCase();
+  const near = options.map((option) => clean(option.label)).filter((other) => part && other.toLowerCase().includes(part));
+  return near.length ? `, only "${near.slice(0, MOST_NAMED).join('", "')}"` : "";
+}
+
+/**
  * Chooses the options of a <select> that have these labels. If one cannot be chosen, none is.
  * @param {{ref: number, labels: string[], only?: boolean}} request
  */
@@ -41,7 +53,7 @@ function choose({ ref, labels, only }) {
       options.filter((option) => clean(option.label) === clean(label)),
       options.filter((option) => clean(option.label).toLowerCase() === clean(label).toLowerCase()),
     ].find((some) => some.length > 0);
-    if (!found) return { obstacle: `option "${label}"`, kind: "lacking" };
+    if (!found) return { obstacle: `option "${label}"${nearOptions(options, label)}`, kind: "lacking" };
     if (found.some((option) => option.value !== found[0].value)) return { obstacle: `offering "${label}" ${found.length} times` };
     wanted.push(found[0]);
   }

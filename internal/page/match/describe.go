@@ -13,10 +13,10 @@ func (t *Target) Describe(vars words.Vars) string {
 	return t.describe(vars, 1)
 }
 
-// DescribeFound names a target that has been found. It leaves out the panel, which matters only while the element is sought.
+// DescribeFound names a target that has been found. It leaves out the panel and the tab, which matter only while the element is sought.
 func (t *Target) DescribeFound(vars words.Vars) string {
 	found := *t
-	found.Anchors = slices.DeleteFunc(slices.Clone(t.Anchors), func(anchor Anchor) bool { return anchor.Kind == Panel })
+	found.Anchors = slices.DeleteFunc(slices.Clone(t.Anchors), func(anchor Anchor) bool { return anchor.Kind == Panel || anchor.Kind == Tab })
 	return found.Describe(vars)
 }
 
