@@ -22,6 +22,8 @@ type icon struct {
 	mark string
 	// isArrow says that it is known to be one, or stands beside a percentage, where it usually is.
 	isArrow bool
+	// isClass says that it is only a class which names a direction.
+	isClass bool
 }
 
 var (
@@ -34,7 +36,7 @@ var (
 // iconBeside returns the icon of a number that has no sign of its own. Flags and stars differ from one thing to the next, so in
 // a list, or among several icons, only an arrow counts.
 func iconBeside(from source, n numeral.Numeral, s scope) icon {
-	if from.node == nil || n.Negative || strings.HasSuffix(n.Before, "+") {
+	if from.node == nil || hasOwnSign(n) {
 		return icon{}
 	}
 	box := boxOf(from.node, s)
@@ -58,7 +60,14 @@ func iconBeside(from source, n numeral.Numeral, s scope) icon {
 	if !isArrow && (!s.isPage() || len(icons) > 1) {
 		return icon{}
 	}
-	return icon{digest(all), isArrow}
+	return icon{mark: digest(all), isArrow: isArrow}
+}
+
+func hasOwnSign(n numeral.Numeral) bool { return n.Negative || strings.HasSuffix(n.Before, "+") }
+
+// lacksDirection reports whether nothing shows the sign of a number, though a class did so in every example.
+func (f *Form) lacksDirection(n numeral.Numeral, beside icon) bool {
+	return f.Directed && beside == (icon{}) && !hasOwnSign(n) && significant(n.Digits) != ""
 }
 
 // directionOf returns an arrow for the classes in a number's box that name a direction, as "is-negative" does. A style sheet may
@@ -74,7 +83,7 @@ func directionOf(box *dom.Node) icon {
 	if len(classes) == 0 {
 		return icon{}
 	}
-	return icon{digest(strings.Join(classes, " ")), true}
+	return icon{mark: digest(strings.Join(classes, " ")), isArrow: true, isClass: true}
 }
 
 func namesDirection(names string) bool {

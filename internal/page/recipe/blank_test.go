@@ -50,3 +50,22 @@ func TestAValueIsBlankOnlyWhereItsPlaceIsThereAndEmpty(t *testing.T) {
 		}
 	}
 }
+
+func TestABlankFieldDoesNotGiveItsLabelToTheNext(t *testing.T) {
+	form := func(mail string) string {
+		return `<div><label>Mail</label><input id=mail value="` + mail + `"></div><div><label>Name</label><input id=name value=Ada></div>`
+	}
+	parsed, _ := schema.Parse([]byte(text))
+	example := Example{Page: page(form("ada@shop.test")), Instruction: "the mail", Shape: parsed.Shape, Value: "ada@shop.test"}
+	learned, err := Learn(example)
+	if err != nil {
+		t.Fatal(err)
+	}
+	example.Page, example.Value = page(form("")), ""
+	if got, err := learned.Read(example.Page, nil); err == nil {
+		t.Errorf("with no example of a blank it reads %q", got)
+	}
+	if got, err := learned.AllowingBlanks(example).Read(example.Page, nil); got != "" {
+		t.Errorf("after such an example it gives %v and %v", got, err)
+	}
+}

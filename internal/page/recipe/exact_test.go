@@ -111,6 +111,18 @@ func TestAClassThatNamesADirectionCountsAsAnArrow(t *testing.T) {
 		}},
 		"a fall": {change("figure down", "4.5%"), "the change", number, `-4.5`, map[string]string{
 			change("figure down", "2%"): "-2", change("figure up", "2%"): "miss",
+			change("figure dn", "2%"): "miss", change("figure", "0%"): "0", change("figure", "-2%"): "-2",
+		}},
+	})
+}
+
+func TestAChipThatIsFoundByItsPlaceKeepsItsUnit(t *testing.T) {
+	chips := func(first, second string) string {
+		return `<h1>Oak</h1><div class=meta><span class=chip>` + first + `</span> <span class=chip>` + second + `</span></div>`
+	}
+	checkLessons(t, map[string]lesson{
+		"a delivery time": {chips("1 day", "4 reviews"), "the delivery time", text, `"1 day"`, map[string]string{
+			chips("3 days", "9 reviews"): `"3 days"`, chips("2 left", "3 reviews"): "miss",
 		}},
 	})
 }

@@ -20,6 +20,8 @@ type Form struct {
 	Lang    string          `json:"lang,omitempty"`
 	// Icons has the marks of those that stood beside the number, and the sign that each stood for: 1 or -1.
 	Icons map[string]int64 `json:"icons,omitempty"`
+	// Directed says that in every example a class has named the number's direction.
+	Directed bool `json:"directed,omitempty"`
 	// Blanks are digests of the texts, such as "n/a", for which an example had null.
 	Blanks []string `json:"blanks,omitempty"`
 }
@@ -89,7 +91,11 @@ func (r Rule) readNumber(from source, part string, s scope, kind string) finding
 	if r.Form == nil {
 		return finding{value: number}
 	}
-	sign := r.Form.signOf(iconBeside(from, n, s))
+	beside := iconBeside(from, n, s)
+	if r.Form.lacksDirection(n, beside) {
+		return finding{doubt: "has no known mark of its direction at " + show(from.text) + ", and its colour may stand for a sign"}
+	}
+	sign := r.Form.signOf(beside)
 	if sign == 0 {
 		return finding{doubt: "has an icon beside " + show(from.text) + " that may stand for a sign, and that no example had"}
 	}

@@ -141,7 +141,9 @@ func labelled(root *dom.Node, label, from string) []*dom.Node {
 	readsText := from == "" || from == fromPiece
 	for node := range root.All() {
 		isText := !isBlankOrColon(node)
-		if after != nil && (readsText && isText || !readsText && readFrom(node, from) != "") {
+		// A field that is blank is still the label's, so the next one is not.
+		isField := (from == fromValue || from == "@value") && slices.Contains([]string{"input", "select", "textarea"}, node.Tag)
+		if after != nil && (readsText && isText || !readsText && readFrom(node, from) != "" || isField) {
 			largest := node
 			for readsText && !after.Inside(largest.Parent) {
 				largest = largest.Parent

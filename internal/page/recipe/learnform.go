@@ -38,6 +38,7 @@ func (r Rule) learnForm(from source, part string, at sample) *Form {
 					form := newForm(n, set, mark, factor, at.page)
 					if beside != (icon{}) {
 						form.Icons = map[string]int64{beside.mark: sign}
+						form.Directed = beside.isClass
 					}
 					return form
 				}
@@ -102,6 +103,7 @@ func (f *Form) widened(other *Form) *Form {
 	}
 	both := *f
 	both.Settings = map[string]int64{}
+	both.Directed = f.Directed && (other.Directed || other.Settings == nil)
 	if f.Decimal == numeral.Unknown {
 		both.Decimal, both.Lang = other.Decimal, other.Lang
 	}

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,10 +67,16 @@ func (l learner) surroundingsToKeep(r Rule, from source, s scope) Surroundings {
 	if heading := lastHeading(n, s.root); heading == nil || !l.isData(heading, s) {
 		kept.Heading = headingOf(n, s)
 	}
-	if hasDigit(from.text) && hasPeers(elementOf(n)) {
+	if hasDigit(from.text) && (hasPeers(elementOf(n)) || hasLikeSibling(elementOf(n))) {
 		kept.Pattern = digest(pattern(from.text))
 	}
 	return kept
+}
+
+// hasLikeSibling reports whether an element is one of several with the same classes, as a chip is.
+func hasLikeSibling(n *dom.Node) bool {
+	isLike := func(other *dom.Node) bool { return other != n && other.Attrs["class"] == n.Attrs["class"] }
+	return n.Parent != nil && len(n.Classes()) > 0 && slices.ContainsFunc(kidsWithTag(n.Parent, n.Tag), isLike)
 }
 
 // change says what is no longer as it was, or returns "".
@@ -190,6 +197,9 @@ func digestOfText(n *dom.Node, s scope) string {
 	return digest(pattern(s.vars.Slot(n.Text())))
 }
 
+// pluralUnit matches the ending by which "# days" differs from "# day".
+var pluralUnit = regexp.MustCompile(`(# \pL{3,})s\b`)
+
 // pattern returns a text with "#" for each of its numbers.
 func pattern(text string) string {
 	var out strings.Builder
@@ -198,7 +208,7 @@ func pattern(text string) string {
 		out.WriteString(text[at:n.Start] + "#")
 		at = n.End
 	}
-	return words.Fold(out.String() + text[at:])
+	return pluralUnit.ReplaceAllString(words.Fold(out.String()+text[at:]), "$1")
 }
 
 func isMostlyDigits(text string) bool {
