@@ -130,6 +130,8 @@ func TestAFigureWithAWordMayHaveALongerOne(t *testing.T) {
 		{`"4. Low"`, `"1. Critical"`, true},
 		{`"1 day"`, `"3 days"`, true},
 		{`"May 3, 2024"`, `"March 3, 2024"`, true},
+		{`"4. Low"`, `"5. Very Low"`, true},
+		{`"1 day"`, `"7 reviews"`, false},
 		{`"1 day"`, `"unknown"`, false},
 		{`"1 day"`, `"Please try again in 5 minutes"`, false},
 		{`"12"`, `"3 days"`, false},

@@ -18,7 +18,7 @@ import (
 type Shape struct {
 	Kinds    []string          `json:"kinds"`
 	Longest  int               `json:"longest,omitempty"`  // of its texts, rounded up
-	Worded   bool              `json:"worded,omitempty"`   // some figure had a word beside it, as in "1 day"
+	Layouts  []string          `json:"layouts,omitempty"`  // of its figures that had a word; see layoutOf
 	Optional bool              `json:"optional,omitempty"` // some good result lacked this key
 	Keys     map[string]*Shape `json:"keys,omitempty"`
 	Members  *Shape            `json:"members,omitempty"` // of an object whose keys are data
@@ -27,21 +27,36 @@ type Shape struct {
 
 // Bounds on a shape. Beyond so many keys they are taken to be data, and below such a depth nothing is compared.
 const (
-	maxKeys  = 60
-	maxDepth = 6
+	maxKeys    = 60
+	maxDepth   = 6
+	maxLayouts = 4
 )
 
 const anObject = "an object"
 
 var address = regexp.MustCompile(`^(https?://|/)\S*$`)
 
-// hasFigureAndWord reports whether a short text has a figure and a word of its own. Whether that makes it "a figure" or "words"
-// depends only on how long the word is, as with "1 day" and "3 days".
-func hasFigureAndWord(text string) bool {
-	const mostParts = 4
-	parts := words.Split(text)
+var (
+	digitRun = regexp.MustCompile(`\d+`)
+	wordRun  = regexp.MustCompile(`\pL+( \pL+)?`)
+	// lastUnit is a word that ends a text and follows a figure. Its first letters tell it from others, and not from its plural.
+	lastUnit = regexp.MustCompile(`0 (\pL{1,3})\pL*$`)
+)
+
+// layoutOf digests how a text sets out its figures, its words and its unit. It is "" unless the text has figures and a word of its
+// own. Whether such a text is "a figure" or "words" depends only on how long that word is, as with "1 day" and "3 days".
+func layoutOf(text string) string {
+	const length = 4
 	isWord := func(part string) bool { return !strings.ContainsFunc(part, unicode.IsDigit) }
-	return len(parts) <= mostParts && strings.ContainsFunc(text, unicode.IsDigit) && strings.Contains(text, " ") && slices.ContainsFunc(parts, isWord)
+	if !digitRun.MatchString(text) || !strings.Contains(text, " ") || !slices.ContainsFunc(words.Split(text), isWord) {
+		return ""
+	}
+	text = digitRun.ReplaceAllString(words.Fold(text), "0")
+	var unit string
+	if found := lastUnit.FindStringSubmatch(text); found != nil {
+		unit = found[1]
+	}
+	return words.Digest(wordRun.ReplaceAllString(text, "a"), unit)[:length]
 }
 
 // kindOf names a value's type, and for a text its pattern. The patterns are few, since each departure costs a judge.
@@ -106,7 +121,9 @@ func (r Result) shapeOf(value any, depth int) *Shape {
 	s := &Shape{Kinds: []string{kindOf(value)}}
 	switch value := value.(type) {
 	case string:
-		s.Worded = s.Kinds[0] == "a figure" && hasFigureAndWord(value)
+		if layout := layoutOf(value); layout != "" && s.Kinds[0] == "a figure" {
+			s.Layouts = []string{layout}
+		}
 		s.Longest = 16
 		for s.Longest < len(value) {
 			s.Longest *= 2
@@ -135,10 +152,11 @@ func union(a, b *Shape) *Shape {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
+	layouts := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Layouts, b.Layouts))))
 	u := &Shape{
 		Kinds:    slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Kinds, b.Kinds)))),
 		Longest:  max(a.Longest, b.Longest),
-		Worded:   a.Worded || b.Worded,
+		Layouts:  layouts[:min(len(layouts), maxLayouts)],
 		Optional: a.Optional || b.Optional,
 		Keys:     map[string]*Shape{},
 		Members:  union(a.Members, b.Members),
@@ -214,7 +232,7 @@ func (s *Shape) departure(r Result, value any, path []any) string {
 	text, isText := value.(string)
 	// A name may well have digits, as long as it has a letter too.
 	named := kind == "a figure" && slices.Contains(s.Kinds, "words") && strings.ContainsFunc(text, unicode.IsLetter)
-	reworded := kind == "words" && s.Worded && hasFigureAndWord(text)
+	reworded := kind == "words" && slices.Contains(s.Layouts, layoutOf(text))
 	switch {
 	case isText && r.echoes(text):
 		return ""
