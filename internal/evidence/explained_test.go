@@ -99,3 +99,24 @@ func TestANewItemsNameMayBeAPartOfAnotherOnTheLastPage(t *testing.T) {
 		}
 	}
 }
+
+func TestANoticeMayShowAValueAsTheSiteHasTidiedIt(t *testing.T) {
+	answered := func(notice string) Observation {
+		return Observation{Before: pageOf(t, `<h1>Add</h1>`), After: pageOf(t, `<h1>Add</h1><p role=status>`+notice)}
+	}
+	typed := func(text string) Context { return Context{Values: []Value{{Slot: "path", Text: text, Typed: true}}} }
+	learned := Write{}.WithOutcome(answered("Redirect '/sale' added."), typed("/sale"))
+	for _, c := range []struct {
+		value, notice string
+		isTaken       bool
+	}{
+		{"/about-us/", "Redirect '/about-us' added.", true},
+		{"About us", "Redirect '/about-us' added.", true},
+		{"/about-us/", "Redirect '/jobs' added.", false},
+		{"/about-us/", "Redirect '/about-us' exists.", false},
+	} {
+		if verdict := learned.CheckOutcome(answered(c.notice), typed(c.value)); (verdict.Doubt == nil) != c.isTaken {
+			t.Errorf("%+v gives %+v", c, verdict.Doubt)
+		}
+	}
+}

@@ -37,12 +37,23 @@ func newWording(data []string) wording {
 		w.hasZero = w.hasZero || text == "0"
 		if strings.ContainsFunc(text, unicode.IsLetter) {
 			w.texts[fmt.Sprint("value", i)] = text
+			for j, form := range tidiedForms(text) {
+				w.texts[fmt.Sprint("value", i, "_", j)] = form
+			}
 		}
 		for _, number := range slices.Concat(figure.FindAllString(text, -1), digits.FindAllString(text, -1)) {
 			w.numbers = append(w.numbers, canonical(number))
 		}
 	}
 	return w
+}
+
+// tidiedForms returns what a site may make of a value: "/about/" without the marks at its ends, and "About us" as a slug.
+func tidiedForms(text string) []string {
+	trimmed := strings.TrimFunc(text, func(r rune) bool { return unicode.IsPunct(r) || unicode.IsSpace(r) })
+	return slices.DeleteFunc([]string{trimmed, strings.Join(words.Split(text), "-")}, func(form string) bool {
+		return words.Fold(form) == words.Fold(text) || !(Value{Text: form}).isDistinct()
+	})
 }
 
 // canonical writes a figure so that 12.5 and 12,50 are the same.
