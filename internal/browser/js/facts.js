@@ -5,7 +5,7 @@
 /* global sharedPartsOf, masterOf, fieldFactsOf, sortingOf */
 /* exported Surroundings, regionOf, allHeadings, isSmall, DIALOGS */
 
-/** @typedef {{kind: string, key?: string, text: string, own?: boolean, link?: boolean}} Fact */
+/** @typedef {{kind: string, key?: string, text: string, own?: boolean, link?: boolean, led?: boolean}} Fact */
 /** @typedef {{kind: string, id: string, text: string, numbered?: boolean, sure?: boolean}} Owner */
 
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
@@ -281,11 +281,23 @@ class Surroundings {
       owners: this.ownersOf(element, item),
       form: isFormLayout(members, item, element) || !!item.querySelector("h1"),
       titles: contains(element, parentOf(textsIn(item, 1)[0] ?? item)),
+      neighbours: neighboursOnLine(element, item),
       links: peers.map((peer) => peer?.getAttribute("href") ?? "").filter(Boolean),
       sorting: sortingOf(container),
       digest,
     };
   }
+}
+
+/**
+ * The number of other texts in the block that the element stands in, within its item.
+ * @param {Element} element
+ * @param {Element} item
+ */
+function neighboursOnLine(element, item) {
+  let block = element;
+  while (block !== item && getComputedStyle(block).display.startsWith("inline")) block = parentOf(block) ?? item;
+  return textsIn(block, MAX_ROW_TEXTS).filter((text) => !contains(element, parentOf(text))).length;
 }
 
 /**

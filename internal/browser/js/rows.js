@@ -43,9 +43,19 @@ function cellsOf(row, element) {
     const place = column || owner.localName.replace(/^h\d$/, "heading");
     seen[place] = (seen[place] ?? 0) + 1;
     const own = !!column || !rivals.some((other) => standsCloser(other, owner, element));
-    return { kind: "row", key: seen[place] > 1 ? `${place} ${seen[place]}` : place, text: texts.join(" "), own, link: !!owner.closest("a") };
+    const key = seen[place] > 1 ? `${place} ${seen[place]}` : place;
+    const led = followsWords(owner);
+    return { kind: "row", key, text: texts.join(" "), own, link: !!owner.closest("a"), led };
   });
   return facts.filter((fact) => clean(fact.text) !== name);
+}
+
+/**
+ * Whether words lead up to an element in its line, as in "Replaces <span>A-7</span>".
+ * @param {Element} part
+ */
+function followsWords(part) {
+  return part.previousSibling instanceof Text && /\p{L}/u.test(part.previousSibling.data) && getComputedStyle(part).display.startsWith("inline");
 }
 
 /**

@@ -19,6 +19,8 @@ const (
 type Anchor struct {
 	Fact
 	Extent string `json:"extent,omitempty"`
+	// Unled says that no words led up to a row's value. With some, as in "Replaces A-7", the row may only mention it.
+	Unled bool `json:"unled,omitempty"`
 	Setting
 }
 
@@ -95,7 +97,7 @@ func (a Anchor) holds(c Candidate, vars words.Vars) bool {
 			fact.Kind = Section // Once a section has a twin, it is a row.
 		}
 		samePlace := isTitle(fact.Kind) && isTitle(a.Kind) || fact.Kind == a.Kind && fact.Key == a.Key
-		if !samePlace || a.Own && !fact.Own {
+		if !samePlace || a.Own && !fact.Own || a.Unled && fact.Led {
 			return false
 		}
 		switch a.Extent {
@@ -128,7 +130,7 @@ func (a Anchor) holdsWithin(c Candidate, vars words.Vars) bool {
 // withText returns a fact that stands where this one does, with another text.
 func (f Fact) withText(text string) Fact {
 	f.Text = text
-	f.Link = false
+	f.Link, f.Led = false, false
 	return f
 }
 

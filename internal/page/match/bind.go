@@ -47,7 +47,7 @@ func bind(choice Choice, name string, others []Candidate) *binder {
 
 func (b *binder) add(anchors ...Anchor) {
 	for _, anchor := range anchors {
-		anchor.Link = false
+		anchor.Link, anchor.Led = false, false
 		if !slices.Contains(b.anchors, anchor) {
 			b.anchors = append(b.anchors, anchor)
 		}
@@ -156,7 +156,7 @@ func (b *binder) bindValues(fact Fact, slotted string) {
 	}
 	// The words around the value belong to the pattern if the instruction has them, or every other row does.
 	if repeatsAll(b.said, around) || fact.isOfRow() && len(b.others) > 0 && all(b.others, recurs) {
-		b.add(Anchor{Fact: fact.withText(slotted)})
+		b.add(Anchor{Fact: fact.withText(slotted), Unled: fact.Kind == Row && !fact.Led})
 		return
 	}
 	for _, name := range names {

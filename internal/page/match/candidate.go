@@ -73,6 +73,7 @@ type Fact struct {
 	// told apart, a row is a whole list, and its other texts are those of other items.
 	Own  bool `json:"own,omitempty"`
 	Link bool `json:"link,omitempty"` // it is the text of a link
+	Led  bool `json:"led,omitempty"`  // other words lead up to it in its line
 }
 
 // List says where an element stands among repeated items.
@@ -89,6 +90,8 @@ type List struct {
 	Links   []string   `json:"links"`  // where those lead
 	Digest  string     `json:"digest"` // of all the items' text
 	Sorting []SortSign `json:"sorting"`
+	// Neighbours is the number of other texts in the block that the element stands in.
+	Neighbours int `json:"neighbours"`
 	// Containers are the element's, without its item's own.
 	Containers []Container `json:"owners"`
 	// Gaps are items that lack such an element, as one that is sold out may. Index and Count leave them out.

@@ -20,8 +20,12 @@ func table(members []member, buttons ...string) (pool []Candidate) {
 		for _, button := range buttons {
 			pool = append(pool, Candidate{
 				Handle: dom.Handle{Ref: len(pool) + 1}, Role: "button", Name: button, Marks: map[string]string{"id": button + strconv.Itoa(i)},
-				Facts: []Fact{{Row, "Name", each.name, true, false}, {Row, "Manager", each.manager, true, false}, {Kind: Heading, Text: "Members"}},
-				List:  &List{Shape: "tbody>tr>button", Item: i, Index: i, Count: len(members), Rows: true, Peers: []string{button}},
+				Facts: []Fact{
+					{Kind: Row, Key: "Name", Text: each.name, Own: true},
+					{Kind: Row, Key: "Manager", Text: each.manager, Own: true},
+					{Kind: Heading, Text: "Members"},
+				},
+				List: &List{Shape: "tbody>tr>button", Item: i, Index: i, Count: len(members), Rows: true, Peers: []string{button}},
 			})
 		}
 	}

@@ -121,3 +121,16 @@ func TestACueOnlyAddsDoubt(t *testing.T) {
 		}
 	})
 }
+
+func TestAWordForAPlaceInATaskDoesNotPlaceALabelledField(t *testing.T) {
+	form := &List{Shape: "form>div>input", Count: 2, Peers: []string{"Password"}}
+	grounds := Grounds{Element: Candidate{Role: "textbox", Name: "Username", List: form}, Said: "sign in, and return the first name", WholeTask: true}
+	if got := grounds.Reason(); got != ByName {
+		t.Errorf("the field is chosen by %s", got)
+	}
+	grounds.Element.Name = ""
+	grounds.Said = "type it into the first field"
+	if got := grounds.Reason(); got != ByPosition {
+		t.Errorf("a field with no label is chosen by %s", got)
+	}
+}

@@ -51,7 +51,9 @@ func (g Grounds) Reason() string {
 	named := g.Element.Name != "" && words.Has(g.Said, Label(g.Element.Name)) && len(g.LookAlikes) == 0
 	switch g.Stated {
 	case "":
-		if hasPlace && !named && (!g.WholeTask || !g.Bound) {
+		// "The first name" does not ask for a form's first field.
+		isLabelledField := g.WholeTask && g.Element.TakesText() && g.Element.Name != "" && len(g.LookAlikes) == 0
+		if hasPlace && !named && !isLabelledField && (!g.WholeTask || !g.Bound) {
 			return ByPosition
 		}
 	case ByPosition, FromEnd:

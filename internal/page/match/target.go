@@ -10,6 +10,8 @@ type Target struct {
 	NameRule string `json:"nameRule,omitempty"`
 	Setting         // of a value that is only a part of the name
 	Layout   string `json:"layout,omitempty"` // see numbered.go and title.go
+	// Neighbours is List.Neighbours, for a link that is its row's own.
+	Neighbours int `json:"neighbours,omitempty"`
 	// Counted says that a number in brackets after the name is only a count.
 	Counted bool              `json:"counted,omitempty"`
 	Marks   map[string]string `json:"marks,omitempty"` // the identity of an element with no name

@@ -56,6 +56,7 @@ func (t *Target) learnRowsOwnLink(choice Choice) {
 	}
 	t.Name, t.NameRule, t.Counted = "", rowsOwn, false
 	t.Shape = element.List.Shape
+	t.Neighbours = element.List.Neighbours
 	t.Layout = element.sharedAddressKind()
 	for _, fact := range element.Facts {
 		column := Anchor{Fact: fact.withText(choice.picking().Slot(fact.Text))}
@@ -67,7 +68,8 @@ func (t *Target) learnRowsOwnLink(choice Choice) {
 
 // standsAsRowsOwn reports whether a link stands in its row as the learned one did. An anchor sees to its column, if it has one.
 func (t *Target) standsAsRowsOwn(c Candidate) bool {
-	isInPlace := t.hasAnchor(Column) || c.List != nil && c.List.Titles
+	// In "Parent › Child" and in "Child (a copy of Other)", the link may be another record's.
+	isInPlace := c.List != nil && c.List.Neighbours == t.Neighbours && (c.List.Titles || t.hasAnchor(Column))
 	leadsAlike := t.Layout == "" || addressKind(c.destination()) == t.Layout
 	return c.Role == "link" && c.Name != "" && isInPlace && leadsAlike
 }
