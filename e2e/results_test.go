@@ -61,7 +61,8 @@ func TestAPagerAboveAndBelowItsListIsOne(t *testing.T) {
 }
 
 // twoLists serves a customer's orders and notes. A list has a second page if the customer's name ends in "order" or "note".
-func (f *fixture) twoLists() {
+// The notes begin and end with the given markup, and each has the markup of note.
+func (f *fixture) twoLists(notes, note, end string) {
 	f.render("/customer", func(r *http.Request) string {
 		name := r.FormValue("name")
 		part := func(list, item string) string {
@@ -73,13 +74,13 @@ func (f *fixture) twoLists() {
 			return markup + "END</div>"
 		}
 		return `<h1>Customer</h1><div><table><tr><th>Order<th>Sum` + strings.Replace(part("order", `<tr><td>%s<td>$5`), "END", "</table>", 1) +
-			`<div><ul>` + strings.Replace(part("note", `<li>%s`), "END", "</ul>", 1)
+			notes + strings.Replace(part("note", note), "END", end, 1)
 	})
 }
 
 func TestAListIsNotRepeatedByThePagerOfAnother(t *testing.T) {
 	f := setUp(t)
-	f.twoLists()
+	f.twoLists("<div><ul>", "<li>%s", "</ul>")
 	const task = "List the orders of @{{%s}} from all pages of SITE/customer"
 	f.options.KeepBrowser = true // The browser's click is what takes the other pager.
 	f.learn(fmt.Sprintf(task, "reorder"), `["order 0","order 1","order 2","order 3"]`, Goto("SITE/customer?name=reorder"),
@@ -90,7 +91,7 @@ func TestAListIsNotRepeatedByThePagerOfAnother(t *testing.T) {
 
 func TestALoopDoesNotRepeatItsListByThePagerOfAnother(t *testing.T) {
 	f := setUp(t)
-	f.twoLists()
+	f.twoLists("<div>", "<p>%s</p>", "")
 	f.install("Orders of @{{}}", `import json
 from rote import page, params
 page.goto("SITE/customer?name=" + params[0])
@@ -126,8 +127,8 @@ func TestAHighlightedValueInANumberedLinkDoesNotTakeALongerTitle(t *testing.T) {
 
 func TestTheTitleInARowThatAValuePicksIsThatRowsOwn(t *testing.T) {
 	layouts := map[string]struct{ list, row string }{
-		"table": {`<table><tr><th>Code<th>Title<th>Parent<th>%s</table>`, `<tr><td>%s<td>%s<td><a href="/ticket/1">Moving</a><td><a href="/edit">Edit</a>`},
-		"cards": {`<ul>%s</ul>`, `<li><h3>%[2]s</h3><p>%[1]s</p><h3><a href="/ticket/1">Moving</a></h3>`},
+		"table": {`<table><tr><th>Code<th>Title<th>Parent<th>%s</table>`, `<tr><td><span>%s</span><td>%s<td><a href="/ticket/1">Moving</a><td><a href="/edit">Edit</a>`},
+		"cards": {`<ul>%s</ul>`, `<li><h3>%[2]s</h3><p><span>%[1]s</span></p><h3><a href="/ticket/1">Moving</a></h3>`},
 	}
 	for name, layout := range layouts {
 		t.Run(name, func(t *testing.T) {
@@ -137,7 +138,10 @@ func TestTheTitleInARowThatAValuePicksIsThatRowsOwn(t *testing.T) {
 				for i, title := range []string{"Wet floor", "Slow wifi", "Lost key", "Jam"} {
 					rows += fmt.Sprintf(layout.row, "OPS-"+title[:1], fmt.Sprintf(`<a href="/ticket/%d">%s</a>`, i+10, title))
 				}
-				return `<h1>Tickets</h1>` + fmt.Sprintf(layout.list, rows+fmt.Sprintf(layout.row, "OPS-X", "Withheld"))
+				rows += fmt.Sprintf(layout.row, "OPS-X", "Withheld")
+				rows += fmt.Sprintf(layout.row, "OPS-Y", `<a href="/ticket/10">Wet floor</a> › Mop`)
+				rows += fmt.Sprintf(strings.Replace(layout.row, "<span>", "Replaces <span>", 1), "OPS-Z", `<a href="/ticket/14">Dust</a>`)
+				return `<h1>Tickets</h1>` + fmt.Sprintf(layout.list, rows)
 			})
 			f.render("/ticket/{id}", func(r *http.Request) string { return `<h1>Ticket</h1><p>Room: <b>R-` + r.PathValue("id") + `</b>` })
 			const task = "Return the room of @{{%s}} from SITE/tickets"
@@ -146,7 +150,9 @@ func TestTheTitleInARowThatAValuePicksIsThatRowsOwn(t *testing.T) {
 			f.rerun(fmt.Sprintf(task, "OPS-W"), `"R-10"`)
 			f.rerun(fmt.Sprintf(task, "OPS-J"), `"R-13"`)
 			f.impatient()
-			f.fails(fmt.Sprintf(task, "OPS-X"), `no link in a row with "OPS-X"`)
+			for _, code := range []string{"OPS-X", "OPS-Y", "OPS-Z"} {
+				f.fails(fmt.Sprintf(task, code), fmt.Sprintf("no link in a row with %q", code))
+			}
 		})
 	}
 }
@@ -187,4 +193,23 @@ func TestANumberedTitleGoesByItsValueThoughTheTaskHasWordsOfItsRowAndColumn(t *t
 	f.rerun(fmt.Sprintf(task, "Slow wifi"), `"R-12"`)
 	f.impatient()
 	f.fails(fmt.Sprintf(task, "Wet"), `no link with "Wet" in its name`)
+}
+
+func TestAPagerThatHasLostItsAddressHasNotBeenReplaced(t *testing.T) {
+	f := setUp(t)
+	f.render("/tasks", func(r *http.Request) string {
+		owner := r.FormValue("owner")
+		page, _ := strconv.Atoi(r.FormValue("skip"))
+		pager := `<a><span hidden>Next</span><svg width=9 height=9></svg></a>`
+		if owner == "ada" && page == 0 {
+			pager = `<a href="/tasks?owner=ada&skip=1">Next</a>`
+		}
+		return fmt.Sprintf(`<h1>Tasks</h1><table><tr><th>Task<th>Room<tr><td>T-%da<td>North<tr><td>T-%[1]db<td>South</table><p>%s`, page+1, pager)
+	})
+	const task = "List the tasks of @{{%s}} from all pages of SITE/tasks"
+	f.options.KeepBrowser = true
+	f.learn(fmt.Sprintf(task, "ada"), `["T-1a","T-1b","T-2a","T-2b"]`, Goto("SITE/tasks?owner=ada"),
+		ReadList("tasks", "", "Next", "task", "T-1a"), Finish("", "tasks"))
+
+	f.rerun(fmt.Sprintf(task, "kai"), `["T-1a","T-1b"]`)
 }

@@ -66,7 +66,7 @@ func (s step) String() string {
 		quoted("", s.Element)
 	}
 	for _, each := range append(s.Fields, s.FirstItem...) {
-		quoted(each.Name+each.Element+"=", words.Shorten(each.Value, maxFieldShown))
+		parts = append(parts, each.Name+each.Element+`="`+words.Shorten(each.Value, maxFieldShown)+`"`)
 	}
 	for _, each := range s.Result {
 		parts = append(parts, strings.TrimPrefix(each.Key+"="+each.From, "="))

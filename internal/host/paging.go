@@ -27,8 +27,8 @@ type listPage struct {
 	// hasNext says that a control surely leads to a further page, and strangers names those that were never seen.
 	hasNext   bool
 	strangers []string
-	// otherLists is a digest of the items of the page's other lists.
-	otherLists string
+	// otherContent is a digest of the page's other lists and texts.
+	otherContent string
 	// unread is the doubt of a list that may go on, if it was left to the script to turn the page.
 	unread *action.Miss
 }
@@ -72,7 +72,7 @@ func describePage(read action.ReadList, address string) *listPage {
 	for _, row := range read.Rows {
 		page.Rows = append(page.Rows, row.Identity)
 	}
-	page.otherLists = around.OtherLists()
+	page.otherContent = around.OtherContent()
 	page.hasNext = around.SureNext() != nil
 	page.strangers = read.List.Evidence().Strangers(around)
 	return page
@@ -87,7 +87,7 @@ func (l *live) checkTurn(call *invocation) error {
 	act, _ := call.earlier.Last(func(Entry) bool { return true })
 	step := l.steps.file.Step(act.StepID)
 	isPager := call.Call.(Extract).Collects || step != nil && step.TurnsPages
-	if isPager && slices.Equal(last.list.Rows, call.list.Rows) && last.list.otherLists != call.list.otherLists {
+	if isPager && slices.Equal(last.list.Rows, call.list.Rows) && last.list.otherContent != call.list.otherContent {
 		return &action.Miss{Reason: "the control for the next page has turned another list, and not this one", DataProblem: true}
 	}
 	return nil

@@ -56,6 +56,12 @@ func (p *part) isDisabled() bool {
 
 func (p *part) isEnabled() bool { return p.control && !p.isDisabled() }
 
+// isPlaceholder reports whether a link has no address, no name and no sign that it can be clicked. A pager keeps one such where it
+// has no page to lead to.
+func (p *part) isPlaceholder() bool {
+	return p.node.Tag == "a" && p.node.Attrs["href"] == "" && p.name() == "" && (!p.node.Clickable || p.node.Inert)
+}
+
 // isCurrent reports whether a control's markup says that it stands for the page which is shown.
 func (p *part) isCurrent() bool {
 	return slices.ContainsFunc(withWrapper(p.node), func(n *dom.Node) bool {

@@ -172,7 +172,7 @@ func (s *Surroundings) statesMore(p *part) bool {
 // Strangers returns the enabled controls after the list that have a wording which none had when it was learned.
 func (e *Evidence) Strangers(s *Surroundings) (names []string) {
 	for _, changed := range s.changes(s.offers(), e.Enabled) {
-		if changed.number() == 0 {
+		if changed.number() == 0 && !changed.isPlaceholder() {
 			names = append(names, quote(changed.part))
 		}
 	}

@@ -68,12 +68,14 @@ func (s *Surroundings) isInOtherList(p *part) bool {
 	return item != nil && len(s.items) > 0 && !s.items[0].Inside(item.Parent)
 }
 
-// OtherLists digests the worded items of the page's other lists and tables.
-func (s *Surroundings) OtherLists() string {
+// OtherContent digests the worded texts outside of the list, without those that may belong to its pager.
+func (s *Surroundings) OtherContent() string {
+	pageNumber := s.PageNumber()
 	var texts []string
 	for _, p := range s.all {
 		isPager := p.node.Closest("nav") != nil || p.control && len(words.Split(p.text)) < 2
-		if s.isInOtherList(p) && p.showsWords() && !isPager {
+		mayCountPages := len(countsIn(p.text)) > 1 || slices.Contains(countsIn(p.text), pageNumber)
+		if p.showsWords() && !isPager && (s.isInOtherList(p) || !p.control && !mayCountPages) {
 			texts = append(texts, p.text)
 		}
 	}
