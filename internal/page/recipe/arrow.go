@@ -70,8 +70,8 @@ func (f *Form) lacksDirection(n numeral.Numeral, beside icon) bool {
 	return f.Directed && beside == (icon{}) && !hasOwnSign(n) && significant(n.Digits) != ""
 }
 
-// directionOf returns an arrow for the classes in a number's box that name a direction, as "is-negative" does. A style sheet may
-// show the sign by a colour alone.
+// directionOf returns an arrow for the classes in a number's box if one names a direction, as "is-negative" does. A style sheet may
+// show the sign by a colour alone. All of the classes count, since in "trend red" it is the other one that gives the sign.
 func directionOf(box *dom.Node) icon {
 	var classes []string
 	for node := range box.All() {
@@ -79,11 +79,11 @@ func directionOf(box *dom.Node) icon {
 			classes = append(classes, node.Classes()...)
 		}
 	}
-	classes = slices.DeleteFunc(classes, func(class string) bool { return !namesDirection(class) })
-	if len(classes) == 0 {
+	all := strings.Join(classes, " ")
+	if !namesDirection(all) {
 		return icon{}
 	}
-	return icon{mark: digest(strings.Join(classes, " ")), isArrow: true, isClass: true}
+	return icon{mark: digest(all), isArrow: true, isClass: true}
 }
 
 func namesDirection(names string) bool {

@@ -113,6 +113,9 @@ func TestAClassThatNamesADirectionCountsAsAnArrow(t *testing.T) {
 			change("figure down", "2%"): "-2", change("figure up", "2%"): "miss",
 			change("figure dn", "2%"): "miss", change("figure", "0%"): "0", change("figure", "-2%"): "-2",
 		}},
+		"a colour beside such a class": {change("trend red", "4.5%"), "the change", number, `-4.5`, map[string]string{
+			change("trend red", "2%"): "-2", change("trend green", "2%"): "miss",
+		}},
 	})
 }
 
