@@ -10,6 +10,11 @@ import (
 	. "github.com/rote/rote/internal/testkit/scripted"
 )
 
+// ticketRooms serves a page for each ticket, whose room has the ticket's number.
+func (f *fixture) ticketRooms() {
+	f.render("/ticket/{id}", func(r *http.Request) string { return `<h1>Ticket</h1><p>Room: <b>R-` + r.PathValue("id") + `</b>` })
+}
+
 func TestALoneResultIsKnownByItsValueAndNotByItsNumberOrState(t *testing.T) {
 	f := setUp(t)
 	tickets := []string{"task: Wet floor (new)", "defect: Slow wifi in Oslo (new)", "defect: Slow wifi (closed: fixed)",
@@ -27,7 +32,7 @@ func TestALoneResultIsKnownByItsValueAndNotByItsNumberOrState(t *testing.T) {
 		}
 		return markup + `</dl>`
 	})
-	f.render("/ticket/{id}", func(r *http.Request) string { return `<h1>Ticket</h1><p>Room: <b>R-` + r.PathValue("id") + `</b>` })
+	f.ticketRooms()
 	const task = "Return the room of the ticket @{{%s}} from SITE/find"
 	f.learn(fmt.Sprintf(task, "Wet floor"), `"R-10"`, Goto("SITE/find?q=Wet floor"), Click("#10: task: Wet floor (new)"),
 		Read("room", "R-10"), Finish("", "found.room"))
@@ -116,7 +121,7 @@ func TestAHighlightedValueInANumberedLinkDoesNotTakeALongerTitle(t *testing.T) {
 		found := map[string]string{"Wet floor": `<a href="/ticket/10">#10 task %s now`, "Lost key": `<a href="/ticket/11">#11 task Re: %s now`}
 		return `<h1>Search</h1><p>` + fmt.Sprintf(found[query], "<b>"+query+"</b>") + `</a>`
 	})
-	f.render("/ticket/{id}", func(r *http.Request) string { return `<h1>Ticket</h1><p>Room: <b>R-` + r.PathValue("id") + `</b>` })
+	f.ticketRooms()
 	const task = "Return the room of the ticket @{{%s}} from SITE/find"
 	f.learn(fmt.Sprintf(task, "Wet floor"), `"R-10"`, Goto("SITE/find?q=Wet floor"), Click("#10 task Wet floor now"),
 		Read("room", "R-10"), Finish("", "found.room"))
@@ -143,7 +148,7 @@ func TestTheTitleInARowThatAValuePicksIsThatRowsOwn(t *testing.T) {
 				rows += fmt.Sprintf(strings.Replace(layout.row, "<span>", "Replaces <span>", 1), "OPS-Z", `<a href="/ticket/14">Dust</a>`)
 				return `<h1>Tickets</h1>` + fmt.Sprintf(layout.list, rows)
 			})
-			f.render("/ticket/{id}", func(r *http.Request) string { return `<h1>Ticket</h1><p>Room: <b>R-` + r.PathValue("id") + `</b>` })
+			f.ticketRooms()
 			const task = "Return the room of @{{%s}} from SITE/tickets"
 			f.learn(fmt.Sprintf(task, "OPS-S"), `"R-11"`, Goto("SITE/tickets"), Click("Slow wifi"), Read("room", "R-11"), Finish("", "found.room"))
 
@@ -185,7 +190,7 @@ func TestANumberedTitleGoesByItsValueThoughTheTaskHasWordsOfItsRowAndColumn(t *t
 		}
 		return markup + `</table>`
 	})
-	f.render("/ticket/{id}", func(r *http.Request) string { return `<h1>Ticket</h1><p>Room: <b>R-` + r.PathValue("id") + `</b>` })
+	f.ticketRooms()
 	const task = "Find @{{%s}} on SITE/find, open that ticket and return its room"
 	f.learn(fmt.Sprintf(task, "Wet floor"), `"R-10"`, Goto("SITE/find?q=Wet floor"), Click("10. Wet floor"),
 		Read("room", "R-10"), Finish("", "found.room"))
