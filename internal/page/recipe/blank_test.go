@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/rote/rote/internal/schema"
@@ -67,5 +68,66 @@ func TestABlankFieldDoesNotGiveItsLabelToTheNext(t *testing.T) {
 	}
 	if got, err := learned.AllowingBlanks(example).Read(example.Page, nil); got != "" {
 		t.Errorf("after such an example it gives %v and %v", got, err)
+	}
+}
+
+func TestAMissingAttributeDoesNotGiveItsLabelToTheNext(t *testing.T) {
+	for name, c := range map[string]struct{ markup, value string }{
+		"a term":          {`<dl><dt>Website<dd>%s<dt>Blog<dd><a href="https://blog.test/">Visit</a></dl>`, `<a href="%s">Visit</a>`},
+		"a linked term":   {`<dl><dt>Website<dd>%s<dt><a href="https://blog.test/">Blog</a><dd>None</dl>`, `<a href="%s">Visit</a>`},
+		"a line":          {`<p>Website: %s<p>Blog: <a href="https://blog.test/">Visit</a>`, `<a href="%s">Visit</a>`},
+		"the last line":   {`<div><p>Website: %s</div><div><a href="https://blog.test/">Visit</a></div>`, `<a href="%s">Visit</a>`},
+		"a label's row":   {`<table><tr><th>Website<td>%s<tr><th>Blog<td><a href="https://blog.test/">Visit</a></table>`, `<a href="%s">Visit</a>`},
+		"a picture's row": {`<table><tr><th>Website<td>%s<tr><th>Blog<td><img src="https://blog.test/"></table>`, `<img src="%s">`},
+	} {
+		with := func(address string) string { return fmt.Sprintf(c.markup, fmt.Sprintf(c.value, address)) }
+		parsed, _ := schema.Parse([]byte(text))
+		learned, err := Learn(Example{Page: page(with("https://ada.test/")), Instruction: "the website", Shape: parsed.Shape, Value: "https://ada.test/"})
+		if err != nil {
+			t.Fatal(name, err)
+		}
+		if got, err := learned.Read(page(with("https://bob.test/")), nil); got != "https://bob.test/" {
+			t.Errorf("%s: another address gives %v and %v", name, got, err)
+		}
+		for _, instead := range []string{"", "None"} {
+			if got, err := learned.Read(page(fmt.Sprintf(c.markup, instead)), nil); err == nil {
+				t.Errorf("%s: with %q in the value's place it reads %q", name, instead, got)
+			}
+		}
+	}
+}
+
+func TestALabelWhoseValueIsMissingDoesNotTakeWhatComesNext(t *testing.T) {
+	const next = `<a href="https://shop.test/next">Edit</a>`
+	for value, markup := range map[string]string{"555-0101": "%s", "https://ada.test/": `<a href="%s">Call</a>`} {
+		for _, layout := range []string{
+			`<table><tr><th>Phone<td>%s<td>` + next + `<tr><th>Fax<td>555-0201<td></table>`,
+			`<table><tr><td>Phone<td></td><td>%s<td>` + next + `<td>555-0201</table>`,
+			`<div><div>Phone</div><div>%s</div><div>` + next + `</div><div>555-0201</div></div>`,
+			`<div><h3>Phone</h3><p>%s</p><p>` + next + `</p></div>`,
+			`<div><b>Phone:</b> <span>%s</span> ` + next + `</div>`,
+			`<div><b>Phone:</b> %s ` + next + `</div>`,
+			`<dl><dt>Phone<dd>%s</dl><p>` + next,
+		} {
+			with := func(value string) string { return fmt.Sprintf(layout, fmt.Sprintf(markup, value)) }
+			parsed, _ := schema.Parse([]byte(text))
+			learned, err := Learn(Example{Page: page(with(value)), Instruction: "the phone", Shape: parsed.Shape, Value: value})
+			if err != nil {
+				t.Fatal(layout, err)
+			}
+			if got, err := learned.Read(page(with(value+"7")), nil); got != value+"7" {
+				t.Errorf("%s gives %v and %v", with(value+"7"), got, err)
+			}
+			blank := fmt.Sprintf(layout, "")
+			later := []string{blank}
+			if !strings.Contains(layout, "</b> %s") { // An empty element shows the value's place, whatever follows it.
+				later = append(later, strings.Replace(blank, "Edit", "Add one", 1))
+			}
+			for _, each := range later {
+				if got, err := learned.Read(page(each), nil); err == nil {
+					t.Errorf("after %s, %s gives %q", value, each, got)
+				}
+			}
+		}
 	}
 }

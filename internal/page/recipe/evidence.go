@@ -31,6 +31,7 @@ type Evidence struct {
 
 	Form         *Form        `json:"form,omitempty"`
 	Surroundings Surroundings `json:"around,omitzero"`
+	Vacancy      Vacancy      `json:"vacancy,omitzero"`
 }
 
 // digest is short enough for a person to read past, and is only ever compared with a few others.
@@ -65,8 +66,10 @@ func (l learner) evidenceAt(r Rule, from source, at sample, kind string) (Eviden
 	if r.From == "" && r.isWhole() {
 		e.Plain = plainness(from.node)
 	}
-	if r.By == byLabel && (r.From == "" || r.From == fromPiece) {
-		e.Inline, e.Ends = continuesLine(from.node), endsLine(from.node)
+	if r.By == byLabel && !isField(from.node) {
+		e.Inline = continuesLine(from.node)
+		e.Ends = readsText(r.From) && endsLine(from.node)
+		e.Vacancy = vacancyOf(from.node)
 	}
 	e.Surroundings = l.surroundingsToKeep(r, from, at.scope)
 	return e, true
@@ -146,6 +149,8 @@ func (e Evidence) doubt(r Rule, from source, s scope) finding {
 		return finding{doubt: "may not end at the comma in " + show(from.text)}
 	case e.Inline && !continuesLine(from.node):
 		return finding{doubt: "no longer stands beside its label", moved: true}
+	case e.Vacancy.isShownBy(from.node):
+		return finding{doubt: "seems to be missing, as its label is followed by " + show(from.text), moved: true}
 	case e.Ends && !endsLine(from.node):
 		return finding{doubt: fmt.Sprintf("may go on after %s", show(from.text))}
 	}
@@ -172,6 +177,7 @@ func (e Evidence) widened(other Evidence) Evidence {
 		Tail:         common(e.Tail, other.Tail),
 		Form:         e.Form.widened(other.Form),
 		Surroundings: e.Surroundings.widened(other.Surroundings),
+		Vacancy:      e.Vacancy.widened(other.Vacancy),
 	}
 }
 

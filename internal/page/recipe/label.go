@@ -132,28 +132,17 @@ func isSureLabel(text *dom.Node, name map[string]bool, s scope) bool {
 	return isMarked || words.Shared(label, name) > 0 && len(words.Split(label)) <= mostWords && text.Closest("h1") == nil
 }
 
-// labelled returns what follows each text that equals the label: the largest node that starts there, or with fromPiece
-// the next text alone.
+// labelled returns what follows each text that equals the label: the largest node that starts there, with fromPiece the
+// next text alone, and otherwise the first element that has what is to be read.
 func labelled(root *dom.Node, label, from string) []*dom.Node {
 	var found []*dom.Node
 	var after *dom.Node
 	label = bareLabel(label)
-	readsText := from == "" || from == fromPiece
 	for node := range root.All() {
 		isText := !isBlankOrColon(node)
-		// A field that is blank is still the label's, so the next one is not.
-		isField := (from == fromValue || from == "@value") && slices.Contains([]string{"input", "select", "textarea"}, node.Tag)
-		if after != nil && (readsText && isText || !readsText && readFrom(node, from) != "" || isField) {
-			largest := node
-			for readsText && !after.Inside(largest.Parent) {
-				largest = largest.Parent
-			}
-			switch {
-			case !belongsTo(after, largest), readsText && hasColon(node) && (from == fromPiece || largest.Text() == node.Text()):
-			case from == fromPiece:
-				found = append(found, node)
-			default:
-				found = append(found, largest)
+		if after != nil && (isText || hasSource(node, from)) {
+			if value := valueAt(after, node, from); value != nil {
+				found = append(found, value)
 			}
 			after = nil
 		}
@@ -162,6 +151,41 @@ func labelled(root *dom.Node, label, from string) []*dom.Node {
 		}
 	}
 	return found
+}
+
+func readsText(from string) bool { return from == "" || from == fromPiece }
+
+// hasSource reports whether a node has the attribute or the state that is to be read. A field that is blank is still its
+// label's, so that the next one is not.
+func hasSource(n *dom.Node, from string) bool {
+	return !readsText(from) && readFrom(n, from) != "" || (from == fromValue || from == "@value") && isField(n)
+}
+
+func isField(n *dom.Node) bool {
+	return slices.Contains([]string{"input", "select", "textarea"}, n.Tag)
+}
+
+// valueAt returns a label's value, given the first text or source after it. It returns nil if the label has none.
+func valueAt(label, next *dom.Node, from string) *dom.Node {
+	largest := next
+	for !label.Inside(largest.Parent) {
+		largest = largest.Parent
+	}
+	switch {
+	case isField(next):
+		return next
+	case !belongsTo(label, largest):
+		return nil
+	case !readsText(from) && !hasSource(next, from):
+		return nil
+	case !readsText(from):
+		return next
+	case hasColon(next) && (from == fromPiece || largest.Text() == next.Text()):
+		return nil
+	case from == fromPiece:
+		return next
+	}
+	return largest
 }
 
 // belongsTo reports whether a value belongs to the label before it. When a label's own value is missing, what follows
