@@ -131,6 +131,20 @@ func TestALinkIsFoundByItsRow(t *testing.T) {
 	})
 }
 
+func TestALinkIsNotFoundByARowThatOnlyMentionsTheValue(t *testing.T) {
+	byOwnRow := Click{Targets: []*match.Target{{
+		Pick: match.ByName, Role: "link", Name: "View", Anchors: []match.Anchor{{Fact: match.Fact{Kind: match.Row, Text: "%title%"}, Unled: true}},
+	}}}
+	card := func(number int, lead, title string) string {
+		return fmt.Sprintf(`<li>%s<span>%s</span> <a href="/tickets/%d">View</a>`, lead, title, number)
+	}
+	wantLeads(t, byOwnRow, tickets(card(1, "", "Grey fan"), card(2, "", "Blue door")), map[string][2]string{
+		"in its own row":   {tickets(card(6, "", "Blue door"), card(7, "", "Slow wifi")), "/tickets/7"},
+		"only mentioned":   {tickets(card(6, "Replaces ", "Slow wifi")), ""},
+		"beside a mention": {tickets(card(6, "Replaces ", "Slow wifi"), card(7, "", "Slow wifi")), "/tickets/7"},
+	})
+}
+
 func TestALinkIsFoundByItsPlace(t *testing.T) {
 	rest := ticket(8, "Blue door") + ticket(9, "Wet floor")
 	wifi := ticket(7, "Slow wifi")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/page/match"
@@ -90,7 +91,7 @@ func (f *linkFinder) anchorsOf(link *dom.Node, named []*dom.Node) (places []stri
 		}
 		found := len(places)
 		for _, holder := range holders {
-			if holder.Text() != "" && anchor.IsText(holder.Text(), f.reply.Vars) {
+			if holder.Text() != "" && anchor.IsText(holder.Text(), followsWords(holder), f.reply.Vars) {
 				places = append(places, f.textPlace(holder, link))
 			}
 		}
@@ -99,6 +100,17 @@ func (f *linkFinder) anchorsOf(link *dom.Node, named []*dom.Node) (places []stri
 		}
 	}
 	return places, true
+}
+
+// followsWords reports whether words lead up to a text in its line, as in "Replaces <span>A-7</span>".
+func followsWords(part *dom.Node) bool {
+	for at := part; at.Parent != nil && !at.Block && at.Text() == part.Text(); at = at.Parent {
+		i := slices.Index(at.Parent.Kids, at)
+		if i > 0 && at.Parent.Kids[i-1].Tag == "" && strings.ContainsFunc(at.Parent.Kids[i-1].Data, unicode.IsLetter) {
+			return true
+		}
+	}
+	return false
 }
 
 // rowOf returns a link's row or list item. Where it has none, that is the largest part around it with no look-alike that leads

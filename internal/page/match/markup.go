@@ -40,9 +40,11 @@ func (t *Target) Outranks(c Candidate, vars words.Vars) bool {
 	return t.NameRule == partName && is(c.Name, vars.Fill(t.Name), false)
 }
 
-// IsText reports whether a text is the anchor's, if it stands at the anchor's place.
-func (a Anchor) IsText(text string, vars words.Vars) bool {
-	return a.holds(Candidate{Facts: []Fact{a.withText(text)}}, vars)
+// IsText reports whether a text is the anchor's, if it stands at the anchor's place. Led is as in a Fact.
+func (a Anchor) IsText(text string, led bool, vars words.Vars) bool {
+	fact := a.withText(text)
+	fact.Led = led
+	return a.holds(Candidate{Facts: []Fact{fact}}, vars)
 }
 
 // ItemDoubt says why the item at the target's place may not be the one that is meant, however its list is sorted. It is ""
