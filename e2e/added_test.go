@@ -46,3 +46,54 @@ func TestStepsAfterAWriteKeepToTheRecordThatItHasAdded(t *testing.T) {
 	f.fails(fmt.Sprintf(opens, "Emma"), "was there before the write")
 	f.wantLog("GET /loan")
 }
+
+func TestAListThatAnEarlierPageHasShownTellsWhichRecordsAreOld(t *testing.T) {
+	f := setUp(t)
+	var rows setting[string]
+	var isLate setting[bool]
+	row := func(number, book, state string) string {
+		return `<tr><td>` + number + `<td>` + book + `<td>` + state + `<td><a href="/loan?id=` + number + `">View</a>`
+	}
+	older := row("4102", "Emma", "Open") + row("4101", "Ulysses", "Open")
+	f.render("/{$}", func(*http.Request) string {
+		return `<h1>Loans</h1><a href="/new">New loan</a><table><tr><th>Number<th>Book<th>State<th>Actions` + rows.get() + `</table>`
+	})
+	f.page("/new", `<h1>Desk</h1><form method="post" action="/lend"><label>Book <input name="book"></label>
+		<button>Lend</button><button formaction="/close">Close</button></form>`)
+	f.HandleFunc("POST /lend", func(w http.ResponseWriter, r *http.Request) {
+		rows.set(row("4103", r.FormValue("book"), "Open") + older)
+		if isLate.get() {
+			rows.set(older)
+		}
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	})
+	f.HandleFunc("POST /close", func(w http.ResponseWriter, r *http.Request) {
+		rows.set(row("4102", "Emma", "Closed") + row("4101", "Ulysses", "Open"))
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	})
+	write := func(button string) string { return Step("click", "element", button, "pick", "name", "write", true) }
+	waysToForm := map[string]string{
+		"At SITE/ follow the link, lend @{{%s}} and return the number": Click("New loan"),
+		"At SITE/ open SITE/new, lend @{{%s}} and return the number":   Goto("SITE/new"),
+	}
+	for task, toForm := range waysToForm {
+		rows.set(older)
+		f.learn(fmt.Sprintf(task, "Dune"), `{"number":"4103"}`,
+			Goto("SITE/"), toForm, Type("Book", "Dune"), write("Lend"), Read("number", "4103"), Finish("number", "number"))
+	}
+	const closes = "At SITE/ close the loan of @{{Emma}} and return its number"
+	rows.set(older)
+	f.learn(closes, `{"number":"4102"}`,
+		Goto("SITE/"), Click("New loan"), Type("Book", "Emma"), write("Close"), Read("number", "4102"), Finish("number", "number"))
+
+	f.impatient()
+	f.rerun(closes, `{"number":"4102"}`) // A write that only edits a row may leave it as it was.
+	for task := range waysToForm {
+		rows.set(older)
+		isLate.set(false)
+		f.rerun(fmt.Sprintf(task, "Emma"), `{"number":"4103"}`)
+		rows.set(older)
+		isLate.set(true)
+		f.fails(fmt.Sprintf(task, "Emma"), "was there before the write")
+	}
+}

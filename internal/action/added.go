@@ -12,7 +12,7 @@ import (
 
 // AddedRecord keeps an extraction to the record that a write has added. The zero value does not.
 type AddedRecord struct {
-	Before *added.Census // That of the page before the write.
+	Before added.Before
 	Known  added.Evidence
 }
 

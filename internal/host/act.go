@@ -86,6 +86,9 @@ func (l *live) tryAct(ctx context.Context, call *invocation) (bool, error) {
 			ofRecord = found
 		}
 		l.lookBeforeAct(ctx, call, move)
+		if mayLeavePage(move) && !call.isWrite() {
+			l.rememberPage(ctx, call)
+		}
 		err = watch.beforeInput(ctx, move, element)
 		beforeInput = watch.snapshot
 		return err
@@ -125,7 +128,7 @@ func (l *live) tryAct(ctx context.Context, call *invocation) (bool, error) {
 	}
 	l.keepRecordEvidence(call, ofRecord)
 	if call.isWrite() && !needless {
-		l.beforeWrite = beforeInput
+		l.rememberWrite(call, beforeInput)
 	}
 	switch {
 	case l.env.DryRun, needless:

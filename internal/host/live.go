@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rote/rote/internal/evidence"
-	"github.com/rote/rote/internal/page/dom"
+	"github.com/rote/rote/internal/page/added"
 	"github.com/rote/rote/internal/script"
 	"github.com/rote/rote/internal/writes"
 )
@@ -23,8 +23,8 @@ type live struct {
 	// current is the call that last gave input to the site.
 	current  Entry
 	standIns standIns
-	// beforeWrite is the page as it was before the last act that has written, or nil.
-	beforeWrite *dom.Page
+	// pagesSeen has the records of the latest pages, and beforeWrite is what it had when an act last wrote, or nil.
+	pagesSeen, beforeWrite added.Before
 	// hidesSecrets says that an agent's code runs, which gets a stand-in for every secret.
 	hidesSecrets bool
 	// skipsSignIns lets a sign-in be skipped, and restartable says that the script can then begin again if it is needed after all.

@@ -22,6 +22,9 @@ func (l *live) navigate(ctx context.Context, call *invocation) error {
 	if err != nil {
 		return err
 	}
+	if _, hasPage := call.earlier.Last(func(entry Entry) bool { return entry.Received }); hasPage {
+		l.rememberPage(ctx, call)
+	}
 	if err := l.beforeInput(ctx, call, writes.Input{Learning: call.options.learn}); err != nil {
 		return err
 	}

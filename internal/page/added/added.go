@@ -32,8 +32,7 @@ var (
 	ErrFurtherPage = errors.New("the write used to add its row at the list's end, and that may now be on a further page")
 )
 
-// Census counts a page's elements by their texts. The methods are for that of the page before a write. They take nodes
-// of a later page as package grid arranges it.
+// Census counts a page's elements by their texts.
 type Census struct {
 	byText, byFirstText map[key]int
 }
@@ -63,15 +62,40 @@ func firstTextKey(n *dom.Node) key {
 	return key{}
 }
 
+// Before has the censuses of the latest pages that a run has seen before a write, oldest first. The last is of the page on
+// which it has written, and that need not show the list. The methods take nodes of a later page as package grid arranges it.
+type Before []*Census
+
+// maxPages bounds a Before.
+const maxPages = 16
+
+// With returns the censuses with that of a further page.
+func (b Before) With(page *dom.Page) Before {
+	kept := b[max(0, len(b)-maxPages+1):]
+	return append(slices.Clip(kept), Take(page))
+}
+
+func (b Before) last() *Census { return b[len(b)-1] }
+
+// showing returns the census of the latest page that has shown a list, or else the last.
+func (b Before) showing(list []*dom.Node) *Census {
+	for _, census := range slices.Backward(b) {
+		if census.shows(list) {
+			return census
+		}
+	}
+	return b.last()
+}
+
 // Learn returns the evidence of a step that uses a node of a later page.
-func (c *Census) Learn(page *dom.Page, at *dom.Node) Evidence {
+func (b Before) Learn(page *dom.Page, at *dom.Node) Evidence {
 	record, list := records.Of(at)
 	if record == nil {
 		return ""
 	}
 	now := Take(page)
 	// A record that has been edited has a new text too, and mostly still begins as it did.
-	isAdded := !c.had(record, now) && now.byFirstText[firstTextKey(record)] > c.byFirstText[firstTextKey(record)]
+	isAdded := !b.had(record, now) && now.byFirstText[firstTextKey(record)] > b.showing(list).byFirstText[firstTextKey(record)]
 	switch {
 	case !isAdded:
 		return ""
@@ -84,17 +108,16 @@ func (c *Census) Learn(page *dom.Page, at *dom.Node) Evidence {
 }
 
 // Check says why a node of a later page may not be in the record that the write has added, or returns nil.
-func (c *Census) Check(known Evidence, page *dom.Page, at *dom.Node) error {
+func (b Before) Check(known Evidence, page *dom.Page, at *dom.Node) error {
 	record, list := records.Of(at)
 	if known == "" || record == nil {
 		return nil
 	}
-	if c.had(record, Take(page)) {
+	if b.had(record, Take(page)) {
 		return ErrOld
 	}
-	wasListShown := slices.ContainsFunc(list, func(other *dom.Node) bool { return c.byText[textKey(other)] > 0 })
 	isAsLearned := known == Anywhere || known == LastBeforePager && record == list[len(list)-1]
-	if !isAsLearned && !wasListShown && records.GoesOn(page, list) {
+	if !isAsLearned && !b.last().shows(list) && records.GoesOn(page, list) {
 		return ErrFurtherPage
 	}
 	return nil
@@ -109,10 +132,10 @@ func (known Evidence) Widen(at *dom.Node) Evidence {
 }
 
 // WithoutOld returns a copy of a later page that lacks the records which were there before the write.
-func (c *Census) WithoutOld(page *dom.Page) *dom.Page {
+func (b Before) WithoutOld(page *dom.Page) *dom.Page {
 	now := Take(page)
 	return grid.Arrange(page).Without(func(n *dom.Node) bool {
-		if !c.had(n, now) {
+		if !b.had(n, now) {
 			return false
 		}
 		record, _ := records.Of(n)
@@ -120,8 +143,15 @@ func (c *Census) WithoutOld(page *dom.Page) *dom.Page {
 	})
 }
 
-// had reports whether the page had a record before the write. One more with the same text may be the new one.
-func (c *Census) had(record *dom.Node, now *Census) bool {
-	before := c.byText[textKey(record)]
-	return before > 0 && now.byText[textKey(record)] <= before
+// had reports whether some page had a record before the write. One more with the same text may be the new one.
+func (b Before) had(record *dom.Node, now *Census) bool {
+	return slices.ContainsFunc(b, func(census *Census) bool {
+		before := census.byText[textKey(record)]
+		return before > 0 && now.byText[textKey(record)] <= before
+	})
+}
+
+// shows reports whether the page had any of a list's records.
+func (c *Census) shows(list []*dom.Node) bool {
+	return slices.ContainsFunc(list, func(record *dom.Node) bool { return c.byText[textKey(record)] > 0 })
 }

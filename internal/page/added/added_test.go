@@ -42,14 +42,17 @@ func open(t *testing.T, markup, text string) (*dom.Page, *dom.Node) {
 	return page, nil
 }
 
-func censusOf(t *testing.T, markup string) *Census {
-	page, _ := open(t, markup, "")
-	return Take(page)
+func pagesBefore(t *testing.T, markups ...string) (before Before) {
+	for _, markup := range markups {
+		page, _ := open(t, markup, "")
+		before = before.With(page)
+	}
+	return before
 }
 
 func TestOnlyARecordThatAWriteHasAddedGetsEvidence(t *testing.T) {
 	for name, list := range layouts {
-		before := censusOf(t, list("1 Emma", "2 Dune"))
+		before := pagesBefore(t, list("1 Emma", "2 Dune"))
 		for _, c := range []struct {
 			after, at string
 			want      Evidence
@@ -87,9 +90,27 @@ func TestAnOlderRecordIsNotTakenForTheNewOne(t *testing.T) {
 			{Anywhere, "<form></form>", older + next, "1", nil},
 		} {
 			page, at := open(t, c.after, c.at)
-			if got := censusOf(t, c.before).Check(c.known, page, at); !errors.Is(got, c.want) {
+			if got := pagesBefore(t, c.before).Check(c.known, page, at); !errors.Is(got, c.want) {
 				t.Errorf("%s: %+v gave %v", name, c, got)
 			}
+		}
+	}
+}
+
+func TestAListNeedNotBeOnThePageOfTheWrite(t *testing.T) {
+	for name, list := range layouts {
+		older := list("2 Dune", "1 Emma")
+		before := pagesBefore(t, older, "<form></form>")
+		page, at := open(t, older, "2")
+		if got := before.Check(Anywhere, page, at); !errors.Is(got, ErrOld) {
+			t.Errorf("%s: an older record gave %v", name, got)
+		}
+		page, at = open(t, list("3 Dune", "2 Dune", "1 Emma"), "3")
+		if known, doubt := before.Learn(page, at), before.Check(Anywhere, page, at); known != Anywhere || doubt != nil {
+			t.Errorf("%s: the new record gave %q and %v", name, known, doubt)
+		}
+		if got := before.Learn(open(t, list("2 Ulysses", "1 Emma"), "2")); got != "" {
+			t.Errorf("%s: an edited record has the evidence %q", name, got)
 		}
 	}
 }
@@ -106,7 +127,7 @@ func TestAGoodRunShowsThatARecordNeedNotBeLast(t *testing.T) {
 func TestOlderRecordsCanBeLeftOutOfAPage(t *testing.T) {
 	for name, list := range layouts {
 		page, _ := open(t, list("1 Emma", "2 Dune", "3 Dune"), "")
-		rest := censusOf(t, list("1 Emma", "2 Dune")).WithoutOld(page).Root.Text()
+		rest := pagesBefore(t, list("1 Emma", "2 Dune")).WithoutOld(page).Root.Text()
 		if !strings.HasPrefix(rest, "Loans") || !strings.HasSuffix(rest, "3 Dune") || strings.ContainsAny(rest, "12") {
 			t.Errorf("%s: what is left is %q", name, rest)
 		}
