@@ -335,6 +335,43 @@ func TestASessionsEndIsNoticedOnThePageThatAFormLeadsTo(t *testing.T) {
 	f.fails(fmt.Sprintf(task, "al"), "the page looks as it does to a visitor")
 }
 
+func TestASessionsEndIsNoticedWhereTheServedPagesAreBuiltAlike(t *testing.T) {
+	const links = `<nav><a class="for-member" href="/ut">Gå ut</a><a class="for-visitor" href="/in">Stig på</a></nav>`
+	const hiding = `<style>[data-who=member] .for-visitor, [data-who=visitor] .for-member { display: none }</style>`
+	const drawing = `<nav id="menu"></nav><script src="/menu.js"></script>`
+	for name, headers := range map[string]struct{ member, visitor string }{
+		"only a text differs":         {`<header><p>Hej Bengt</p></header>`, `<header><p>Hej gäst</p></header>`},
+		"a style sheet chooses links": {hiding + `<div data-who="member">` + links + `</div>`, hiding + `<div data-who="visitor">` + links + `</div>`},
+		"a script draws the menu":     {drawing, drawing},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			site := f.clubShop()
+			f.render("GET /pris", func(r *http.Request) string {
+				header, price := headers.visitor, "50 kr"
+				if site.member(r) != "" {
+					header, price = headers.member, "40 kr"
+				}
+				return `<meta charset=utf-8>` + header + `<main><h1>Ek</h1><p>Pris: <b class="price">` + price + `</b></p></main>`
+			})
+			f.HandleFunc("GET /menu.js", func(w http.ResponseWriter, _ *http.Request) {
+				fmt.Fprint(w, `fetch("/menu").then((reply) => reply.text()).then((html) => menu.innerHTML = html)`)
+			})
+			f.render("GET /menu", func(r *http.Request) string {
+				if site.member(r) == "" {
+					return `<a href="/login">Log in</a>`
+				}
+				return `<a href="/ut">Gå ut</a>`
+			})
+			const task = "Ge mitt pris på SITE/pris @{{}}"
+			f.learn(task, `"40 kr"`, Goto("SITE/pris"), Read("price", "40 kr"), Finish("", "found.price"))
+			f.rerun(task, `"40 kr"`)
+			site.sessions.Clear()
+			f.fails(task, "a login is needed")
+		})
+	}
+}
+
 func TestWhatAnActAddsToAPageIsNoSignOfASession(t *testing.T) {
 	f := setUp(t)
 	f.clubShop()

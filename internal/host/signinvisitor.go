@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rote/rote/internal/browser"
@@ -22,7 +23,7 @@ var errVisitorsPage error = &LoginNeeded{Reason: "the page looks as it does to a
 // visitorPages is what a run that learns in a session has seen of the pages that a visitor gets.
 type visitorPages struct {
 	// visits has what openAsVisitor has returned for each address.
-	visits map[string][]*dom.Page
+	visits map[string]*visit
 	// steps has the IDs of the steps whose pages have been compared, with what that has shown.
 	steps map[string]comparison
 	// actedAt is the address at which the latest act began. untouched is the member's page there before the first act on it,
@@ -31,11 +32,20 @@ type visitorPages struct {
 	untouched *dom.Page
 }
 
+// visit is what an address gives a visitor: a page as it is served and as it is drawn, and the drawn page of a second try.
+type visit struct {
+	served, drawn, again *dom.Page
+}
+
 // comparison is how a step's page differs from a visitor's.
 type comparison struct {
 	contrast *signin.Contrast
 	// offers are those of the visitor's page. They are nil where the profile knows the site's form, which then decides.
 	offers signin.Offers
+	// asksForPassword says that the visitor's page does so, which makes any other sign needless.
+	asksForPassword bool
+	// served is the visitor's page as a shortcut would get it. It is nil if that has not been compared.
+	served *dom.Page
 }
 
 // noteUntouchedPage is told of each call before it is done. What an act adds to a page is no sign of a session, so a visitor's
@@ -65,7 +75,7 @@ func (l *live) learnContrast(ctx context.Context, call *invocation, page *dom.Pa
 	}
 	if visitor.steps == nil {
 		visitor.steps = map[string]comparison{}
-		visitor.visits = map[string][]*dom.Page{}
+		visitor.visits = map[string]*visit{}
 	}
 	compared, isKnown := visitor.steps[call.step.ID]
 	if !isKnown {
@@ -85,46 +95,48 @@ func (l *live) compareWithVisitor(ctx context.Context, call *invocation, page *d
 	if wasActedOn && visitor.untouched == nil || !wasActedOn && l.site.trail.wasPosted() {
 		return comparison{}, page
 	}
-	visits := l.visitsFor(ctx, call, page)
-	if visits == nil {
+	visited := l.visitFor(ctx, call, page)
+	if visited == nil {
 		return comparison{}, page
 	}
 	// A list's later pages may have been read since.
 	_, isGoto := call.Call.(Goto)
 	if later := l.look(ctx); later != nil && (isGoto || later.URL == page.URL) {
 		page = later
-		visitor.visits[page.URL] = visits
+		visitor.visits[page.URL] = visited
 	}
-	if signin.AsksForPassword(visits[0]) {
-		return comparison{}, page
+	compared := comparison{served: visited.served}
+	if signin.AsksForPassword(visited.drawn) {
+		compared.asksForPassword = true
+		return compared, page
 	}
 	member := page
 	if wasActedOn {
 		member = visitor.untouched
 	}
-	compared := comparison{contrast: signin.NewContrast(member, visits[0], visits[1])}
+	compared.contrast = signin.NewContrast(member, visited.drawn, visited.again)
 	if !l.knowsFormOf(member) {
-		compared.offers = signin.OffersOn(visits[0], "")
+		compared.offers = signin.OffersOn(visited.drawn, "")
 	}
 	return compared, page
 }
 
-// visitsFor returns what a visitor gets in the place of a call's page, or nil. An address is opened for one call only, and
+// visitFor returns what a visitor gets in the place of a call's page, or nil. An address is opened for one call only, and
 // not at all if that may change the site.
-func (l *live) visitsFor(ctx context.Context, call *invocation, page *dom.Page) []*dom.Page {
+func (l *live) visitFor(ctx context.Context, call *invocation, page *dom.Page) *visit {
 	visitor := &l.site.signIns.visitor
 	address := page.URL
 	if given, isGoto := call.Call.(Goto); isGoto {
 		address = l.standIns.revealEscaped(given.URL, template.Quoted.Apply)
 	}
-	visits, isKnown := visitor.visits[address]
+	visited, isKnown := visitor.visits[address]
 	mayWrite := call.isWrite() || l.gate.ledger.Wrote(call.attempt) || l.env.namer().MayChange(address)
 	if !isKnown && !mayWrite {
-		visits = l.site.openAsVisitor(ctx, address)
+		visited = l.site.openAsVisitor(ctx, address)
 	}
-	visitor.visits[address] = visits
-	visitor.visits[page.URL] = visits
-	return visits
+	visitor.visits[address] = visited
+	visitor.visits[page.URL] = visited
+	return visited
 }
 
 // contrastToKeep returns a step's contrast, or nil if a visitor's page says plainly that nobody is signed in.
@@ -136,9 +148,21 @@ func (l *live) contrastToKeep(step *script.Step) *signin.Contrast {
 	return compared.contrast
 }
 
-// openAsVisitor returns the pages that an address gives on two visits with no cookies or storage. Those pages can send no
+// isSessionDrawn reports whether a visitor's version of a step's page has signs which its served markup lacks. A style sheet
+// may choose between the member's links and the visitor's, or a script may draw them.
+func (l *live) isSessionDrawn(step *script.Step) bool {
+	compared := l.site.signIns.visitor.steps[step.ID]
+	hasSigns := compared.contrast != nil || compared.asksForPassword || !l.knowsOffers(compared.offers)
+	if !hasSigns {
+		return false
+	}
+	_, signedOut := l.signedOutOn(compared.served)
+	return !signedOut && !l.seemsSignedOut(compared.served) && !step.Contrast.ShowsVisitor(compared.served)
+}
+
+// openAsVisitor returns what an address gives on two visits with no cookies or storage. Those pages can send no
 // write. It returns nil if they do not load, as when the site turns visitors away, which a rerun notices by itself.
-func (s *site) openAsVisitor(ctx context.Context, address string) []*dom.Page {
+func (s *site) openAsVisitor(ctx context.Context, address string) *visit {
 	ctx, cancel := context.WithTimeout(ctx, max(s.env.StepTimeout, sessionTimeout))
 	defer cancel()
 	session, err := s.env.Open(ctx, browser.Purpose{Emulation: s.env.Emulation})
@@ -158,8 +182,9 @@ func (s *site) openAsVisitor(ctx context.Context, address string) []*dom.Page {
 	if session.Network.InterceptAll(ctx) != nil || session.Network.UseKeyring(ctx, s.keyring) != nil {
 		return nil
 	}
+	session.Network.RecordExchanges()
 	dismiss := func(string) (bool, string, error) { return false, "", nil }
-	var visits []*dom.Page
+	var drawn []*dom.Page
 	for range 2 {
 		if _, err := session.Goto(ctx, address, browser.Wait{Assumed: true, Answer: dismiss}); err != nil {
 			return nil
@@ -168,9 +193,17 @@ func (s *site) openAsVisitor(ctx context.Context, address string) []*dom.Page {
 		if err != nil {
 			return nil
 		}
-		visits = append(visits, page)
+		drawn = append(drawn, page)
 	}
-	return visits
+	var markup string
+	if exchanges := session.Network.Exchanges(ctx, false); len(exchanges) > 0 && exchanges[0].Navigation {
+		markup = session.Network.ReplyTo(ctx, exchanges[0].Request)
+	}
+	served, err := dom.Parse(strings.NewReader(markup), session.URL())
+	if err != nil {
+		return nil
+	}
+	return &visit{served: served, drawn: drawn[0], again: drawn[1]}
 }
 
 // showsVisitor reports whether the page that a call has opened or read is the visitor's version of one that was learned in a session.

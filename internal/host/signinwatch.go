@@ -319,5 +319,6 @@ func (l *live) keepInSession(log Log) {
 	}
 	for _, step := range marked {
 		step.Contrast = l.contrastToKeep(step)
+		step.SessionIsDrawn = l.isSessionDrawn(step)
 	}
 }

@@ -26,6 +26,9 @@ type shortcutSearch struct {
 
 // shorten returns the script with the best shortcut that passes its proof, or as it is. It reports which.
 func (s shortcutSearch) shorten(ctx context.Context, report func(string)) *script.File {
+	if s.proof.File.SessionIsDrawn() {
+		return s.keepBrowser(ctx, errDrawnSession, report)
+	}
 	file, obstacle := s.findRequest(ctx)
 	if obstacle == nil {
 		report("the script needs no browser: one request gives the same result")
@@ -39,6 +42,13 @@ func (s shortcutSearch) shorten(ctx context.Context, report func(string)) *scrip
 	if _, _, isMore := splitTrace(s.trace); (isMore != nil || errors.Is(obstacle, errFormsRequest)) && !errors.Is(err, errOnePage) {
 		obstacle = err
 	}
+	return s.keepBrowser(ctx, obstacle, report)
+}
+
+var errDrawnSession = errors.New("only the page shows whether the profile is still signed in")
+
+// keepBrowser reports why the script needs a browser, and returns it with those steps skipped that it can do without.
+func (s shortcutSearch) keepBrowser(ctx context.Context, obstacle error, report func(string)) *script.File {
 	report(fmt.Sprint("the script keeps the browser: ", obstacle))
 	if file := s.skipSteps(ctx); file != nil {
 		report("the script skips the steps that only build an address")
@@ -69,7 +79,7 @@ func (s shortcutSearch) findRequest(ctx context.Context) (*script.File, error) {
 			continue
 		}
 		if s.proof.File.NeedsSession() && !exchange.Navigation {
-			obstacle = errors.New("only the page shows whether the profile is still signed in")
+			obstacle = errDrawnSession
 			continue
 		}
 		if exchange.Navigation && actsBefore(s.trace, reads[0]) {

@@ -58,3 +58,8 @@ func (f *File) EntersPassword() bool {
 func (f *File) NeedsSession() bool {
 	return slices.ContainsFunc(f.Steps, func(step *Step) bool { return step.InSession })
 }
+
+// SessionIsDrawn reports whether only a browser can tell that the script's session has ended.
+func (f *File) SessionIsDrawn() bool {
+	return slices.ContainsFunc(f.Steps, func(step *Step) bool { return step.SessionIsDrawn })
+}

@@ -48,6 +48,8 @@ type Step struct {
 	Offers signin.Offers `json:"offers,omitempty"`
 	// Contrast is how that page differed from a visitor's. It is nil if it did not, or if a visitor is plainly asked to sign in.
 	Contrast *signin.Contrast `json:"contrast,omitempty"`
+	// SessionIsDrawn says that a visitor's page shows what it is only once a browser has drawn it, and not as it is served.
+	SessionIsDrawn bool `json:"sessionIsDrawn,omitempty"`
 	// TurnsPages says that the act has led from one page of a list to the next, in a loop of the script's own.
 	TurnsPages bool `json:"turns,omitempty"`
 	// Downloads is the kind of thing that a download was: "file", "page", or "login" for a page that asks for a password.

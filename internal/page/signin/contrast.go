@@ -6,19 +6,22 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rote/rote/internal/page/dom"
 )
 
 // Contrast is how a page in a session differs from the one that a visitor gets at the same address. It has digests of
 // marks, which are the kinds of element that hold a text, the fields, the routes of the links around the content, hidden
-// or not, and the kinds of picture in the links and buttons at the page's edges.
+// or not, and the kinds of picture in the links and buttons at the page's edges. If none of those differ, the texts are the marks.
 type Contrast struct {
 	// Member has the marks that only the session's page had, and Visitor those that only the visitor's had.
 	Member  []string `json:"member,omitempty"`
 	Visitor []string `json:"visitor,omitempty"`
 	// Shared has some that both had. They tell a page that has lost its session from one that is merely another.
 	Shared []string `json:"shared,omitempty"`
+	// Worded says that the marks are texts.
+	Worded bool `json:"worded,omitempty"`
 }
 
 // maxMarks bounds each list of a contrast.
@@ -27,7 +30,18 @@ const maxMarks = 16
 // NewContrast compares a session's page with two that a visitor got in a row. What differs between those, such as a random
 // advert, tells nothing. It returns nil if a visitor gets the same page as the session.
 func NewContrast(member, visitor, again *dom.Page) *Contrast {
-	ours, theirs, theirsAgain := marksOn(member), marksOn(visitor), marksOn(again)
+	if contrast := contrastOf(marksOn(member), marksOn(visitor), marksOn(again)); contrast != nil {
+		return contrast
+	}
+	contrast := contrastOf(textsOn(member), textsOn(visitor), textsOn(again))
+	if contrast == nil || len(contrast.Visitor) == 0 {
+		return nil
+	}
+	// A member's texts may be data, so only the presence of a visitor's counts, and never the lack of those.
+	return &Contrast{Member: contrast.Member, Visitor: contrast.Visitor, Worded: true}
+}
+
+func contrastOf(ours, theirs, theirsAgain marks) *Contrast {
 	unsteady := map[string]bool{}
 	for _, changed := range []marks{theirs.without(theirsAgain), theirsAgain.without(theirs)} {
 		for _, mark := range changed {
@@ -56,7 +70,11 @@ func (c *Contrast) ShowsVisitor(page *dom.Page) bool {
 	if c == nil {
 		return false
 	}
-	found := marksOn(page)
+	read := marksOn
+	if c.Worded {
+		read = textsOn
+	}
+	found := read(page)
 	kept := found.count(c.Member)
 	hasMost := func(some []string) bool { return 2*found.count(some) > len(some) }
 	// A few of the member's marks may outlast the session, since a profile also holds preferences.
@@ -117,6 +135,19 @@ func marksOn(page *dom.Page) marks {
 			add(node, kindOf(node), digits.ReplaceAllString(node.Text(), ""))
 		case slices.Contains([]string{"button", "input", "select", "textarea"}, node.Tag):
 			add(node, kindOf(node), node.Attrs["type"])
+		}
+	}
+	return found
+}
+
+// textsOn returns a mark for the wording of each text. Figures are left out, since they change with the task and the time.
+func textsOn(page *dom.Page) marks {
+	found := marks{}
+	for _, text := range page.Root.Texts() {
+		kind := kindOf(text.Parent)
+		wording := digits.ReplaceAllString(text.Text(), "")
+		if strings.ContainsFunc(wording, unicode.IsLetter) {
+			found[digest(kind, wording)] = mark{place: kind, rank: rankOf(text.Parent), floats: floats(text.Parent)}
 		}
 	}
 	return found

@@ -69,6 +69,22 @@ func TestAVisitorsPageIsKnownByHowItDiffered(t *testing.T) {
 			page(outline, price):   true,
 			page(portrait, "Tomt"): false,
 		}},
+		"only a greeting differs": {member: page("<b>Hej Ada</b>", price), visitor: page("<b>Hej gäst</b>", price), later: map[string]bool{
+			page("<b>Hej gäst</b>", "Tomt"): true,
+			page("<b>Hej Ada</b>", "Tomt"):  false,
+			page("<b>Hej Bo</b>", price):    false,
+		}},
+		"only a price's label differs": {member: page("", "<p>Ditt pris 7"), visitor: page("", "<p>Listpris 9"), later: map[string]bool{
+			page("", "<p>Listpris 120"):  true,
+			page("", "<p>Ditt pris 120"): false,
+		}},
+		"a public page with a random saying": {
+			member: page("", "<q>Ett</q>"), visitor: page("", "<q>Två</q>"), again: page("", "<q>Tre</q>"),
+			later: map[string]bool{page("", "<q>Två</q>"): false},
+		},
+		"a public page with a clock": {member: page("", "<p>Klockan 9:00"), visitor: page("", "<p>Klockan 9:01"), later: map[string]bool{
+			page("", "<p>Klockan 9:01"): false,
+		}},
 		"a public page with a random advert": {
 			member: page("", price) + advert("ek"), visitor: page("", price) + advert("alm"), again: page("", price) + advert("ask"),
 			later: map[string]bool{page("", price) + advert("alm"): false, page("", price): false},
