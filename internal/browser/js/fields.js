@@ -146,7 +146,8 @@ function attributeOf({ ref, print, name }) {
   // A field's attribute has only what it held at first.
   const isField = element instanceof HTMLTextAreaElement || element instanceof HTMLInputElement && element.type !== "password";
   const value = isField && name.toLowerCase() === "value" ? element.value : element.getAttribute(name);
-  const isAddress = value !== null && ["href", "src"].includes(name.toLowerCase());
+  // An empty address would become the page's own.
+  const isAddress = !!value && ["href", "src"].includes(name.toLowerCase());
   return { value: isAddress ? URL.parse(value, element.baseURI)?.href ?? value : value };
 }
 

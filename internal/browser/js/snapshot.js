@@ -24,7 +24,7 @@
  * @property {Copy[]} [k] children
  */
 
-const KEPT = /^(id|class|role|name|type|alt|title|itemprop|datetime|content|colspan|rowspan|disabled|rel|aria-(label|selected|current|checked|pressed|expanded|busy|disabled|invalid|live|(row|col)(index|count|span)|setsize|posinset|valuenow)|data-[\w-]+)$/;
+const KEPT = /^(id|class|role|name|type|alt|title|itemprop|datetime|content|colspan|rowspan|disabled|rel|aria-(label|hidden|selected|current|checked|pressed|expanded|busy|disabled|invalid|live|(row|col)(index|count|span)|setsize|posinset|valuenow)|data-[\w-]+)$/;
 const MAX_ATTRIBUTE = 500;
 
 /**

@@ -64,7 +64,7 @@ func (r Rule) placesIn(s scope) []*dom.Node {
 	switch {
 	case r.Column != "":
 		return cellsUnder(s.root, s.vars.Fill(r.Column))
-	case r.By != byLabel:
+	case r.By != byLabel || r.Box:
 		return r.nodes(s)
 	}
 	var places []*dom.Node

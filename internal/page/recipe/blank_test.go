@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/schema"
 	"github.com/rote/rote/internal/words"
 )
@@ -127,6 +128,41 @@ func TestALabelWhoseValueIsMissingDoesNotTakeWhatComesNext(t *testing.T) {
 				if got, err := learned.Read(page(each), nil); err == nil {
 					t.Errorf("after %s, %s gives %q", value, each, got)
 				}
+			}
+		}
+	}
+}
+
+func TestSomethingElseInAValuesPlaceIsNotRead(t *testing.T) {
+	const grid = `<div class=grid><div class=muted>Room</div><div>12B</div><div class=muted>Owner</div>%s</div><p>Seen today`
+	const card = `<div class=card><h5>Room</h5><p>12B</p><h5>Owner</h5>%s</div><p>Seen today`
+	const terms = `<dl><dt>Room<dd><span>12B</span><dt>Owner</dt>%s</dl><p>Seen today</p><img src="https://shop.test/logo.png">`
+	for _, c := range []struct {
+		layout, holder, value string
+		misses, hits          []string
+	}{
+		{grid, "<div>%s</div>", "Kai", []string{"", "<div class=muted>Team</div><div>Red</div>"}, []string{"<div><a href=/k>%s</a></div>"}},
+		{card, "<p>%s</p>", "Kai", []string{"", "<h5>Tags</h5><p>Red", "<div class=alert>On hold</div><p>Lu", "<p>Lu<p>and Mo"}, nil},
+		{terms, "<dd>%s</dd>", "Kai", []string{"", "<dd><button>Assign</button>", "<dd><i aria-hidden=true>person_off</i>"}, nil},
+		{`<p>Room: <span>12B</span><p>Owner: %s`, "<span>%s</span>", "Kai", []string{"<span class=badge>Retired</span>"}, []string{"<b>%s</b>"}},
+		{`<p>Room: <b class=text-ok>12B</b><p>Owner: %s`, "<b class=text-ok>%s</b>", "Kai", []string{"<small>Lu</small>"}, []string{"<b class=text-late>%s</b>"}},
+		{terms, `<dd><a href="%s">Visit</a>`, "https://kai.test/", []string{`<dd><a href="#">Visit</a>`}, nil},
+		{terms, `<dd><img src="%s">`, "https://kai.test/a.png", []string{`<dd><img class=badge src="/ok.png"><img src="/b.png">`}, nil},
+	} {
+		with := func(holder string) *dom.Page { return page(fmt.Sprintf(c.layout, holder)) }
+		parsed, _ := schema.Parse([]byte(text))
+		learned, err := Learn(Example{Page: with(fmt.Sprintf(c.holder, c.value)), Instruction: "the owner", Shape: parsed.Shape, Value: c.value})
+		if err != nil {
+			t.Fatal(c.layout, err)
+		}
+		for _, holder := range append(c.hits, c.holder) {
+			if got, err := learned.Read(with(fmt.Sprintf(holder, c.value+"s")), nil); got != c.value+"s" {
+				t.Errorf("%s in %s gives %v and %v", holder, c.layout, got, err)
+			}
+		}
+		for _, other := range c.misses {
+			if got, err := learned.Read(with(other), nil); err == nil {
+				t.Errorf("%q in %s gives %q", other, c.layout, got)
 			}
 		}
 	}

@@ -85,6 +85,8 @@ func (r Rule) describeSource() string {
 		return fmt.Sprintf("the meta element %q", r.Key)
 	case r.By == bySelector:
 		return "the element " + r.Key
+	case r.Box:
+		return fmt.Sprintf("the box with the label %q", r.Key)
 	case r.By == byLabel:
 		return fmt.Sprintf("the text after the label %q", r.Key)
 	case r.Key == "":

@@ -24,6 +24,10 @@ type Evidence struct {
 	// Inline says that the value stood on its label's line, and Ends that nothing followed it there.
 	Inline bool `json:"inline,omitempty"`
 	Ends   bool `json:"ends,omitempty"`
+	// Alone says that the value was a paragraph, and that no other like it followed.
+	Alone bool `json:"alone,omitempty"`
+	// Given says that the value was nothing that stands in for a missing one; see standIn.
+	Given bool `json:"given,omitempty"`
 	// Chosen says that the value was the selected one of several options.
 	Chosen bool `json:"chosen,omitempty"`
 	// Tail is the build of what followed the comma that ended the value; see tailOf.
@@ -62,13 +66,15 @@ func (l learner) evidenceAt(r Rule, from source, at sample, kind string) (Eviden
 	// What a field or an attribute holds is as it was written, and an address may well have three dots.
 	isShown := r.From != fromValue && !strings.HasPrefix(r.From, "@")
 	e.Full = isShown && !looksShortened(part) && fullText(from.node, from.text) == ""
+	e.Given = r.standIn(from, at.scope) == ""
 	e.Chosen = at.isPage() && isInChosen(from.node)
 	if r.From == "" && r.isWhole() {
 		e.Plain = plainness(from.node)
 	}
-	if r.By == byLabel && !isField(from.node) {
+	if r.By == byLabel && !r.Box && !isField(from.node) {
 		e.Inline = continuesLine(from.node)
 		e.Ends = readsText(r.From) && endsLine(from.node)
+		e.Alone = r.From == "" && isLoneParagraph(from.node)
 		e.Vacancy = vacancyOf(from.node)
 	}
 	e.Surroundings = l.surroundingsToKeep(r, from, at.scope)
@@ -151,7 +157,9 @@ func (e Evidence) doubt(r Rule, from source, s scope) finding {
 		return finding{doubt: "no longer stands beside its label", moved: true}
 	case e.Vacancy.isShownBy(from.node):
 		return finding{doubt: "seems to be missing, as its label is followed by " + show(from.text), moved: true}
-	case e.Ends && !endsLine(from.node):
+	case e.Given && r.standIn(from, s) != "":
+		return finding{doubt: "seems to be missing, as its place has " + r.standIn(from, s)}
+	case e.Ends && !endsLine(from.node), e.Alone && goesOnInParagraph(from.node):
 		return finding{doubt: fmt.Sprintf("may go on after %s", show(from.text))}
 	}
 	if change := e.Surroundings.change(r, from, s); change != "" {
@@ -173,6 +181,8 @@ func (e Evidence) widened(other Evidence) Evidence {
 		Titled:       e.Titled || other.Titled,
 		Inline:       common(e.Inline, other.Inline),
 		Ends:         common(e.Ends, other.Ends),
+		Alone:        common(e.Alone, other.Alone),
+		Given:        common(e.Given, other.Given),
 		Chosen:       common(e.Chosen, other.Chosen),
 		Tail:         common(e.Tail, other.Tail),
 		Form:         e.Form.widened(other.Form),

@@ -39,11 +39,11 @@ func (p place) rulesBelow(s scope, positional bool) []Rule {
 		}
 		node = node.Parent
 	}
-	if label := labelBefore(p.node, s.root); label != nil && p.from != fromOwn {
-		finders = append(finders, labelRules(label, "", s)...)
+	if label := labelOf(p.node, s.root); label != nil && p.from != fromOwn {
+		finders = append(finders, p.labelRules(label, "", s)...)
 		if p.from == "" && continuesLine(p.node) {
 			// The label's next text need not be all of an element, as in "<b>By</b> <span><a>Ann</a> (editor)</span>".
-			finders = append(finders, labelRules(label, fromPiece, s)...)
+			finders = append(finders, p.labelRules(label, fromPiece, s)...)
 		}
 	}
 	rules := p.combined(finders)
@@ -75,8 +75,8 @@ func (p place) combined(finders []Rule) []Rule {
 // rulesForPiece returns the rules for a text among others, as the price is in "<b>Price:</b> $5".
 func (p place) rulesForPiece(s scope, positional bool) []Rule {
 	var finders []Rule
-	if label := labelBefore(p.node, s.root); label != nil {
-		finders = labelRules(label, fromPiece, s)
+	if label := labelOf(p.node, s.root); label != nil {
+		finders = p.labelRules(label, fromPiece, s)
 	}
 	if positional {
 		finders = append(finders, pathsTo(p.node, s)...)
@@ -99,8 +99,8 @@ func (p place) rulesByPattern(s scope) []Rule {
 }
 
 // labelRules returns the rules that go by a label: anywhere, or within a named element in case that it stands twice.
-func labelRules(label *dom.Node, from string, s scope) []Rule {
-	rule := Rule{By: byLabel, Key: s.vars.Slot(label.Text()), From: from}
+func (p place) labelRules(label *dom.Node, from string, s scope) []Rule {
+	rule := Rule{By: byLabel, Key: s.vars.Slot(label.Text()), From: from, Box: labelAfterBox(p.node) != nil}
 	rules := []Rule{rule}
 	if s.isPage() {
 		for _, anchor := range anchorsOf(elementOf(label), s) {

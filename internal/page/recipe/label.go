@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -79,9 +80,21 @@ func endsLine(n *dom.Node) bool {
 	return textOnLine(n, forward) == nil
 }
 
-// labelBefore returns the text just before a node, if that is within root and short enough for a label.
-func labelBefore(n, root *dom.Node) *dom.Node {
-	if label := textBefore(n); label != nil && label.Inside(root) && len(label.Text()) <= maxLabel {
+func isLoneParagraph(n *dom.Node) bool { return n.Tag == "p" && !goesOnInParagraph(n) }
+
+// goesOnInParagraph reports whether a node is a paragraph that another of its kind follows.
+func goesOnInParagraph(n *dom.Node) bool {
+	if n == nil || n.Tag != "p" {
+		return false
+	}
+	siblings := n.Parent.Elements()
+	next := slices.Index(siblings, n) + 1
+	return next < len(siblings) && holderKind(siblings[next]) == holderKind(n) && siblings[next].Text() != ""
+}
+
+// labelOf returns the text just before a node, or the label after a box, if that is within root and short enough for a label.
+func labelOf(n, root *dom.Node) *dom.Node {
+	if label := cmp.Or(labelAfterBox(n), textBefore(n)); label != nil && label.Inside(root) && len(label.Text()) <= maxLabel {
 		return wholeLabel(label)
 	}
 	return nil
@@ -208,14 +221,4 @@ func lastHeading(n, root *dom.Node) (heading *dom.Node) {
 		}
 	}
 	return heading
-}
-
-// labelsBox reports whether an element is the text of a radio button or a checkbox.
-func labelsBox(n *dom.Node) bool {
-	label := n.Closest("label")
-	if label == nil {
-		return false
-	}
-	near := slices.Concat(label.Kids, label.Parent.Kids)
-	return slices.ContainsFunc(near, func(other *dom.Node) bool { return other.Attrs["type"] == "radio" || other.Attrs["type"] == "checkbox" })
 }

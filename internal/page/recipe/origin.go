@@ -160,7 +160,7 @@ func (r *Recipe) namesAround(s scope) (names []string) {
 	for _, rule := range r.Rules {
 		for _, in := range rule.scopes(s) {
 			for _, node := range rule.nodes(in) {
-				if label := labelBefore(node, in.root); label != nil && headerOver(node) == "" {
+				if label := labelOf(node, in.root); label != nil && headerOver(node) == "" {
 					names = append(names, label.Text())
 				}
 				names = append(names, headerOver(node))

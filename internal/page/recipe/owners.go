@@ -108,7 +108,7 @@ func (l learner) ownerFor(name string, at *dom.Node, s scope) (Owner, bool) {
 	}
 	candidates := []Owner{{Kind: inTitle, Whole: true}, {Kind: inChoice, Whole: true}}
 	for _, text := range s.root.Texts() {
-		if label := labelBefore(text, s.root); same(text.Text(), s.vars[name]) && label != nil && isSureLabel(label, nil, s) {
+		if label := labelOf(text, s.root); same(text.Text(), s.vars[name]) && label != nil && isSureLabel(label, nil, s) {
 			candidates = append(candidates, Owner{Kind: inLabel, Key: label.Text(), Whole: true})
 		}
 	}

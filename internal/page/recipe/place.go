@@ -116,7 +116,7 @@ func (p place) text() *dom.Node {
 // label returns the words that the page shows as the value's name, if any: its column's header, and its label.
 func (p place) label(name map[string]bool, s scope) string {
 	label := headerOver(p.node)
-	if before := labelBefore(p.text(), s.root); before != nil && isSureLabel(before, name, s) {
+	if before := labelOf(p.text(), s.root); before != nil && isSureLabel(before, name, s) {
 		label += " " + before.Text()
 	}
 	for _, cut := range p.cuts {

@@ -37,7 +37,7 @@ func (l learner) rulesAt(p place, v subject) []Rule {
 	if cell := grid.CellOf(p.node); cell != nil && hasSureHeader(cell, v) {
 		// Counting cells goes wrong when columns move.
 		rules = slices.DeleteFunc(rules, Rule.isPositional)
-		if label := labelBefore(p.text(), v.root); cell.Column > 1 && label != nil && !label.Inside(cell.Node) {
+		if label := labelOf(p.text(), v.root); cell.Column > 1 && label != nil && !label.Inside(cell.Node) {
 			// What stands before the cell is its neighbour's data.
 			rules = slices.DeleteFunc(rules, func(rule Rule) bool { return rule.By == byLabel })
 		}
@@ -125,7 +125,7 @@ var generatedName = regexp.MustCompile(`\.[\w-]*[-_][a-z0-9]*(\d[a-z]+\d|\d[a-z]
 // withNeeds marks the rules that go by a sure label or a header as Needed, unless the markup names the value as surely.
 // It removes those whose label is known to be data, and beside a sure label those that go by a generated class.
 func (l learner) withNeeds(rules []Rule, p place, v subject, s scope) []Rule {
-	label := labelBefore(p.text(), s.root)
+	label := labelOf(p.text(), s.root)
 	isSure := label != nil && isSureLabel(label, v.name, s)
 	hasOwnName := slices.ContainsFunc(ownSteps(p.node, s.vars), func(step string) bool {
 		isUnique := !strings.Contains(step, ".") && s.isPage()

@@ -43,6 +43,8 @@ type Rule struct {
 	From   string `json:"from,omitempty"`
 	Like   string `json:"like,omitempty"` // with fromPiece, a digest of the text's pattern
 	Link   bool   `json:"link,omitempty"` // the attribute is an address, relative to the page's
+	// Box says that the rule reads a checkbox or a radio button that its label follows.
+	Box bool `json:"box,omitempty"`
 	Cut
 	Evidence
 	// Witness numbers the place that the rule reads, if the example stood in several. The likeliest is 0.
@@ -142,6 +144,9 @@ func (r Rule) nodes(s scope) []*dom.Node {
 	case bySelector:
 		return selectAll(s.root, r.Key)
 	case byLabel:
+		if r.Box {
+			return boxesBefore(s.root, s.vars.Fill(r.Key))
+		}
 		return labelled(s.root, s.vars.Fill(r.Key), r.From)
 	case byPath:
 		// Below a cell that reaches down into a row, the row's own cells have moved up.

@@ -77,9 +77,8 @@ func (r Rule) widenedBySiblings(s scope, items []*dom.Node) Rule {
 func (r Rule) siblingEvidence(from source, part string, example *dom.Node, s scope) Evidence {
 	e, n := r.Evidence, from.node
 	e.Inline, e.Ends = continuesLine(n), endsLine(n)
-	if e.Vacancy.Next != "" && !e.Vacancy.isShownBy(n) {
-		e.Vacancy.Next = wordsAfter(n)
-	}
+	e.Given = r.standIn(from, s) == ""
+	e.Vacancy = e.Vacancy.besideSibling(n)
 	e.Tail = r.tailOf(from.text, s.vars)
 	e.Titled = fullText(n, from.text) != ""
 	e.Full = e.Titled || !looksShortened(part)

@@ -148,7 +148,7 @@ func (l learner) pickedRow(p place, v subject) *anchoredRow {
 	if row == nil || len(v.vars.Only(row.Text)) > 0 || headerOver(p.node) != "" {
 		return row
 	}
-	label := labelBefore(p.text(), v.root)
+	label := labelOf(p.text(), v.root)
 	isLabel := label != nil && bareLabel(label.Text()) == bareLabel(row.Text) && len(labelled(row.node, row.Text, fromPiece)) > 0
 	if isLabel && v.shape.Name != "" && words.Shared(row.Text, v.name) > 0 {
 		return nil
