@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	. "github.com/rote/rote/internal/testkit/scripted"
@@ -49,8 +50,7 @@ func TestStepsAfterAWriteKeepToTheRecordThatItHasAdded(t *testing.T) {
 
 func TestAListThatAnEarlierPageHasShownTellsWhichRecordsAreOld(t *testing.T) {
 	f := setUp(t)
-	var rows setting[string]
-	var isLate setting[bool]
+	var rows, lateRows setting[string]
 	row := func(number, book, state string) string {
 		return `<tr><td>` + number + `<td>` + book + `<td>` + state + `<td><a href="/loan?id=` + number + `">View</a>`
 	}
@@ -62,8 +62,8 @@ func TestAListThatAnEarlierPageHasShownTellsWhichRecordsAreOld(t *testing.T) {
 		<button>Lend</button><button formaction="/close">Close</button></form>`)
 	f.HandleFunc("POST /lend", func(w http.ResponseWriter, r *http.Request) {
 		rows.set(row("4103", r.FormValue("book"), "Open") + older)
-		if isLate.get() {
-			rows.set(older)
+		if late := lateRows.get(); late != "" {
+			rows.set(late)
 		}
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	})
@@ -90,10 +90,12 @@ func TestAListThatAnEarlierPageHasShownTellsWhichRecordsAreOld(t *testing.T) {
 	f.rerun(closes, `{"number":"4102"}`) // A write that only edits a row may leave it as it was.
 	for task := range waysToForm {
 		rows.set(older)
-		isLate.set(false)
+		lateRows.set("")
 		f.rerun(fmt.Sprintf(task, "Emma"), `{"number":"4103"}`)
-		rows.set(older)
-		isLate.set(true)
-		f.fails(fmt.Sprintf(task, "Emma"), "was there before the write")
+		for _, late := range []string{older, strings.Replace(older, "Open", "Overdue", 1)} {
+			rows.set(older)
+			lateRows.set(late)
+			f.fails(fmt.Sprintf(task, "Emma"), "was there before the write")
+		}
 	}
 }

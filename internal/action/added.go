@@ -51,6 +51,11 @@ func (e Extract) readAdded(page *dom.Page) (value any, served *recipe.Recipe, fr
 	if restErr != nil || !served.PicksRow() {
 		return nil, nil, page, err
 	}
+	for _, at := range served.ChosenPlaces(rest, e.Vars) {
+		if doubt := e.Added.Before.CheckLeft(page, at); doubt != nil {
+			return nil, nil, page, MissOfRecord("the value was not read", doubt)
+		}
+	}
 	return value, served, rest, nil
 }
 

@@ -7,6 +7,7 @@ package added
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/internal/page/dom"
 	"github.com/rote/rote/internal/page/grid"
@@ -34,16 +35,20 @@ var (
 
 // Census counts a page's elements by their texts.
 type Census struct {
+	address             string
+	root                *dom.Node
 	byText, byFirstText map[key]int
 }
 
 type key struct{ tag, text string }
 
 // Take returns the census of a page.
-func Take(page *dom.Page) *Census { return dom.Memo(grid.Arrange(page).Root, count) }
+func Take(page *dom.Page) *Census {
+	return dom.Memo(grid.Arrange(page).Root, func(root *dom.Node) *Census { return count(root, page.URL) })
+}
 
-func count(root *dom.Node) *Census {
-	c := &Census{byText: map[key]int{}, byFirstText: map[key]int{}}
+func count(root *dom.Node, address string) *Census {
+	c := &Census{address: address, root: root, byText: map[key]int{}, byFirstText: map[key]int{}}
 	for node := range root.All() {
 		if node.Tag != "" && node.Text() != "" && len(node.Text()) <= records.MaxBytes {
 			c.byText[textKey(node)]++
@@ -77,10 +82,24 @@ func (b Before) With(page *dom.Page) Before {
 
 func (b Before) last() *Census { return b[len(b)-1] }
 
+// about returns the censuses that may be of a later page's list. Another record's page may have a row just like the new one, as
+// when a loop adds one comment to each ticket.
+func (b Before) about(page *dom.Page, list []*dom.Node) Before {
+	const enough = 3 // The number of records in common that show two lists at different addresses to be one.
+	return slices.DeleteFunc(slices.Clone(b), func(census *Census) bool {
+		return census != b.last() && !isSamePlace(census.address, page.URL) && census.countOf(list) < enough
+	})
+}
+
+// isSamePlace reports whether two addresses are equal, apart from a query that only one has, such as "?saved=1".
+func isSamePlace(a, b string) bool {
+	return a == b || strings.HasPrefix(a, b+"?") || strings.HasPrefix(b, a+"?")
+}
+
 // showing returns the census of the latest page that has shown a list, or else the last.
 func (b Before) showing(list []*dom.Node) *Census {
 	for _, census := range slices.Backward(b) {
-		if census.shows(list) {
+		if census.countOf(list) > 0 {
 			return census
 		}
 	}
@@ -94,10 +113,11 @@ func (b Before) Learn(page *dom.Page, at *dom.Node) Evidence {
 		return ""
 	}
 	now := Take(page)
+	b = b.about(page, list)
 	// A record that has been edited has a new text too, and mostly still begins as it did.
 	isAdded := !b.had(record, now) && now.byFirstText[firstTextKey(record)] > b.showing(list).byFirstText[firstTextKey(record)]
 	switch {
-	case !isAdded:
+	case !isAdded || b.hadLike(record, list):
 		return ""
 	case record != list[len(list)-1]:
 		return Anywhere
@@ -113,11 +133,12 @@ func (b Before) Check(known Evidence, page *dom.Page, at *dom.Node) error {
 	if known == "" || record == nil {
 		return nil
 	}
-	if b.had(record, Take(page)) {
+	b = b.about(page, list)
+	if b.had(record, Take(page)) || b.hadLike(record, list) {
 		return ErrOld
 	}
 	isAsLearned := known == Anywhere || known == LastBeforePager && record == list[len(list)-1]
-	if !isAsLearned && !b.last().shows(list) && records.GoesOn(page, list) {
+	if !isAsLearned && b.last().countOf(list) == 0 && records.GoesOn(page, list) {
 		return ErrFurtherPage
 	}
 	return nil
@@ -134,13 +155,40 @@ func (known Evidence) Widen(at *dom.Node) Evidence {
 // WithoutOld returns a copy of a later page that lacks the records which were there before the write.
 func (b Before) WithoutOld(page *dom.Page) *dom.Page {
 	now := Take(page)
+	byList := map[*dom.Node]Before{} // The key is a list's first record.
 	return grid.Arrange(page).Without(func(n *dom.Node) bool {
 		if !b.had(n, now) {
 			return false
 		}
-		record, _ := records.Of(n)
-		return record == n
+		record, list := records.Of(n)
+		if record != n {
+			return false
+		}
+		if byList[list[0]] == nil {
+			byList[list[0]] = b.about(page, list)
+		}
+		return byList[list[0]].had(n, now)
 	})
+}
+
+// CheckLeft returns ErrOld for a node that WithoutOld has left of a page, if it is in an older record whose text has changed.
+func (b Before) CheckLeft(page *dom.Page, at *dom.Node) error {
+	if at == nil {
+		return nil
+	}
+	around := map[key]bool{}
+	for node := range at.Up() {
+		around[textKey(node)] = true
+	}
+	for node := range grid.Arrange(page).Root.All() {
+		if !around[textKey(node)] {
+			continue
+		}
+		if record, list := records.Of(node); record == node && b.about(page, list).hadLike(record, list) {
+			return ErrOld
+		}
+	}
+	return nil
 }
 
 // had reports whether some page had a record before the write. One more with the same text may be the new one.
@@ -151,7 +199,12 @@ func (b Before) had(record *dom.Node, now *Census) bool {
 	})
 }
 
-// shows reports whether the page had any of a list's records.
-func (c *Census) shows(list []*dom.Node) bool {
-	return slices.ContainsFunc(list, func(record *dom.Node) bool { return c.byText[textKey(record)] > 0 })
+// countOf returns how many of a list's records the page had.
+func (c *Census) countOf(list []*dom.Node) (count int) {
+	for _, record := range list {
+		if c.byText[textKey(record)] > 0 {
+			count++
+		}
+	}
+	return count
 }

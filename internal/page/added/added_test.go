@@ -115,6 +115,53 @@ func TestAListNeedNotBeOnThePageOfTheWrite(t *testing.T) {
 	}
 }
 
+func TestAnOlderRecordIsKnownThoughItsTextHasChanged(t *testing.T) {
+	for name, list := range layouts {
+		for what, c := range map[string]struct {
+			before, after []string
+			at            string
+			want          error
+		}{
+			"its age":                {[]string{"E12 Dune 5m", "E11 Emma 9m"}, []string{"E12 Dune 6m", "E11 Emma 10m"}, "E11", ErrOld},
+			"its age and its state":  {[]string{"E12 Dune 5m Open", "E11 Emma 9m Open"}, []string{"E12 Dune 5m Open", "E11 Emma 1s Shut"}, "E11", ErrOld},
+			"its row's number":       {[]string{"1 E12 Dune", "2 E11 Emma"}, []string{"1 E13 Kim", "2 E12 Dune", "3 E11 Emma"}, "E12", ErrOld},
+			"a clock in each row":    {[]string{"Dune 0:05", "Emma 0:09"}, []string{"Dune 0:06", "Emma 0:10"}, "Emma", ErrOld},
+			"more of it in a cart":   {[]string{"Dune 3 $9", "Emma 1 $4"}, []string{"Dune 3 $9", "Emma 4 $4"}, "Emma", nil},
+			"new beside aged ones":   {[]string{"E12 Dune 5m", "E11 Emma 9m"}, []string{"E13 Dune 1s", "E12 Dune 6m", "E11 Emma 10m"}, "E13", nil},
+			"new on a full page":     {[]string{"1 E12 Dune Open", "2 E11 Dune Open"}, []string{"1 E13 Dune Open", "2 E12 Dune Open"}, "E13", nil},
+			"new with the last gone": {[]string{"E12 Dune", "E11 Emma"}, []string{"E13 Emma", "E12 Dune"}, "E13", nil},
+			"new with the old age":   {[]string{"E12 Dune 1s", "E11 Emma 9m"}, []string{"E13 Dune 1s", "E12 Dune 1m", "E11 Emma 9m"}, "E13", nil},
+			"new in another list": {
+				[]string{"E15 Dune Open Kai", "E14 Kim Shut Lu", "E13 Max Held Mo", "E12 Tom Held Mo", "E11 Zed Held Mo"},
+				[]string{"E16 Emma Open Kai", "E2 Emma Lost Ny"}, "E16", nil,
+			},
+		} {
+			page, at := open(t, list(c.after...), c.at)
+			before := pagesBefore(t, list(c.before...), "<form></form>")
+			if got, left := before.Check(Anywhere, page, at), before.CheckLeft(page, at); !errors.Is(got, c.want) || !errors.Is(left, c.want) {
+				t.Errorf("%s, %s: got %v and %v", name, what, got, left)
+			}
+		}
+	}
+}
+
+func TestARowOnAnotherRecordsPageIsNotAnOlderOne(t *testing.T) {
+	for name, list := range layouts {
+		pageAt := func(address, markup string) *dom.Page {
+			page, _ := open(t, markup, "")
+			page.URL = "https://library.test" + address
+			return page
+		}
+		for address, want := range map[string]error{"/loans/7": nil, "/loans?saved=1": ErrOld} {
+			before := Before{}.With(pageAt(address, list("Ann Opened", "Kai Done"))).With(pageAt("/new", "<form></form>"))
+			page, at := open(t, list("Bob Opened", "Kai Done"), "Done")
+			if got := before.Check(Anywhere, page, at); !errors.Is(got, want) {
+				t.Errorf("%s: after %s it gave %v", name, address, got)
+			}
+		}
+	}
+}
+
 func TestAGoodRunShowsThatARecordNeedNotBeLast(t *testing.T) {
 	for at, want := range map[string]Evidence{"1": Anywhere, "2": Last} {
 		_, node := open(t, layouts["table"]("1 Emma", "2 Dune"), at)
