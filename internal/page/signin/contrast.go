@@ -6,22 +6,21 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/rote/rote/internal/page/dom"
 )
 
 // Contrast is how a page in a session differs from the one that a visitor gets at the same address. It has digests of
 // marks, which are the kinds of element that hold a text, the fields, the routes of the links around the content, hidden
-// or not, and the kinds of picture in the links and buttons at the page's edges. If none of those differ, the texts are the marks.
+// or not, and the kinds of picture in the links and buttons at the page's edges.
 type Contrast struct {
 	// Member has the marks that only the session's page had, and Visitor those that only the visitor's had.
 	Member  []string `json:"member,omitempty"`
 	Visitor []string `json:"visitor,omitempty"`
 	// Shared has some that both had. They tell a page that has lost its session from one that is merely another.
 	Shared []string `json:"shared,omitempty"`
-	// Worded says that the marks are texts.
-	Worded bool `json:"worded,omitempty"`
+	// Wording is nil unless the member's page had no mark of its own.
+	Wording *Wording `json:"wording,omitempty"`
 }
 
 // maxMarks bounds each list of a contrast.
@@ -30,15 +29,14 @@ const maxMarks = 16
 // NewContrast compares a session's page with two that a visitor got in a row. What differs between those, such as a random
 // advert, tells nothing. It returns nil if a visitor gets the same page as the session.
 func NewContrast(member, visitor, again *dom.Page) *Contrast {
-	if contrast := contrastOf(marksOn(member), marksOn(visitor), marksOn(again)); contrast != nil {
-		return contrast
+	contrast := contrastOf(marksOn(member), marksOn(visitor), marksOn(again))
+	if len(contrast.Member) == 0 {
+		contrast.Wording = newWording(member, visitor, again)
 	}
-	contrast := contrastOf(textsOn(member), textsOn(visitor), textsOn(again))
-	if contrast == nil || len(contrast.Visitor) == 0 {
+	if len(contrast.Member)+len(contrast.Visitor) == 0 && contrast.Wording == nil {
 		return nil
 	}
-	// A member's texts may be data, so only the presence of a visitor's counts, and never the lack of those.
-	return &Contrast{Member: contrast.Member, Visitor: contrast.Visitor, Worded: true}
+	return contrast
 }
 
 func contrastOf(ours, theirs, theirsAgain marks) *Contrast {
@@ -54,15 +52,11 @@ func contrastOf(ours, theirs, theirsAgain marks) *Contrast {
 	maps.DeleteFunc(onlyTheirs, func(_ string, each mark) bool { return each.floats })
 	shared := ours.without(onlyOurs)
 	maps.DeleteFunc(shared, func(_ string, each mark) bool { return each.minor })
-	contrast := &Contrast{
+	return &Contrast{
 		Member:  onlyOurs.best(unsteady),
 		Visitor: onlyTheirs.best(unsteady),
 		Shared:  shared.best(unsteady),
 	}
-	if len(contrast.Member)+len(contrast.Visitor) == 0 {
-		return nil
-	}
-	return contrast
 }
 
 // ShowsVisitor reports whether a page is the visitor's version. It is false for a nil contrast.
@@ -70,18 +64,13 @@ func (c *Contrast) ShowsVisitor(page *dom.Page) bool {
 	if c == nil {
 		return false
 	}
-	read := marksOn
-	if c.Worded {
-		read = textsOn
-	}
-	found := read(page)
-	kept := found.count(c.Member)
-	hasMost := func(some []string) bool { return 2*found.count(some) > len(some) }
+	found := marksOn(page)
 	// A few of the member's marks may outlast the session, since a profile also holds preferences.
-	if hasMost(c.Visitor) && !hasMost(c.Member) {
+	if found.hasMost(c.Visitor) && !found.hasMost(c.Member) {
 		return true
 	}
-	return len(c.Member) > 0 && kept == 0 && hasMost(c.Shared)
+	lacksMember := len(c.Member) > 0 && found.count(c.Member) == 0 && found.hasMost(c.Shared)
+	return lacksMember || c.Wording.showsVisitor(page)
 }
 
 // marks has those of a page by their digests.
@@ -135,19 +124,6 @@ func marksOn(page *dom.Page) marks {
 			add(node, kindOf(node), digits.ReplaceAllString(node.Text(), ""))
 		case slices.Contains([]string{"button", "input", "select", "textarea"}, node.Tag):
 			add(node, kindOf(node), node.Attrs["type"])
-		}
-	}
-	return found
-}
-
-// textsOn returns a mark for the wording of each text. Figures are left out, since they change with the task and the time.
-func textsOn(page *dom.Page) marks {
-	found := marks{}
-	for _, text := range page.Root.Texts() {
-		kind := kindOf(text.Parent)
-		wording := digits.ReplaceAllString(text.Text(), "")
-		if strings.ContainsFunc(wording, unicode.IsLetter) {
-			found[digest(kind, wording)] = mark{place: kind, rank: rankOf(text.Parent), floats: floats(text.Parent)}
 		}
 	}
 	return found
@@ -219,6 +195,8 @@ func (m marks) count(ids []string) (count int) {
 	}
 	return count
 }
+
+func (m marks) hasMost(ids []string) bool { return 2*m.count(ids) > len(ids) }
 
 // best returns the digests of the marks that are worth keeping, apart from those in some places.
 func (m marks) best(leftOut map[string]bool) []string {

@@ -74,6 +74,18 @@ func TestAVisitorsPageIsKnownByHowItDiffered(t *testing.T) {
 			page("<b>Hej Ada</b>", "Tomt"):  false,
 			page("<b>Hej Bo</b>", price):    false,
 		}},
+		"a greeting changes with the hour": {member: page("<b>God dag Ada</b>", price), visitor: page("<b>God dag gäst</b>", price), later: map[string]bool{
+			page("<b>God kväll gäst</b>", price): true,
+			page("<b>God kväll Ada</b>", price):  false,
+		}},
+		"a greeting lacks the name, beside a random tip": {
+			member: page("", "<p>Hej Ada<p>Ett"), visitor: page("", "<p>Hej<p>Två"), again: page("", "<p>Hej<p>Tre"),
+			later: map[string]bool{page("", "<p>Hej<p>Fyra"): true, page("", "<p>Hej Ada<p>Två"): false},
+		},
+		"a greeting differs, and a new browser gets a bar": {
+			member: page("<b>Hej Ada</b>", price), visitor: page("<b>Hej</b>", price) + `<div class="bar">Kakor <button>Ja</button></div>`,
+			later: map[string]bool{page("<b>Hej</b>", price): true, page("<b>Hej Ada</b>", price): false},
+		},
 		"only a price's label differs": {member: page("", "<p>Ditt pris 7"), visitor: page("", "<p>Listpris 9"), later: map[string]bool{
 			page("", "<p>Listpris 120"):  true,
 			page("", "<p>Ditt pris 120"): false,
