@@ -105,6 +105,9 @@ func TestAScriptAnswersDialogsWaitsAndReadsAnAttribute(t *testing.T) {
 	f.take("")
 	f.rerun(fmt.Sprintf(task, "memo"), `"SITE/f/memo"`)
 	f.wantLog("GET", "GET /", "GET /help", "GET /", "GET /did what=false")
+	f.options.NoHeal = true
+	f.redesign(`file.href = "/f/" + name`, `file.href = ""`)
+	f.rerun(fmt.Sprintf(task, "memo"), `""`)
 
 	f.impatient()
 	f.redesign("did(confirm('Archive?'))", "did('unasked')")
